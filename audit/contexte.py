@@ -1,0 +1,47 @@
+"""Who acts, on what: stamped on every event."""
+
+import getpass
+import secrets
+from dataclasses import dataclass, field
+
+from data.configuration import Droit, configuration
+from data.erreurs import Refus
+from data.langue import _
+
+
+@dataclass(frozen=True)
+class Utilisateur:
+    """`role` is the one in use: it sets the rights and the policy."""
+
+    id: str
+    role: str
+    courriel: str = ""
+    demo: bool = False
+
+    def peut(self, droit: Droit) -> bool:
+        role = configuration().tous_les_roles.get(self.role)
+        return role is not None and droit in role.droits
+
+    def exiger(self, droit: Droit) -> None:
+        if not self.peut(droit):
+            raise Refus(
+                "acces_refuse",
+                _("Le rôle « {role} » ne permet pas cette action.").format(role=self.role),
+                _("Demandez ce droit à un administrateur."),
+            )
+
+
+def utilisateur_local() -> Utilisateur:
+    """The owner of the working folder, who can edit its policy anyway."""
+    return Utilisateur(getpass.getuser(), "administrateur")
+
+
+@dataclass(frozen=True)
+class Contexte:
+    """One action, such as a question. Its events share `trace`, a W3C trace id."""
+
+    utilisateur: Utilisateur
+    source: str = ""
+    conversation: str = ""
+    modele: str = ""
+    trace: str = field(default_factory=lambda: secrets.token_hex(16))

@@ -1,0 +1,141 @@
+"""The typed events of the audit log. Fields may be added with a default, never renamed."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Statut = Literal["repondu", "precision", "abstention", "refus", "erreur"]
+Origine = Literal["modele", "catalogue", "analyste", "export", "rejeu", "echantillon", "outil"]
+
+
+class Evenement(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+    type: ClassVar[str]
+
+
+class QuestionPosee(Evenement):
+    type = "question"
+    question: str
+
+
+class ModeleAppele(Evenement):
+    """Cached tokens are part of `jetons_entree`; thinking tokens are not of `jetons_sortie`."""
+
+    type = "appel_modele"
+    jetons_entree: int = 0
+    jetons_cache: int = 0
+    jetons_sortie: int = 0
+    jetons_reflexion: int = 0
+    # Result rows in this request, hence sent to the provider.
+    lignes_envoyees: int = 0
+    duree_ms: float = 0
+    erreur: str = ""
+
+
+class OutilAppele(Evenement):
+    type = "appel_outil"
+    outil: str
+    arguments: dict[str, Any] = {}
+
+
+class RequeteExecutee(Evenement):
+    type = "requete"
+    origine: Origine
+    sql_propose: str
+    sql_execute: str
+    parametres: dict[str, Any] = {}
+    tables: tuple[str, ...] = ()
+    colonnes_masquees: tuple[str, ...] = ()
+    lignes: int
+    tronque: bool = False
+    empreinte_resultat: str
+    avertissements: tuple[str, ...] = ()
+    duree_ms: float
+
+
+class DemandeRefusee(Evenement):
+    """Any refusal: of a question, a tool call, a query or a page."""
+
+    type = "refus"
+    code: str
+    message: str
+    origine: Origine | None = None
+    sql_propose: str = ""
+    parametres: dict[str, Any] = {}
+    tables: tuple[str, ...] = ()
+    colonnes_masquees: tuple[str, ...] = ()
+
+
+class ReponseRetenue(Evenement):
+    """A text that the analyst did not see. `definitive` is false while the model may correct it."""
+
+    type = "reponse_retenue"
+    code: str
+    texte: str
+    elements: tuple[str, ...] = ()
+    definitive: bool = True
+
+
+class ReponseRendue(Evenement):
+    """Closes a question. `code` says why it was not answered."""
+
+    type = "reponse"
+    statut: Statut
+    texte: str
+    code: str = ""
+    mots_incompris: tuple[str, ...] = ()
+    duree_ms: float = 0
+
+
+class ServiceAppele(Evenement):
+    type = "appel_service"
+    point: str
+    issue: str
+    tentatives: int = 1
+    duree_ms: float
+
+
+class ExportRealise(Evenement):
+    type = "export"
+    objet: Literal["resultat", "conversation", "journal", "evaluation"]
+    format: str
+    lignes: int
+    details: dict[str, Any] = {}
+
+
+class AvisDonne(Evenement):
+    """Written with the trace of the question that it judges."""
+
+    type = "avis"
+    positif: bool
+    commentaire: str = ""
+
+
+class RefusRevu(Evenement):
+    type = "revue"
+    refus: int
+    verdict: Literal["justifie", "a_tort", "a_examiner"]
+    commentaire: str = ""
+
+
+class PolitiqueModifiee(Evenement):
+    type = "politique"
+    action: Literal["politique", "import", "question_certifiee"]
+    avant: dict[str, Any] = {}
+    apres: dict[str, Any] = {}
+
+
+class SessionOuverte(Evenement):
+    type = "connexion"
+    methode: Literal["oidc", "locale", "demo"]
+
+
+class TicketModifie(Evenement):
+    type = "ticket"
+    ticket: str
+    action: Literal["propose", "ouvert", "abandonne", "repondu", "ferme"]
+    texte: str = ""
+
+
+class ConversationSupprimee(Evenement):
+    type = "conversation_supprimee"

@@ -1,0 +1,1 @@
+"""Configuration, sources and their catalogues, file import and the demo content."""

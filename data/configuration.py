@@ -1,0 +1,122 @@
+"""The model of `vigie.toml`."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from data.demo import preparer_dossier
+from data.environnement import dossier
+from data.langue import _
+from data.validation import Reglages, charger
+
+Droit = Literal["analyser", "auditer", "administrer", "ouvrir_ticket"]
+NomSource = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
+
+
+class ServiceCommandes(Reglages):
+    url: str
+    jeton_env: str = ""
+
+
+class ReglagesSource(Reglages):
+    titre: str = ""
+    base: str = ""
+    base_env: str = ""
+    catalogue: str = ""
+    faq: str = ""
+    tables: list[str] = []
+    colonnes_masquees: list[str] = []
+    filtres_lignes: dict[str, str] = {}
+    delai_s: PositiveFloat = 10
+    memoire_mo: PositiveInt = 2048
+    service_commandes: ServiceCommandes | None = None
+
+    @model_validator(mode="after")
+    def _une_seule_base(self) -> Self:
+        if bool(self.base) == bool(self.base_env):
+            raise ValueError(_("donnez soit base, soit base_env"))
+        return self
+
+
+class Restriction(Reglages):
+    """Narrows a source's policy for one role; it can never widen it."""
+
+    tables: list[str] | None = None
+    colonnes_masquees: list[str] = []
+    filtres_lignes: dict[str, str] = {}
+
+
+class Role(Reglages):
+    titre: str = ""
+    droits: list[Droit] = ["analyser", "ouvrir_ticket"]
+    groupes: list[str] = []
+    # When given, the role reads only the sources listed.
+    sources: dict[str, Restriction] | None = None
+
+
+ROLES_DE_BASE = {
+    "analyste": Role(),
+    "auditeur": Role(droits=["auditer"]),
+    "administrateur": Role(droits=["analyser", "ouvrir_ticket", "auditer", "administrer"]),
+}
+
+
+class Limites(Reglages):
+    appels_outils: PositiveInt = 12
+    appels_modele: PositiveInt = 10
+    jetons_par_question: PositiveInt = 200_000
+    delai_question_s: PositiveFloat = 180
+    delai_modele_s: PositiveFloat = 60
+    questions_par_jour: PositiveInt = 5000
+    cout_par_jour: PositiveFloat | None = None
+
+
+class Prix(Reglages):
+    """Euros per million tokens. Thinking is billed as output."""
+
+    entree: NonNegativeFloat
+    sortie: NonNegativeFloat
+    cache: NonNegativeFloat | None = None
+
+
+class ReglagesAudit(Reglages):
+    retention_jours: PositiveInt | None = None
+
+
+class Configuration(Reglages):
+    format: Literal[1] = 1
+    source_par_defaut: str = ""
+    sources: dict[NomSource, ReglagesSource] = {}
+    roles: dict[str, Role] = {}
+    limites: Limites = Limites()
+    prix: dict[str, Prix] = {}
+    audit: ReglagesAudit = ReglagesAudit()
+
+    @model_validator(mode="after")
+    def _sources_connues(self) -> Self:
+        citees = {nom for role in self.roles.values() for nom in role.sources or ()}
+        if inconnues := (citees | {self.source_par_defaut}) - {"", *self.sources}:
+            raise ValueError(_("source inconnue : {noms}").format(noms=", ".join(inconnues)))
+        return self
+
+    @property
+    def tous_les_roles(self) -> dict[str, Role]:
+        """A built-in role keeps its rights when the file only gives it groups or sources."""
+        roles = {**ROLES_DE_BASE, **self.roles}
+        for nom, de_base in ROLES_DE_BASE.items():
+            if "droits" not in roles[nom].model_fields_set:
+                roles[nom] = roles[nom].model_copy(update={"droits": de_base.droits})
+        return roles
+
+
+def fichier_configuration() -> Path:
+    """`vigie.toml`; a working folder without one first receives the demo."""
+    fichier = dossier() / "vigie.toml"
+    if not fichier.exists():
+        preparer_dossier(fichier)
+    return fichier
+
+
+def configuration() -> Configuration:
+    return charger(Configuration, fichier_configuration())

@@ -1,0 +1,49 @@
+"""Reading and writing the text files that people edit, with errors that name the mistake."""
+
+import os
+import tomllib
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from data.erreurs import ErreurConfiguration
+from data.langue import _
+
+
+def lire_texte(fichier: Path) -> str:
+    try:
+        return fichier.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as cause:
+        raise ErreurConfiguration(
+            _("Le fichier {fichier} n'est pas en UTF-8.").format(fichier=fichier),
+            _("Enregistrez-le à nouveau avec l'encodage UTF-8."),
+        ) from cause
+    except OSError as cause:
+        raise ErreurConfiguration(
+            _("Impossible de lire {fichier} : {cause}.").format(
+                fichier=fichier, cause=cause.strerror
+            ),
+            _("Vérifiez son chemin et ses droits d'accès."),
+        ) from cause
+
+
+def lire_toml(fichier: Path) -> dict[str, object]:
+    try:
+        return tomllib.loads(lire_texte(fichier))
+    except tomllib.TOMLDecodeError as cause:
+        raise ErreurConfiguration(
+            _("Le fichier {fichier} n'est pas du TOML valide : {cause}.").format(
+                fichier=fichier, cause=cause
+            ),
+            _("Corrigez la ligne indiquée."),
+        ) from cause
+
+
+def remplacer_texte(fichier: Path, texte: str) -> None:
+    """Readers see the old content or the new one, never a part."""
+    with NamedTemporaryFile(
+        "w", encoding="utf-8", newline="", dir=fichier.parent, delete=False
+    ) as brouillon:
+        brouillon.write(texte)
+        brouillon.flush()
+        os.fsync(brouillon.fileno())
+    Path(brouillon.name).replace(fichier)

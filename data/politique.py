@@ -1,0 +1,24 @@
+"""What a query may read, and how much it may cost."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+
+
+@dataclass(frozen=True)
+class Politique:
+    """Tables are `table` or `schema.table`; masked columns are `table.colonne`."""
+
+    tables: Sequence[str]
+    colonnes_masquees: Sequence[str] = ()
+    filtres_lignes: Mapping[str, str] = field(default_factory=dict)
+    lignes_max: int = 50
+    delai_s: float = 10
+    memoire_mo: int = 2048
+
+    @cached_property
+    def version(self) -> str:
+        """A short digest that changes with any rule."""
+        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:12]

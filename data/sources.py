@@ -1,0 +1,97 @@
+"""A configured source, as one role may read it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from data.configuration import ReglagesSource, Restriction, ServiceCommandes, configuration
+from data.environnement import dossier, variable
+from data.erreurs import ErreurConfiguration, Refus
+from data.langue import _
+from data.politique import Politique
+from data.texte import libelle
+
+
+@dataclass(frozen=True)
+class Source:
+    nom: str
+    titre: str
+    base: str = field(repr=False)  # A URL may hold a password.
+    politique: Politique
+    catalogue: Path | None
+    faq: Path | None
+    service_commandes: ServiceCommandes | None
+
+
+def noms_des_sources(role: str | None = None) -> list[str]:
+    """The sources that a role may read, the default one first."""
+    reglages = configuration()
+    noms = sorted(reglages.sources, key=lambda nom: nom != reglages.source_par_defaut)
+    if role is None:
+        return noms
+    if role not in (roles := reglages.tous_les_roles):
+        return []
+    permises = roles[role].sources
+    return [nom for nom in noms if permises is None or nom in permises]
+
+
+def source(nom: str | None = None, role: str | None = None) -> Source:
+    """Without a name, the default source; without a role, under the source's own policy."""
+    lisibles = noms_des_sources(role)
+    nom = nom or next(iter(lisibles), "")
+    if nom not in lisibles:
+        raise Refus(
+            "source_inconnue",
+            _("La source « {nom} » n'existe pas ou ne vous est pas ouverte.").format(nom=nom),
+            _("Sources disponibles : {noms}.").format(noms=", ".join(lisibles) or _("aucune")),
+        )
+    reglages = configuration().sources[nom]
+    restrictions = configuration().tous_les_roles[role].sources if role else None
+    return Source(
+        nom=nom,
+        titre=reglages.titre or libelle(nom),
+        base=_base(nom, reglages),
+        politique=_politique(reglages, (restrictions or {}).get(nom, Restriction())),
+        catalogue=_chemin(reglages.catalogue) if reglages.catalogue else None,
+        faq=_chemin(reglages.faq) if reglages.faq else None,
+        service_commandes=reglages.service_commandes,
+    )
+
+
+def _chemin(chemin: str) -> Path:
+    return dossier() / Path(chemin).expanduser()
+
+
+def _base(nom: str, reglages: ReglagesSource) -> str:
+    base = reglages.base or variable(reglages.base_env)
+    if not base:
+        raise ErreurConfiguration(
+            _("La variable {variable} de la source « {nom} » est vide.").format(
+                variable=reglages.base_env, nom=nom
+            ),
+            _("Donnez-lui l'adresse de la base, dans l'environnement ou dans .env."),
+        )
+    return base if "://" in base else str(_chemin(base))
+
+
+def _politique(reglages: ReglagesSource, restriction: Restriction) -> Politique:
+    tables = reglages.tables if restriction.tables is None else restriction.tables
+    if en_trop := [table for table in tables if table not in reglages.tables]:
+        raise ErreurConfiguration(
+            _("Un rôle cite des tables que sa source n'autorise pas : {noms}.").format(
+                noms=", ".join(en_trop)
+            ),
+            _("Dans vigie.toml, écrivez-les comme dans la liste tables de la source."),
+        )
+    filtres = dict(reglages.filtres_lignes)
+    for table, filtre in restriction.filtres_lignes.items():
+        # The line breaks end any comment, which would otherwise swallow the second filter.
+        filtres[table] = f"({filtres[table]}\n) AND ({filtre}\n)" if table in filtres else filtre
+    return Politique(
+        tables=tables,
+        colonnes_masquees=list(
+            dict.fromkeys([*reglages.colonnes_masquees, *restriction.colonnes_masquees])
+        ),
+        filtres_lignes=filtres,
+        delai_s=reglages.delai_s,
+        memoire_mo=reglages.memoire_mo,
+    )

@@ -1,0 +1,54 @@
+"""Checks a settings file against its Pydantic model."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from data.erreurs import ErreurConfiguration
+from data.fichiers import lire_toml
+from data.langue import _
+
+Modele = TypeVar("Modele", bound=BaseModel)
+
+
+class Reglages(BaseModel):
+    """A misspelt key is an error: ignored, it would silently protect nothing."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+def decrire_erreurs(erreur: ValidationError) -> str:
+    """Names each wrong key. Values are left out, since one may be a secret."""
+    causes = {"extra_forbidden": _("clé inconnue"), "missing": _("clé obligatoire absente")}
+    return " ; ".join(
+        f"{'.'.join(map(str, detail['loc']))} "
+        f"({causes.get(detail['type'], detail['msg'].removeprefix('Value error, '))})".strip()
+        for detail in erreur.errors()[:5]
+    )
+
+
+def valider(modele: type[Modele], contenu: Any, fichier: Path) -> Modele:
+    try:
+        return modele.model_validate(contenu)
+    except ValidationError as cause:
+        raise ErreurConfiguration(
+            _("Erreur dans {fichier} : {details}.").format(
+                fichier=fichier, details=decrire_erreurs(cause)
+            ),
+            _("Corrigez ce fichier : il est relu dès qu'il change."),
+        ) from cause
+
+
+def charger(modele: type[Modele], fichier: Path) -> Modele:
+    """Reads a TOML file, again only when it has changed."""
+    etat = fichier.stat() if fichier.is_file() else None
+    version = etat and (etat.st_ino, etat.st_mtime_ns, etat.st_size)
+    resultat: Modele = _charger(modele, fichier, version)
+    return resultat
+
+
+@lru_cache(maxsize=64)
+def _charger(modele: type[BaseModel], fichier: Path, _version: object) -> Any:
+    return valider(modele, lire_toml(fichier), fichier)

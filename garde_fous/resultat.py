@@ -1,0 +1,52 @@
+"""What running a query gives back."""
+
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+
+class Resultat(TypedDict):
+    """Plain JSON: numbers are numbers, dates ISO text, NaN and infinities null."""
+
+    colonnes: list[str]
+    lignes: list[list[Any]]
+    tronque: bool
+    colonnes_masquees: list[str]
+
+
+@dataclass(frozen=True)
+class Avertissement:
+    """A mistake that runs without error."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Execution:
+    """A result, and what the log and the answer check need to know about its query."""
+
+    resultat: Resultat
+    # The author's text without fences, its parameters spelt out: it can be run again as it is.
+    requete: str
+    # What the engine received, policy subqueries included.
+    sql_execute: str
+    tables: tuple[str, ...] = ()
+    # Positions of the result's columns that hold NULL in place of a masked value.
+    positions_masquees: tuple[int, ...] = ()
+    # Positions of the result's columns that depend on no table, as in `SELECT 6318`.
+    positions_constantes: tuple[int, ...] = ()
+    # Literals that can flow into a cell: in a select list, a CASE branch or VALUES.
+    litteraux_projetes: tuple[str | float, ...] = ()
+    # Literals and parameters that only choose rows: dates, thresholds, LIMIT.
+    litteraux_filtrants: tuple[str | float, ...] = ()
+    avertissements: tuple[Avertissement, ...] = ()
+    duree_ms: float = 0
+
+
+def abreger(resultat: Resultat, lignes_max: int) -> Resultat:
+    lignes = resultat["lignes"]
+    return {
+        **resultat,
+        "lignes": lignes[:lignes_max],
+        "tronque": resultat["tronque"] or len(lignes) > lignes_max,
+    }

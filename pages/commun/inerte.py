@@ -1,0 +1,43 @@
+"""Shows text that a user, a database or a model wrote, without ever interpreting it.
+
+Streamlit reads Markdown in nearly every label and message: it fetches images, links addresses and
+turns `$…$` into formulas. Only `st.text`, `st.code`, table cells and escaped HTML are literal.
+"""
+
+import re
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+from data.erreurs import ErreurVigie
+
+_PONCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def paragraphe(texte: str, *, discret: bool = False) -> None:
+    classe = "vigie-texte vigie-discret" if discret else "vigie-texte"
+    st.html(f'<p class="{classe}">{escape(texte)}</p>')
+
+
+def etiquette(texte: str) -> str:
+    """For widget labels and alerts, which only take Markdown.
+
+    Escaping is not enough: links, arrows and `:icons:` are found after it. A word joiner on each
+    side of the marks that start them is invisible and breaks those patterns.
+    """
+
+    def neutraliser(signe: re.Match[str]) -> str:
+        joint = "\N{WORD JOINER}" if signe[0] in ":@<>" else ""
+        return f"{joint}\\{signe[0]}{joint}"
+
+    ligne = _PONCTUATION.sub(neutraliser, " ".join(texte.split()))
+    return re.sub(r"(?i)(?<=www)(?=\\\.)|(?<=\\-)(?=\\-)", "\N{WORD JOINER}", ligne)
+
+
+def alerte(texte: str, niveau: Literal["error", "warning", "info", "success"] = "info") -> None:
+    getattr(st, niveau)(etiquette(texte))
+
+
+def erreur(cause: ErreurVigie) -> None:
+    alerte(str(cause), "error")

@@ -1,0 +1,3 @@
+from vigie import main
+
+main()
