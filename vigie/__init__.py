@@ -1,4 +1,4 @@
-"""The command line. Importing it also makes `agent`, `garde_fous`, `audit` and `data` importable."""
+"""The command line. Importing it makes `agent`, `garde_fous`, `audit` and `data` importable."""
 
 import sys
 from pathlib import Path

@@ -1,0 +1,1 @@
+"""The ADK agent, its instruction and tools, conversations, the local model and evaluation."""

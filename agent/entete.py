@@ -1,0 +1,14 @@
+"""What is known of a result's column beyond its name."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Entete:
+    """In the reader's language. `valeurs` gives readable labels to stored values."""
+
+    libelle: str
+    role: Literal["mesure", "axe", "temps"]
+    unite: str = ""
+    valeurs: dict[str, str] = field(default_factory=dict)

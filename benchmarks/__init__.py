@@ -1,0 +1,1 @@
+"""Speed measurements: run `python -m benchmarks`."""

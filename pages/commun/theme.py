@@ -1,0 +1,13 @@
+"""The look that `.streamlit/config.toml` cannot express."""
+
+from pathlib import Path
+
+import streamlit as st
+
+_ICI = Path(__file__).parent
+LOGO = _ICI / "logo.svg"
+
+
+def appliquer_theme() -> None:
+    st.logo(str(LOGO), size="large")
+    st.html(_ICI / "theme.css")
