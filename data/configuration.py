@@ -84,11 +84,19 @@ class ReglagesAudit(Reglages):
     retention_jours: PositiveInt | None = None
 
 
+class ReglagesIdentite(Reglages):
+    """Which claims of the ID token name the user and list their groups."""
+
+    identifiant: str = ""
+    groupes: list[str] = ["groups", "roles"]
+
+
 class Configuration(Reglages):
     format: Literal[1] = 1
     source_par_defaut: str = ""
     sources: dict[NomSource, ReglagesSource] = {}
     roles: dict[str, Role] = {}
+    identite: ReglagesIdentite = ReglagesIdentite()
     limites: Limites = Limites()
     prix: dict[str, Prix] = {}
     audit: ReglagesAudit = ReglagesAudit()

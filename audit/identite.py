@@ -1,0 +1,152 @@
+"""Who a visitor is: what an OIDC provider says of them, or the only user of a loopback server."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from audit.contexte import Utilisateur, utilisateur_local
+from data.configuration import configuration
+from data.environnement import dossier, variable
+from data.erreurs import ErreurConfiguration, Refus
+from data.fichiers import lire_toml
+from data.langue import _
+
+CLES_OIDC = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
+_EN_TETES_DE_RELAIS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip")
+
+
+class ConnexionRequise(Refus):
+    """Signing in, or signing in again, lifts this refusal."""
+
+
+@dataclass(frozen=True)
+class Identite:
+    """A person and the roles that they may take, the usual one first."""
+
+    id: str
+    roles: tuple[str, ...]
+    nom: str
+    courriel: str = ""
+    locale: bool = False
+
+    def utilisateur(self, role: str | None) -> Utilisateur:
+        """Acts under `role` if this person holds it, otherwise under their usual one."""
+        if role is None or role not in self.roles:
+            role = next(iter(self.roles), "")
+        if self.locale and role != self.roles[0]:
+            # A user of its own, so that a narrow role never reopens a wider one's conversations.
+            return Utilisateur(f"demo-{role}", role, demo=True)
+        return Utilisateur(self.id, role, self.courriel)
+
+
+def identite_locale() -> Identite:
+    """The only user of a workbench without sign-in, who may try every role."""
+    local = utilisateur_local()
+    roles = dict.fromkeys((local.role, *configuration().tous_les_roles))
+    return Identite(local.id, tuple(roles), local.id, locale=True)
+
+
+def identite_oidc(jeton: Mapping[str, Any]) -> Identite:
+    """Reads the claims of a verified ID token. Roles follow today's configuration."""
+    expiration = jeton.get("exp")
+    if not isinstance(expiration, int | float) or expiration <= time.time():
+        raise ConnexionRequise(
+            "session_expiree", _("Votre session a expiré."), _("Connectez-vous à nouveau.")
+        )
+    reglages = configuration().identite
+    # Some providers let anyone type any address: only a verified one names a person.
+    verifie = str(jeton.get("email") or "") if jeton.get("email_verified") in (True, "true") else ""
+    revendication = reglages.identifiant or ("email" if verifie else "sub")
+    if not (identifiant := _revendication(jeton, revendication)):
+        raise ErreurConfiguration(
+            _("Le fournisseur d'identité n'envoie pas « {nom} ».").format(nom=revendication),
+            _("Corrigez identite.identifiant dans vigie.toml."),
+        )
+    groupes = {groupe for nom in reglages.groupes for groupe in _revendication(jeton, nom)}
+    roles = configuration().tous_les_roles
+    tenus = [
+        nom
+        for nom, role in roles.items()
+        if groupes.intersection(role.groupes or [nom])
+        or (verifie and verifie.lower() in map(str.lower, role.groupes))
+    ]
+    tenus.sort(key=lambda nom: -len(roles[nom].droits))
+    nom = str(jeton.get("name") or identifiant[0])
+    return Identite(identifiant[0], tuple(tenus), nom, verifie)
+
+
+def _revendication(jeton: Mapping[str, Any], nom: str) -> list[str]:
+    """A claim's values. A dotted name is a path, unless a claim bears it whole (a URL may)."""
+    valeur: Any = jeton
+    for cle in [nom] if nom in jeton else nom.split("."):
+        valeur = valeur.get(cle) if isinstance(valeur, Mapping) else None
+    valeurs = valeur if isinstance(valeur, list | tuple) else [valeur]
+    return [str(element) for element in valeurs if element and isinstance(element, str | int)]
+
+
+def fichier_secrets() -> Path:
+    return dossier() / "secrets.toml"
+
+
+def adresse_de_retour(fichiers: Sequence[str]) -> str | None:
+    """The `redirect_uri` of the OIDC settings in these secrets files; None without OIDC.
+
+    Streamlit takes a broken file for an absent one, which would turn sign-in off: this raises.
+    """
+    auth: Any = None
+    for fichier in filter(Path.is_file, map(Path, fichiers)):
+        auth = lire_toml(fichier).get("auth", auth)
+    if auth is None and not fichier_secrets().exists():
+        return None
+    if fichier_secrets().exists() and fichier_secrets() not in map(Path, fichiers):
+        raise ErreurConfiguration(
+            _("Ce serveur n'a pas chargé le fichier secrets.toml du dossier de travail."),
+            _("Démarrez-le avec la commande vigie, ou passez ce fichier à --secrets.files."),
+        )
+    if absentes := [cle for cle in CLES_OIDC if not isinstance(auth, dict) or not auth.get(cle)]:
+        raise ErreurConfiguration(
+            _("Il manque {cles} dans la section [auth] de secrets.toml.").format(
+                cles=", ".join(absentes)
+            ),
+            _("Complétez ce fichier, puis redémarrez Vigie."),
+        )
+    return str(auth["redirect_uri"])
+
+
+def est_locale(hote: str | None) -> bool:
+    with suppress(ValueError):
+        return hote == "localhost" or ip_address(hote or "").is_loopback
+    return False
+
+
+def acces_libre() -> bool:
+    """Whether the operator accepts that whoever reaches the server is its administrator."""
+    return variable("VIGIE_ACCES_LIBRE") == "1"
+
+
+def exiger_serveur_local(adresse: str | None, en_tetes: Mapping[str, str]) -> None:
+    """Without sign-in, only this machine is served.
+
+    A foreign `Host` is a site whose name was pointed at this machine; a forwarding header is a
+    proxy that opens the server to others.
+    """
+    if acces_libre():
+        return
+    try:
+        hote = urlsplit("//" + en_tetes.get("Host", "localhost")).hostname
+    except ValueError:
+        hote = None
+    relaye = any(nom in en_tetes for nom in _EN_TETES_DE_RELAIS)
+    if relaye or not est_locale(adresse) or not est_locale(hote):
+        raise ErreurConfiguration(
+            _("Sans connexion OIDC, Vigie ne sert que cette machine, sur 127.0.0.1."),
+            _(
+                "Configurez la connexion (docs/sign-in.md), ou définissez VIGIE_ACCES_LIBRE=1 "
+                "pour que tout visiteur soit administrateur."
+            ),
+        )

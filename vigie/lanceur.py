@@ -1,0 +1,57 @@
+"""Starts the workbench's server in this process."""
+
+import sys
+import threading
+import time
+import webbrowser
+from urllib.parse import urlsplit
+
+from streamlit import file_util, runtime
+from streamlit.web import cli
+from streamlit.web.server.server_util import get_url
+
+from audit import identite
+from data.configuration import configuration
+from vigie import RACINE
+from vigie.sortie import erreurs_expliquees
+
+_HOTES_LOCAUX = ("localhost", "127.0.0.1", "::1")
+
+
+def lancer(port: int | None, adresse: str | None) -> None:
+    adresse = adresse or "127.0.0.1"
+    with erreurs_expliquees():
+        configuration()  # A mistake in it is easier to read here than in a browser.
+        options = options_du_serveur(port, adresse)
+    if sys.stdout.isatty() and identite.est_locale(adresse):
+        threading.Thread(target=_ouvrir_navigateur, args=(adresse,), daemon=True).start()
+    cli.main(["run", str(RACINE / "app.py"), *options], prog_name="streamlit")
+
+
+def options_du_serveur(port: int | None, adresse: str) -> list[str]:
+    """Streamlit's flags, which beat its files and variables. Refuses an unguarded address."""
+    secrets = [
+        file_util.get_streamlit_file_path("secrets.toml"),
+        file_util.get_project_streamlit_file_path("secrets.toml"),
+        str(RACINE / ".streamlit" / "secrets.toml"),
+        str(identite.fichier_secrets()),
+    ]
+    if retour := identite.adresse_de_retour(secrets):
+        hotes = [*_HOTES_LOCAUX, urlsplit(retour).hostname or adresse]
+    else:
+        identite.exiger_serveur_local(adresse, {})
+        hotes = [] if identite.acces_libre() else [*_HOTES_LOCAUX, adresse]
+    return [
+        f"--server.address={adresse}",
+        # Without a port, Streamlit takes the first free one from 8501.
+        *([f"--server.port={port}"] if port else []),
+        *(f"--server.allowedHosts={hote}" for hote in hotes),
+        *(f"--secrets.files={fichier}" for fichier in secrets),
+    ]
+
+
+def _ouvrir_navigateur(adresse: str) -> None:
+    # Streamlit would do it outside headless mode, but along with prompts meant for developers.
+    while not runtime.exists() or runtime.get_instance().state is runtime.RuntimeState.INITIAL:
+        time.sleep(0.1)
+    webbrowser.open(get_url(adresse))
