@@ -15,8 +15,16 @@ NomSource = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
 
 
 class ServiceCommandes(Reglages):
-    url: str
+    # No user or password in the address: httpx logs it.
+    url: Annotated[
+        str, Field(pattern=r"^(demo|https?://([\w.-]+|\[[\w:]+\])(:\d{1,5})?(/[\w./~%-]*)?)$")
+    ]
     jeton_env: str = ""
+    # A query, run under the user's policy, that returns a row when they may see order `:numero`.
+    visibilite: str
+    delai_s: PositiveFloat = 3
+    pause_s: PositiveFloat = 30
+    appels_par_minute: PositiveInt = 60
 
 
 class ReglagesSource(Reglages):
@@ -25,6 +33,7 @@ class ReglagesSource(Reglages):
     base_env: str = ""
     catalogue: str = ""
     faq: str = ""
+    faq_modele: str = ""
     tables: list[str] = []
     colonnes_masquees: list[str] = []
     filtres_lignes: dict[str, str] = {}
