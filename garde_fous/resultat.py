@@ -1,7 +1,10 @@
 """What running a query gives back."""
 
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any
+
+# Pydantic, which stores results, refuses the standard one before Python 3.12.
+from typing_extensions import TypedDict
 
 
 class Resultat(TypedDict):

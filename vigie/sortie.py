@@ -12,7 +12,7 @@ from data.langue import _
 
 ERREUR, REFUS = 1, 3
 # Control characters could move the cursor, retitle the terminal or write to the clipboard.
-_CONTROLES = {code: "\N{REPLACEMENT CHARACTER}" for code in (*range(32), *range(127, 160))}
+_CONTROLES = dict.fromkeys((*range(32), *range(127, 160)), "�")
 del _CONTROLES[ord("\n")], _CONTROLES[ord("\t")]
 
 option_json = click.option("--json", "en_json", is_flag=True, help=_("Écrit le résultat en JSON."))
