@@ -21,6 +21,9 @@ class ErreurVigie(Exception):
 class Refus(ErreurVigie):
     """A rule forbids the request, or the request is invalid. Nothing is broken."""
 
+    # Set by the audited door, so that its callers do not log the refusal again.
+    inscrit = False
+
 
 class ErreurConfiguration(ErreurVigie):
     """A setting, a policy or a catalogue is wrong."""
