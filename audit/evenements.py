@@ -30,6 +30,8 @@ class ModeleAppele(Evenement):
     lignes_envoyees: int = 0
     duree_ms: float = 0
     erreur: str = ""
+    # In euros, None when unknown. The log fills it in, at the price of the day.
+    cout: float | None = None
 
 
 class OutilAppele(Evenement):
@@ -66,6 +68,17 @@ class DemandeRefusee(Evenement):
     colonnes_masquees: tuple[str, ...] = ()
 
 
+class RequeteEchouee(Evenement):
+    """No rule refused the query: its source was down, or its policy was wrong."""
+
+    type = "echec"
+    code: str
+    message: str
+    origine: Origine
+    sql_propose: str
+    parametres: dict[str, Any] = {}
+
+
 class ReponseRetenue(Evenement):
     """A text that the analyst did not see. `definitive` is false while the model may correct it."""
 
@@ -84,6 +97,8 @@ class ReponseRendue(Evenement):
     texte: str
     code: str = ""
     mots_incompris: tuple[str, ...] = ()
+    # The log copies it from the trace's question.
+    question: str = ""
     duree_ms: float = 0
 
 
@@ -120,7 +135,7 @@ class RefusRevu(Evenement):
 
 class PolitiqueModifiee(Evenement):
     type = "politique"
-    action: Literal["politique", "import", "question_certifiee"]
+    action: Literal["politique", "import", "question_certifiee", "apercu", "echec"]
     avant: dict[str, Any] = {}
     apres: dict[str, Any] = {}
 
@@ -139,3 +154,21 @@ class TicketModifie(Evenement):
 
 class ConversationSupprimee(Evenement):
     type = "conversation_supprimee"
+
+
+class RequeteRejouee(Evenement):
+    """`code` is the rule that would refuse the query today; empty if none would."""
+
+    type = "rejeu"
+    evenement: int
+    code: str = ""
+
+
+class JournalPurge(Evenement):
+    """`dernier` and `sceau` identify the last event removed: the chain resumes from them."""
+
+    type = "purge"
+    nombre: int
+    dernier: int
+    sceau: str
+    retention_jours: int

@@ -1,0 +1,1 @@
+"""Removes secrets and personal values from an event before it is stored."""

@@ -1,0 +1,122 @@
+"""One inverted index serves search and every filter, so that any mix of them is as quick.
+
+An event's terms are its words, folded, and one `_<facet><digest>` term per facet value.
+SQLite indexes them with FTS5, PostgreSQL with GIN.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from audit.tables import EVENEMENTS, Ligne, sur_sqlite
+from data.texte import plier
+
+_MOT = re.compile(r"[^\W_]+")
+_LONGUEUR_MOT = 40
+# Keeps an event under PostgreSQL's limit of 1 MB for a text-search vector.
+_MOTS_MAX = 2500
+_CHAMPS_SANS_MOTS = ("sql_execute", "empreinte_resultat", "sceau")
+_ISSUES = {
+    "requete": "executee",
+    "refus": "refus",
+    "reponse_retenue": "retenue",
+    "echec": "erreur",
+}
+_RECHERCHE = sa.table("recherche", sa.column("rowid"), sa.column("recherche"))
+_AJOUT = "INSERT INTO recherche (rowid, termes) VALUES (?, ?)"
+_RETRAIT = "INSERT INTO recherche (recherche, rowid, termes) VALUES ('delete', ?, ?)"
+
+
+class Facette(StrEnum):
+    TYPE = "y"
+    UTILISATEUR = "u"
+    SOURCE = "s"
+    ISSUE = "i"
+    REGLE = "r"
+    TABLE = "t"
+    COLONNE = "c"
+
+
+@lru_cache(maxsize=4096)
+def terme(facette: Facette, valeur: str) -> str:
+    condense = hashlib.blake2s(valeur.encode(errors="replace"), digest_size=5)
+    return f"_{facette}{condense.hexdigest()}"
+
+
+def mots(texte: str) -> list[str]:
+    """Distinct words without case, accents or plural."""
+    trouves = _MOT.findall(texte.lower() if texte.isascii() else plier(texte).lower())
+    racines = (mot[:-1] if len(mot) > 3 and mot[-1] in "sx" else mot for mot in trouves)
+    return list(islice(dict.fromkeys(mot[:_LONGUEUR_MOT] for mot in racines), _MOTS_MAX))
+
+
+def _textes(valeur: object) -> Iterator[str]:
+    if isinstance(valeur, str):
+        yield valeur
+    elif isinstance(valeur, dict):
+        yield from _textes([v for nom, v in valeur.items() if nom not in _CHAMPS_SANS_MOTS])
+    elif isinstance(valeur, list):
+        for element in valeur:
+            yield from _textes(element)
+
+
+def regle_de(type_: str, contenu: dict[str, Any]) -> str:
+    return contenu["code"] if type_ in ("refus", "reponse_retenue") else ""
+
+
+def termes(type_: str, utilisateur: str, source: str, contenu: dict[str, Any]) -> list[str]:
+    facettes = [
+        (Facette.TYPE, type_),
+        (Facette.UTILISATEUR, utilisateur),
+        (Facette.SOURCE, source),
+        (Facette.ISSUE, contenu.get("statut") or _ISSUES.get(type_)),
+        (Facette.REGLE, regle_de(type_, contenu)),
+        *((Facette.TABLE, table) for table in contenu.get("tables", ())),
+        *((Facette.COLONNE, colonne) for colonne in contenu.get("colonnes_masquees", ())),
+    ]
+    return [
+        *(terme(facette, valeur) for facette, valeur in facettes if valeur),
+        *mots(" ".join([utilisateur, *_textes(contenu)])),
+    ]
+
+
+def termes_herites(etapes: Iterable[str]) -> list[str]:
+    """An answer is also found by the words, rules, tables and columns of its question's steps."""
+    propres = (f"_{Facette.TYPE}", f"_{Facette.ISSUE}")
+    retenue = terme(Facette.ISSUE, "retenue")
+    tous = dict.fromkeys(mot for etape in etapes for mot in etape.split())
+    return [mot for mot in tous if mot == retenue or not mot.startswith(propres)][:_MOTS_MAX]
+
+
+def indexer(connexion: sa.Connection, lignes: Sequence[Ligne], *, retirer: bool = False) -> None:
+    """PostgreSQL keeps its index by itself."""
+    if sur_sqlite(connexion):
+        valeurs = [(ligne.id, ligne.termes) for ligne in lignes]
+        connexion.exec_driver_sql(_RETRAIT if retirer else _AJOUT, valeurs)
+
+
+def correspondances(
+    connexion: sa.Connection, exigences: Sequence[Sequence[str]], prefixe: str = ""
+) -> sa.Select[int]:
+    """The ids that hold a term of each group of `exigences`, and a word starting with `prefixe`."""
+    if not exigences and not prefixe:
+        return sa.select(EVENEMENTS.c.id)
+    sqlite = sur_sqlite(connexion)
+    cite, debut, ou, et = ('"{}"', "*", " OR ", " AND ") if sqlite else ("'{}'", ":*", " | ", " & ")
+    groupes = [f"({ou.join(map(cite.format, groupe))})" for groupe in exigences]
+    expression = et.join([*groupes, cite.format(prefixe) + debut] if prefixe else groupes)
+    if sqlite:
+        return sa.select(_RECHERCHE.c.rowid.label("id")).where(
+            _RECHERCHE.c.recherche.op("MATCH")(expression)
+        )
+    return sa.select(EVENEMENTS.c.id).where(
+        sa.text(
+            "array_to_tsvector(string_to_array(termes, ' ')) @@ CAST(:expression AS tsquery)"
+        ).bindparams(expression=expression)
+    )

@@ -1,0 +1,205 @@
+"""Appends events to the log. When `inscrire` returns they are committed; otherwise it raises."""
+
+import json
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from audit import chaine, compteurs, index, stockage, tables, traces
+from audit.caviardage.champs import assainir, caviarder
+from audit.contexte import Contexte
+from audit.couts import cout
+from audit.evenements import Evenement, ModeleAppele
+from audit.tables import EVENEMENTS, Ligne
+from data.configuration import configuration
+from data.erreurs import ErreurVigie
+from data.politique import Politique
+from data.sources import noms_des_sources, source
+
+# These are never shown alone: the answer that follows them flushes them to the disk.
+_ETAPES = {"question", "appel_modele", "appel_outil", "appel_service", "reponse_retenue"}
+_ORIGINES_ETAPES = {"modele", "catalogue", "echantillon", "outil"}
+_LONGUEUR_NOM = 256
+
+_DERNIER = sa.text("SELECT id, instant, cle, sceau FROM evenements ORDER BY id DESC LIMIT 1")
+_ETAPES_HERITEES = ("question", "requete", "refus", "reponse_retenue")
+_DEROULEMENT = sa.text(
+    "SELECT type, contenu, termes FROM evenements "
+    f"WHERE trace = :trace AND type IN {_ETAPES_HERITEES}"
+)
+_AJOUT = EVENEMENTS.insert()
+_en_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+@dataclass
+class Brouillon:
+    """A redacted event that waits for its place in the chain."""
+
+    ligne: Ligne
+    contenu: dict[str, Any]
+
+    def avec(self, termes: Sequence[str] = (), **champs: Any) -> "Brouillon":
+        contenu = self.contenu | champs
+        tous = " ".join(dict.fromkeys([*self.ligne.termes.split(), *termes]))
+        return Brouillon(self.ligne._replace(contenu=_en_json(contenu), termes=tous), contenu)
+
+
+@dataclass
+class _Envoi:
+    brouillons: list[Brouillon]
+    lignes: list[Ligne] = field(default_factory=list)
+
+
+_attente: deque[_Envoi] = deque()
+_tour = threading.Lock()
+
+
+def inscrire(contexte: Contexte, *evenements: Evenement) -> list[int]:
+    """Returns the events' ids. Inside a write transaction, they commit with it."""
+    envoi = _Envoi(preparer(contexte, evenements))
+    if stockage.ecriture_en_cours():
+        _ecrire([envoi])
+    else:
+        # Whoever gets the turn commits for all who wait, so that a crowd costs few commits.
+        _attente.append(envoi)
+        with _tour:
+            if not envoi.lignes:
+                autres = [_attente.popleft() for _ in range(len(_attente))]
+                _ecrire([envoi, *(autre for autre in autres if autre is not envoi)])
+        if not all(map(_est_une_etape, envoi.brouillons)):
+            stockage.synchroniser()
+    traces.publier(envoi.lignes)
+    return [ligne.id for ligne in envoi.lignes]
+
+
+def _est_une_etape(brouillon: Brouillon) -> bool:
+    return brouillon.ligne.type in _ETAPES or brouillon.contenu.get("origine") in _ORIGINES_ETAPES
+
+
+def _ecrire(envois: Sequence[_Envoi]) -> None:
+    with tables.ecriture(durable=False) as connexion:
+        brouillons = [brouillon for envoi in envois for brouillon in envoi.brouillons]
+        lignes = iter(enchainer(connexion, brouillons))
+    for envoi in envois:
+        envoi.lignes = [next(lignes) for _ in envoi.brouillons]
+
+
+def preparer(contexte: Contexte, evenements: Sequence[Evenement]) -> list[Brouillon]:
+    """Everything that needs no lock."""
+    politique = _politique(contexte)
+    qui = contexte.utilisateur
+    noms = {
+        "trace": contexte.trace,
+        "utilisateur": qui.id,
+        "role": qui.role,
+        "source": contexte.source,
+        "conversation": contexte.conversation,
+        "modele": contexte.modele,
+    }
+    commun: dict[str, Any] = {nom: assainir(texte[:_LONGUEUR_NOM]) for nom, texte in noms.items()}
+    brouillons = []
+    for evenement in evenements:
+        contenu = caviarder(_champs(contexte, evenement), politique, contexte.trace)
+        termes = index.termes(evenement.type, commun["utilisateur"], commun["source"], contenu)
+        ligne = Ligne(
+            id=0,
+            instant=time.time_ns() // 1000,
+            type=evenement.type,
+            demo=int(qui.demo),
+            politique=politique.version if politique else "",
+            contenu=_en_json(contenu),
+            cible=contenu.get("refus"),
+            verdict=contenu.get("verdict"),
+            termes=" ".join(dict.fromkeys(termes)),
+            cle="",
+            sceau="",
+            **commun,
+        )
+        brouillons.append(Brouillon(ligne, contenu))
+    return brouillons
+
+
+def _champs(contexte: Contexte, evenement: Evenement) -> dict[str, Any]:
+    champs = dict(evenement.__dict__)
+    if isinstance(appel := evenement, ModeleAppele) and appel.cout is None:
+        jetons = (appel.jetons_entree, appel.jetons_cache, appel.jetons_sortie)
+        with suppress(ErreurVigie):
+            champs["cout"] = cout(contexte.modele, *jetons, appel.jetons_reflexion)
+    return champs
+
+
+@dataclass(frozen=True)
+class _Lecture:
+    """Identifies one reading of `vigie.toml`, which is kept so that its id is not reused."""
+
+    identite: int
+    reglages: object = field(compare=False)
+
+
+def _politique(contexte: Contexte) -> Politique | None:
+    """A broken configuration must not keep an event out of the log."""
+    if not contexte.source:
+        return None
+    try:
+        reglages = configuration()
+        lecture = _Lecture(id(reglages), reglages)
+        return _politique_lue(lecture, contexte.source, contexte.utilisateur.role)
+    except ErreurVigie:
+        return None
+
+
+@lru_cache(maxsize=256)
+def _politique_lue(_lecture: _Lecture, nom: str, role: str) -> Politique:
+    return source(nom, role if nom in noms_des_sources(role) else None).politique
+
+
+def enchainer(connexion: sa.Connection, brouillons: Sequence[Brouillon]) -> list[Ligne]:
+    """Numbers, seals, indexes and counts events, in a write transaction."""
+    dernier = connexion.execute(_DERNIER).first()
+    secret = chaine.cle(creer=dernier is None)
+    nom = chaine.nom_de_cle(secret)
+    numero, instant, nom_attendu, sceau = dernier or (0, 0, nom, chaine.ORIGINE)
+    if nom != nom_attendu:
+        raise chaine.mauvaise_cle()
+    lignes: list[Ligne] = []
+    cumul: compteurs.Cumul = {}
+    for brouillon in brouillons:
+        if brouillon.ligne.type == "reponse":
+            brouillon = _conclure(connexion, brouillon, lignes)
+        elif brouillon.ligne.type == "requete":
+            # Keyed, or whoever reads the log could find a small result by trying every value.
+            empreinte = chaine.signer(secret, brouillon.contenu["empreinte_resultat"])[:32]
+            brouillon = brouillon.avec(empreinte_resultat=empreinte)
+        numero, instant = numero + 1, max(instant, brouillon.ligne.instant)
+        ligne = brouillon.ligne._replace(id=numero, instant=instant, cle=nom)
+        sceau = chaine.sceau(secret, sceau, ligne)
+        lignes.append(ligne._replace(sceau=sceau))
+        compteurs.cumuler(cumul, ligne, brouillon.contenu)
+    if lignes:
+        connexion.execute(_AJOUT, [ligne._asdict() for ligne in lignes])
+        index.indexer(connexion, lignes)
+        compteurs.enregistrer(connexion, cumul)
+    return lignes
+
+
+def _conclure(connexion: sa.Connection, reponse: Brouillon, lot: Sequence[Ligne]) -> Brouillon:
+    """Gives an answer its question's text and terms: one row then stands for the whole story."""
+    trace = reponse.ligne.trace
+    etapes = [
+        *connexion.execute(_DEROULEMENT, {"trace": trace}),
+        *((e.type, e.contenu, e.termes) for e in lot if e.trace == trace),
+    ]
+    question, herites = reponse.contenu["question"], []
+    for type_, texte, termes in etapes:
+        if type_ == "question":
+            question = json.loads(texte)["question"]
+        if type_ in _ETAPES_HERITEES and '"origine":"echantillon"' not in texte:
+            herites.append(termes)
+    return reponse.avec(index.termes_herites(herites), question=question)

@@ -1,0 +1,95 @@
+"""The one door to the data: a query runs under its role's policy and is logged before it shows."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NoReturn
+
+import garde_fous
+from audit import chaine, journal
+from audit.contexte import Contexte
+from audit.evenements import DemandeRefusee, Origine, RequeteEchouee, RequeteExecutee
+from audit.traces import portee
+from data.erreurs import ErreurVigie, Refus
+from data.sources import noms_des_sources, source
+from data.structure import Structure
+from garde_fous.resultat import Execution
+
+
+def connexion(nom_source: str, role: str) -> "garde_fous.Connexion":
+    permise = source(nom_source, role)
+    return garde_fous.connecter(permise.base, permise.politique)
+
+
+def executer(
+    contexte: Contexte,
+    requete: str,
+    *,
+    origine: Origine,
+    parametres: Mapping[str, Any] | None = None,
+    lignes_max: int = 5000,
+    annulation: threading.Event | None = None,
+) -> Execution:
+    """Logs the query, its refusal or its failure before returning or raising."""
+    role = contexte.utilisateur.role
+    if not contexte.source:
+        contexte = replace(contexte, source=next(iter(noms_des_sources(role)), ""))
+    demande: dict[str, Any] = {
+        "origine": origine,
+        "sql_propose": requete,
+        "parametres": dict(parametres or {}),
+    }
+    with portee("vigie.requete", contexte):
+        try:
+            contexte.utilisateur.exiger("analyser")
+            execution = garde_fous.executer_en_detail(
+                connexion(contexte.source, role),
+                requete,
+                parametres=parametres,
+                lignes_max=lignes_max,
+                annulation=annulation,
+            )
+        except Refus as refus:
+            _inscrire_refus(contexte, refus, **demande)
+            raise
+        except ErreurVigie as panne:
+            echec = RequeteEchouee(code=panne.code, message=panne.message, **demande)
+            journal.inscrire(contexte, echec)
+            raise
+        resultat = execution.resultat
+        evenement = RequeteExecutee(
+            sql_execute=execution.sql_execute,
+            tables=execution.tables,
+            colonnes_masquees=tuple(resultat["colonnes_masquees"]),
+            lignes=len(resultat["lignes"]),
+            tronque=resultat["tronque"],
+            empreinte_resultat=chaine.empreinte(resultat),
+            avertissements=tuple(a.code for a in execution.avertissements),
+            duree_ms=round(execution.duree_ms, 2),
+            **demande,
+        )
+        journal.inscrire(contexte, evenement)
+    return execution
+
+
+def structure(contexte: Contexte) -> Structure:
+    """The tables that the role may read. No row is touched, so nothing is logged."""
+    return connexion(contexte.source, contexte.utilisateur.role).structure()
+
+
+def refuser(contexte: Contexte, refus: Refus) -> NoReturn:
+    """Logs a refusal that is not a query's, then raises it."""
+    _inscrire_refus(contexte, refus)
+    raise refus
+
+
+def _inscrire_refus(contexte: Contexte, refus: Refus, **demande: Any) -> None:
+    evenement = DemandeRefusee(
+        code=refus.code,
+        message=str(refus),
+        tables=getattr(refus, "tables", ()),
+        colonnes_masquees=getattr(refus, "colonnes_masquees", ()),
+        **demande,
+    )
+    journal.inscrire(contexte, evenement)
+    refus.inscrit = True

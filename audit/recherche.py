@@ -1,0 +1,168 @@
+"""Finds events. Filtering and paging happen in the database."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from audit import index, tables
+from audit.entree import Entree, en_microsecondes
+from audit.index import Facette
+from audit.tables import EVENEMENTS, Ligne
+
+TAILLE_PAGE = 25
+# Counting stops this far past the current page, which keeps any filter quick.
+HORIZON = 5000
+_LOT = 2000
+_PREFIXE_MIN = 3
+_MOTS_CHERCHES_MAX = 12
+_AUCUN = 2**62
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filtre:
+    """An empty field filters nothing. `fin` is excluded."""
+
+    debut: datetime | None = None
+    fin: datetime | None = None
+    types: tuple[str, ...] = ()
+    utilisateur: str = ""
+    source: str = ""
+    issue: str = ""
+    regle: str = ""
+    table: str = ""
+    colonne: str = ""
+    texte: str = ""
+    # One row per question: its answer, or the question itself if it never got one.
+    questions: bool = False
+    # For refusals: the latest review's verdict, or `a_revoir` for those that have none.
+    verdict: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    """Newest first. When not `exact`, there are more than `total`."""
+
+    entrees: list[Entree]
+    total: int
+    exact: bool
+
+
+def _premier_id(connexion: sa.Connection, instant: datetime) -> int:
+    colonnes = EVENEMENTS.c
+    premier = sa.select(colonnes.id).where(colonnes.instant >= en_microsecondes(instant))
+    return connexion.scalar(premier.order_by(colonnes.instant, colonnes.id).limit(1)) or _AUCUN
+
+
+def _correspondances(connexion: sa.Connection, filtre: Filtre) -> sa.Select[int]:
+    facettes = {
+        Facette.UTILISATEUR: filtre.utilisateur,
+        Facette.SOURCE: filtre.source,
+        Facette.ISSUE: filtre.issue,
+        Facette.REGLE: filtre.regle,
+        Facette.TABLE: filtre.table,
+        Facette.COLONNE: filtre.colonne,
+    }
+    exigences = [[index.terme(facette, valeur)] for facette, valeur in facettes.items() if valeur]
+    if types := ("question", "reponse") if filtre.questions else filtre.types:
+        exigences.append([index.terme(Facette.TYPE, type_) for type_ in types])
+    mots = index.mots(filtre.texte)[:_MOTS_CHERCHES_MAX]
+    prefixe = mots.pop() if mots and len(mots[-1]) >= _PREFIXE_MIN else ""
+    return index.correspondances(connexion, [*exigences, *([mot] for mot in mots)], prefixe)
+
+
+def dernier_verdict(refus: sa.ColumnElement[int]) -> sa.ScalarSelect[str]:
+    revue = EVENEMENTS.alias("revue")
+    verdicts = sa.select(revue.c.verdict).where(revue.c.cible == refus)
+    return verdicts.order_by(revue.c.id.desc()).limit(1).scalar_subquery()
+
+
+def selection(connexion: sa.Connection, filtre: Filtre) -> sa.Select[int]:
+    """The ids that pass the filter."""
+    ids = _correspondances(connexion, filtre)
+    numero = ids.selected_columns.id
+    if filtre.debut:
+        ids = ids.where(numero >= _premier_id(connexion, filtre.debut))
+    if filtre.fin:
+        ids = ids.where(numero < _premier_id(connexion, filtre.fin))
+    if filtre.questions:
+        question, reponse = EVENEMENTS.alias("question"), EVENEMENTS.alias("reponse")
+        ids = ids.where(
+            ~sa.exists().where(
+                question.c.id == numero,
+                question.c.type == "question",
+                reponse.c.trace == question.c.trace,
+                reponse.c.type == "reponse",
+            )
+        )
+    if filtre.verdict:
+        ids = ids.where(sa.func.coalesce(dernier_verdict(numero), "a_revoir") == filtre.verdict)
+    return ids
+
+
+def _lignes(connexion: sa.Connection, condition: sa.ColumnElement[bool]) -> list[Ligne]:
+    lignes = connexion.execute(sa.select(EVENEMENTS).where(condition))
+    return sorted(map(Ligne._make, lignes))
+
+
+def chercher(filtre: Filtre, page: int = 1, taille: int = TAILLE_PAGE) -> Page:
+    """Pages count from 1; one past the end gives the last."""
+    plafond = (page - 1) * taille + HORIZON
+    with tables.lecture() as connexion:
+        ids = selection(connexion, filtre)
+        recents = ids.order_by(ids.selected_columns.id.desc())
+        trouves = connexion.scalars(recents.limit(plafond + 1)).all()
+        debut = min(page - 1, max(len(trouves) - 1, 0) // taille) * taille
+        lignes = _lignes(connexion, EVENEMENTS.c.id.in_(trouves[debut : debut + taille]))
+    entrees = [Entree.depuis(ligne) for ligne in reversed(lignes)]
+    return Page(entrees, min(len(trouves), plafond), len(trouves) <= plafond)
+
+
+def compter(filtre: Filtre) -> tuple[int, int]:
+    """How many events pass the filter, and the id of the last."""
+    with tables.lecture() as connexion:
+        ids = selection(connexion, filtre).subquery()
+        nombre, dernier = connexion.execute(sa.select(sa.func.count(), sa.func.max(ids.c.id))).one()
+    return nombre, dernier or 0
+
+
+def parcourir_lignes(filtre: Filtre, dernier: int = _AUCUN) -> Iterator[Ligne]:
+    """Oldest first, a batch at a time: neither memory nor a transaction is held meanwhile."""
+    position = 0
+    while True:
+        with tables.lecture() as connexion:
+            # Past the first batch, the position is the only lower bound that the index needs.
+            ids = selection(connexion, replace(filtre, debut=None) if position else filtre)
+            numero = ids.selected_columns.id
+            if position:
+                ids = ids.where(numero > position)
+            lot = connexion.scalars(ids.where(numero <= dernier).order_by(numero).limit(_LOT)).all()
+            lignes = _lignes(connexion, EVENEMENTS.c.id.in_(lot))
+        yield from lignes
+        if len(lot) < _LOT:
+            return
+        position = lot[-1]
+
+
+def parcourir(filtre: Filtre | None = None) -> Iterator[Entree]:
+    """Every event that passes the filter, oldest first."""
+    return map(Entree.depuis, parcourir_lignes(filtre or Filtre()))
+
+
+def histoires(traces: Collection[str]) -> dict[str, list[Entree]]:
+    """The events of each trace, in order."""
+    resultat: dict[str, list[Entree]] = {trace: [] for trace in traces}
+    with tables.lecture() as connexion:
+        for ligne in _lignes(connexion, EVENEMENTS.c.trace.in_(resultat)):
+            resultat[ligne.trace].append(Entree.depuis(ligne))
+    return resultat
+
+
+def histoire(trace: str) -> list[Entree]:
+    return histoires([trace])[trace]
+
+
+def entree(numero: int) -> Entree | None:
+    with tables.lecture() as connexion:
+        return next(map(Entree.depuis, _lignes(connexion, EVENEMENTS.c.id == numero)), None)
