@@ -1,0 +1,151 @@
+"""Days, weeks, months, quarters, half-years and years: in Python, in words and in SQL."""
+
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from agent.indicateurs.demande import GRAINS, JOUR_SEMAINE, Periode
+from data.formats import formater_date
+from data.langue import N_, _, langue_courante
+from data.structure import Dialecte
+
+MOIS_PAR_GRAIN = {"mois": 1, "trimestre": 3, "semestre": 6, "annee": 12}
+JOURS_PAR_GRAIN = {"jour": 1, "semaine": 7}
+LIBELLES = {
+    "jour": N_("jour"),
+    "semaine": N_("semaine"),
+    "mois": N_("mois"),
+    "trimestre": N_("trimestre"),
+    "semestre": N_("semestre"),
+    "annee": N_("année"),
+    JOUR_SEMAINE: N_("jour de la semaine"),
+}
+UN_JOUR = timedelta(days=1)
+
+
+def decaler(jour: date, grain: str, nombre: int) -> date:
+    mois, jours = MOIS_PAR_GRAIN.get(grain, 0), JOURS_PAR_GRAIN.get(grain, 0)
+    return jour + relativedelta(months=mois * nombre, days=jours * nombre)
+
+
+def bornes(jour: date, grain: str) -> tuple[date, date]:
+    """The first and last days of the week, month… that holds `jour`. Weeks start on Monday."""
+    if mois := MOIS_PAR_GRAIN.get(grain):
+        debut = date(jour.year, (jour.month - 1) // mois * mois + 1, 1)
+    else:
+        debut = jour - timedelta(days=jour.weekday() % JOURS_PAR_GRAIN[grain])
+    return debut, decaler(debut, grain, 1) - UN_JOUR
+
+
+def grain_de(periode: Periode) -> str | None:
+    """The grain of which the period is exactly one unit."""
+    debut, fin = periode.debut, periode.fin
+    return next((g for g in GRAINS if debut and bornes(debut, g) == (debut, fin)), None)
+
+
+def decaler_periode(periode: Periode, grain: str, nombre: int) -> Periode:
+    debut = periode.debut and decaler(periode.debut, grain, nombre)
+    # From the next day, so that a month's end stays a month's end.
+    fin = periode.fin and decaler(periode.fin + UN_JOUR, grain, nombre) - UN_JOUR
+    return Periode(debut=debut, fin=fin and max(fin, debut or fin), axe=periode.axe)
+
+
+def etiquette(jour: date, grain: str) -> str:
+    """What `sql_du_grain` gives for that day."""
+    if grain in ("trimestre", "semestre"):
+        return f"{jour.year}-{grain[0].upper()}{(jour.month - 1) // MOIS_PAR_GRAIN[grain] + 1}"
+    return bornes(jour, grain)[0].isoformat()[: {"annee": 4, "mois": 7}.get(grain, 10)]
+
+
+def nommer(valeur: object, grain: str) -> str:
+    """A value of a time axis, in words."""
+    texte = str(valeur)
+    if grain == JOUR_SEMAINE:
+        return formater_date(date.fromisocalendar(2024, 1, int(texte)), "EEEE")
+    if grain in ("trimestre", "semestre"):
+        modele = _("T{rang} {annee}") if grain == "trimestre" else _("S{rang} {annee}")
+        return modele.format(rang=texte[-1], annee=texte[:4])
+    if grain == "mois":
+        return formater_date(date.fromisoformat(f"{texte}-01"), "MMMM y")
+    return texte if grain == "annee" else _jour(date.fromisoformat(texte[:10]))
+
+
+def situer(valeur: object, grain: str) -> str:
+    """`en mars 2026`, `au T1 2026`, `le 3 mars 2026`."""
+    modeles = {
+        "jour": _("le {jour}"),
+        JOUR_SEMAINE: _("le {jour}"),
+        "semaine": _("la semaine du {jour}"),
+        "trimestre": _("au {jour}"),
+        "semestre": _("au {jour}"),
+    }
+    return modeles.get(grain, _("en {jour}")).format(jour=nommer(valeur, grain))
+
+
+def situer_periode(periode: Periode) -> str:
+    if periode.debut and (grain := grain_de(periode)) not in (None, "semaine"):
+        return situer(etiquette(periode.debut, str(grain)), str(grain))
+    return dates_exactes(periode)
+
+
+def nommer_periode(periode: Periode) -> str:
+    if periode.debut and (grain := grain_de(periode)) not in (None, "semaine"):
+        return nommer(etiquette(periode.debut, str(grain)), str(grain))
+    return dates_exactes(periode)
+
+
+def dates_exactes(periode: Periode) -> str:
+    debut, fin = (jour and _jour(jour) for jour in (periode.debut, periode.fin))
+    if debut == fin:
+        return _("le {jour}").format(jour=debut)
+    if debut and fin:
+        return _("du {debut} au {fin}").format(debut=debut, fin=fin)
+    return (_("depuis le {jour}") if debut else _("jusqu'au {jour}")).format(jour=debut or fin)
+
+
+def _jour(jour: date) -> str:
+    premier = jour.day == 1 and langue_courante() == "fr"
+    return formater_date(jour, "d'er' MMMM y" if premier else "d MMMM y")
+
+
+def sql_du_grain(colonne: str, grain: str, dialecte: Dialecte) -> str:
+    """Labels that sort in time order: `2026`, `2026-T1`, `2026-03`, or a date."""
+    if grain == JOUR_SEMAINE:
+        if dialecte == "sqlite":
+            return f"(CAST(strftime('%w', {colonne}) AS INTEGER) + 6) % 7 + 1"
+        champ = "DOW" if dialecte == "trino" else "ISODOW"
+        return f"CAST(EXTRACT({champ} FROM {colonne}) AS INTEGER)"
+    if grain in JOURS_PAR_GRAIN:
+        if dialecte == "sqlite":
+            return f"date({colonne}" + (")" if grain == "jour" else ", '-6 days', 'weekday 1')")
+        jour = colonne if grain == "jour" else f"date_trunc('week', {colonne})"
+        return f"CAST({jour} AS DATE)"
+    if grain in ("annee", "mois"):
+        return _formater(colonne, "%Y" if grain == "annee" else "%Y-%m", dialecte)
+    pas, mois = MOIS_PAR_GRAIN[grain], _formater(colonne, "%m", dialecte)
+    cas = "".join(
+        f"\n  WHEN {mois} <= '{fin:02}' THEN '-{grain[0].upper()}{fin // pas}'"
+        for fin in range(pas, 13, pas)
+    )
+    return f"{_formater(colonne, '%Y', dialecte)} || CASE{cas}\nEND"
+
+
+def sql_du_grain_precedent(colonne: str, grain: str, dialecte: Dialecte) -> str:
+    mois = MOIS_PAR_GRAIN.get(grain)
+    nombre, unite = (mois, "month") if mois else (JOURS_PAR_GRAIN[grain], "day")
+    if dialecte == "sqlite":
+        origine = "'start of month', " if mois else ""
+        veille = f"date({colonne}, {origine}'-{nombre} {unite}')"
+    else:
+        veille = f"({colonne} - INTERVAL '{nombre}' {unite.upper()})"
+    return sql_du_grain(veille, grain, dialecte)
+
+
+def _formater(colonne: str, motif: str, dialecte: Dialecte) -> str:
+    if dialecte == "postgres":
+        return f"to_char({colonne}, '{motif.replace('%Y', 'YYYY').replace('%m', 'MM')}')"
+    return {
+        "sqlite": f"strftime('{motif}', {colonne})",
+        "duckdb": f"strftime({colonne}, '{motif}')",
+        "trino": f"date_format(CAST({colonne} AS TIMESTAMP), '{motif}')",
+    }[dialecte]

@@ -1,0 +1,63 @@
+"""What a table's or a column's name suggests. The words are in glossaire.toml."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from data.catalogue.mots import LIAISONS, cle_de, mots_de, racine
+from data.fichiers import lire_toml
+
+
+@cache
+def _glossaire() -> dict[str, Any]:
+    return lire_toml(Path(__file__).with_suffix(".toml"))
+
+
+def liste(nom: str) -> list[str]:
+    return list(_glossaire()[nom])
+
+
+@cache
+def _cles(nom: str) -> list[tuple[str, ...]]:
+    return [cle_de(mot) for mot in liste(nom)]
+
+
+@cache
+def _equivalents() -> dict[tuple[str, ...], list[str]]:
+    return {cle_de(mot): groupe for groupe in _glossaire()["equivalents"] for mot in groupe}
+
+
+def aerer(nom: str) -> str:
+    """`CustomerID` and `customer_ID` both give `Customer ID`, up to case."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", nom).replace("_", " ").strip()
+
+
+def est(nom: str, famille: str) -> bool:
+    return cle_de(aerer(nom)) in _cles(famille)
+
+
+def contient(nom: str, famille: str) -> bool:
+    return any((mot,) in _cles(famille) for mot in cle_de(aerer(nom)))
+
+
+def equivalents(nom: str) -> list[str]:
+    """The name, the name without its unit, and their known translations."""
+    nom = aerer(nom)
+    mots = mots_de(re.sub(r"\(.*?\)|[€$£%]", " ", nom))
+    formes = [nom, " ".join(mots)]
+    while len(mots) > 1 and est(mots[-1], "unites"):
+        *mots, unite = mots
+        formes.append(" ".join(mots))
+        formes += [f"{autre} {unite}" for autre in _equivalents().get(cle_de(formes[-1]), [])]
+    traduites = [autre for forme in formes for autre in _equivalents().get(cle_de(forme), [])]
+    return [forme for forme in dict.fromkeys([*formes, *traduites]) if forme]
+
+
+def fragments(nom: str) -> list[str]:
+    """The single words by which a longer name may be called."""
+    mots = [m for m in mots_de(aerer(nom)) if m not in LIAISONS and len(m) > 1 and m.isalpha()]
+    if len(mots) < 2:
+        return []
+    mots = [mot for mot in mots if not est(mot, "unites")]
+    return [autre for mot in mots for autre in _equivalents().get((racine(mot),), [mot])]

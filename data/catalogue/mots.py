@@ -1,0 +1,42 @@
+"""How the phrases of a catalogue are compared with a question's words."""
+
+import re
+from functools import lru_cache
+from itertools import product
+
+from data.texte import plier
+
+# `prix d'achat`, `prix achat` and `prix de l'achat` are one phrase.
+LIAISONS = frozenset({"d", "de", "du", "des", "l", "la", "le", "les", "of", "the"})
+_MOT = re.compile(r"[^\W\d_]+|\d+|[%€$£#]")
+
+
+def developper(motif: str) -> list[str]:
+    """`taux {de retour|d'échec}{|s}` stands for four phrases."""
+    morceaux = re.split(r"\{([^{}]*\|[^{}]*)\}", motif)
+    choix = [morceau.split("|") if i % 2 else [morceau] for i, morceau in enumerate(morceaux)]
+    return ["".join(combinaison) for combinaison in product(*choix)]
+
+
+def mots_de(texte: str) -> list[str]:
+    return _MOT.findall(plier(texte))
+
+
+@lru_cache(maxsize=50_000)
+def racine(mot: str) -> str:
+    """Drops gender and number only: a real stemmer would merge `vendeur` with `vendu`."""
+    if len(mot) <= 3:
+        return mot
+    mot = re.sub(r"(?<=...)aux$", "al", mot) if not mot.endswith("eaux") else mot
+    mot = re.sub(r"(?<=...)[sx]$", "", mot)
+    return re.sub(r"(?<=...)y$", "i", re.sub(r"(?<=...)e+$", "", mot))
+
+
+def cle_de(texte: str) -> tuple[str, ...]:
+    mots = mots_de(texte)
+    return tuple(racine(mot) for mot in [m for m in mots if m not in LIAISONS] or mots)
+
+
+def identifiant(texte: str) -> str:
+    """`Prix d'achat` gives `prix_d_achat`."""
+    return "_".join(re.findall(r"[a-z0-9]+", plier(texte)))
