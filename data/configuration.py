@@ -11,13 +11,14 @@ from data.langue import _
 from data.validation import Reglages, charger
 
 Droit = Literal["analyser", "auditer", "administrer", "ouvrir_ticket"]
-NomSource = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]
+MOTIF_NOM = r"^\w[\w-]{0,63}$"
+NomSource = Annotated[str, Field(pattern=MOTIF_NOM)]
 
 
 class ServiceCommandes(Reglages):
     # No user or password in the address: httpx logs it.
     url: Annotated[
-        str, Field(pattern=r"^(demo|https?://([\w.-]+|\[[\w:]+\])(:\d{1,5})?(/[\w./~%-]*)?)$")
+        str, Field(pattern=r"^(demo|https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w./~%-]*)?)$")
     ]
     jeton_env: str = ""
     # A query, run under the user's policy, that returns a row when they may see order `:numero`.
@@ -40,6 +41,8 @@ class ReglagesSource(Reglages):
     delai_s: PositiveFloat = 10
     memoire_mo: PositiveInt = 2048
     service_commandes: ServiceCommandes | None = None
+    # Written by imports: the file that each table came from.
+    fichiers: dict[str, str] = {}
 
     @model_validator(mode="after")
     def _une_seule_base(self) -> Self:

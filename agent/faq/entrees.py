@@ -1,0 +1,52 @@
+"""The model of a FAQ file."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from data.langue import Langue, _
+from data.validation import Reglages
+
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Identifiant = Annotated[str, StringConstraints(pattern=r"^FAQ-[0-9]+$")]
+# With no language model, it says how explicit a question must be to get the entry as its answer.
+Nature = Literal["regle", "definition", "limite"]
+
+
+class Texte(Reglages):
+    question: Phrase
+    reponse: Phrase
+    variantes: tuple[Phrase, ...] = ()
+    mots_cles: tuple[Phrase, ...] = ()
+
+    @property
+    def formulations(self) -> tuple[str, ...]:
+        return (self.question, *self.variantes)
+
+
+class Entree(Reglages):
+    nature: Nature = "regle"
+    fr: Texte | None = None
+    en: Texte | None = None
+
+    @model_validator(mode="after")
+    def _une_langue_au_moins(self) -> Self:
+        if not self.textes:
+            raise ValueError(_("donnez fr.question et fr.reponse, ou leur version en"))
+        return self
+
+    @property
+    def textes(self) -> dict[Langue, Texte]:
+        ecrits: dict[Langue, Texte | None] = {"fr": self.fr, "en": self.en}
+        return {langue: texte for langue, texte in ecrits.items() if texte}
+
+    def texte(self, langue: Langue) -> Texte:
+        """In the other language when it has not been translated."""
+        return self.textes.get(langue) or next(iter(self.textes.values()))
+
+
+class Faq(Reglages):
+    format: Literal[1] = 1
+    seuil: Annotated[float, Field(ge=0, le=1)] | None = None
+    synonymes: dict[Langue, list[list[Phrase]]] = {}
+    entrees: dict[Identifiant, Entree] = {}

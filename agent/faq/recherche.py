@@ -1,0 +1,103 @@
+"""The entries nearest to a question, among a source's FAQ and its catalogue's definitions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from agent.connaissance import Connaissance
+from agent.faq.entrees import Entree, Faq, Texte
+from agent.faq.lexical import IndexLexical
+from agent.faq.semantique import IndexSemantique
+from data.catalogue import Catalogue
+from data.catalogue.modele import Terme
+from data.configuration import configuration
+from data.langue import LANGUES, _, en_langue, langue_courante
+from data.validation import charger
+
+RESULTATS_MAX = 3
+_SANS_FAQ = Faq()
+
+
+@dataclass(frozen=True)
+class Trouvaille:
+    id: str
+    score: float
+
+
+class Documentation:
+    """A FAQ and its indexes. With `modele`, the search is semantic too."""
+
+    def __init__(self, faq: Faq, modele: str = "") -> None:
+        self.faq = faq
+        self.lexical = IndexLexical(faq)
+        self._index = IndexSemantique(faq, modele, self.lexical) if modele else self.lexical
+        self.seuil = self._index.seuil if faq.seuil is None else faq.seuil
+
+    def classer(self, question: str) -> list[Trouvaille]:
+        """The best entry, whatever its score, and the runners-up that come near it."""
+        scores = self._index.scores(question)
+        ids = sorted(scores, key=lambda id_: -scores[id_])[:RESULTATS_MAX]
+        return [Trouvaille(id_, scores[id_]) for id_ in ids if scores[id_] >= scores[ids[0]] / 2]
+
+    def chercher(self, question: str) -> list[Trouvaille]:
+        """Nothing, when even the best entry is under the threshold."""
+        trouvailles = self.classer(question)
+        return trouvailles if trouvailles and trouvailles[0].score >= self.seuil else []
+
+
+def rechercher(connaissance: Connaissance, question: str) -> dict[str, Any]:
+    """The reply of `rechercher_faq`, in the current language."""
+    documentation = documentation_de(connaissance)
+    resultats = []
+    for trouvaille in documentation.chercher(question):
+        texte = documentation.faq.entrees[trouvaille.id].texte(langue_courante())
+        resultats.append(
+            {
+                "id": trouvaille.id,
+                "question": texte.question,
+                "reponse": texte.reponse,
+                "score": round(trouvaille.score, 2),
+            }
+        )
+    return {"status": "ok", "resultats": resultats} if resultats else {"status": "hors_perimetre"}
+
+
+@dataclass(frozen=True)
+class _Sources:
+    """Compared by identity: the loaders return the same objects until their files change."""
+
+    identites: tuple[int, int]
+    modele: str
+    faq: Faq = field(compare=False)
+    catalogue: Catalogue = field(compare=False)
+
+
+def documentation_de(connaissance: Connaissance) -> Documentation:
+    source, catalogue = connaissance.source, connaissance.catalogue
+    faq = charger(Faq, source.faq) if source.faq else _SANS_FAQ
+    modele = configuration().sources[source.nom].faq_modele
+    return _indexer(_Sources((id(faq), id(catalogue)), modele, faq, catalogue))
+
+
+@lru_cache(maxsize=32)
+def _indexer(sources: _Sources) -> Documentation:
+    entrees = sources.faq.entrees | dict(_definitions(sources.catalogue))
+    faq = sources.faq.model_copy(update={"entrees": entrees})
+    return Documentation(faq, sources.modele if entrees else "")
+
+
+def _definitions(catalogue: Catalogue) -> Iterator[tuple[str, Entree]]:
+    """The catalogue is already pruned to the role's policy, so these name nothing hidden."""
+    termes: dict[str, Terme] = {**catalogue.axes, **catalogue.mesures}
+    for nom, terme in termes.items():
+        if terme.description:
+            textes = {}
+            for langue in LANGUES:
+                with en_langue(langue):
+                    textes[langue] = Texte(
+                        question=_("Que signifie « {nom} » ?").format(nom=terme.libelle or nom),
+                        reponse=str(terme.description),
+                        mots_cles=tuple(terme.synonymes.courants()),
+                    )
+            yield f"DEF-{nom}", Entree(nature="definition", fr=textes["fr"], en=textes["en"])

@@ -1,0 +1,166 @@
+"""With no language model: is a question for the FAQ, the order service or a ticket?"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from agent import commandes
+from agent.commandes.contrat import CHIFFRES, PREFIXE, reference_de
+from agent.connaissance import Connaissance
+from agent.faq.entrees import Entree
+from agent.faq.recherche import documentation_de
+from agent.faq.termes import decouper
+from agent.local.verdicts import Abstention, Comprise, Lecture, Precision
+from audit.tickets import adresses_dans
+from data.erreurs import Refus
+from data.fichiers import lire_toml
+from data.langue import _, langue_courante
+
+_CHOIX_MAX = 5
+
+
+@dataclass(frozen=True)
+class Appel:
+    outil: str
+    arguments: dict[str, str]
+
+
+def aiguiller(
+    connaissance: Connaissance, question: str, lecture: Lecture
+) -> Appel | Precision | None:
+    """None leaves the question to `lecture`, its reading as a question about the data."""
+    mots = _en_mots(question)
+    if (
+        _dit("ticket.demande", mots)
+        and not _dit("ticket.mode_d_emploi", mots)
+        and not isinstance(lecture, Comprise)
+    ):
+        email = next(iter(adresses_dans(question)), "")
+        return Appel("ouvrir_ticket", {"email": email, "resume": question})
+    if connaissance.source.service_commandes and (suite := _vers_le_suivi(mots, lecture)):
+        return suite
+    return _vers_la_faq(connaissance, question, lecture)
+
+
+def formuler(appel: Appel, retour: Mapping[str, Any]) -> str:
+    """The answer, from the tool's reply."""
+    if "erreur" in retour:
+        return f"{retour['erreur']} {retour['conseil']}".strip()
+    if appel.outil == "consulter_commande":
+        return commandes.decrire(appel.arguments["reference"], retour)
+    if appel.outil == "ouvrir_ticket":
+        if numero := retour.get("ticket"):
+            return _("Cette demande a déjà son ticket : {numero}.").format(numero=numero)
+        return _("J'ai préparé ce ticket. Il ne sera ouvert que si vous le confirmez.")
+    if entree := next(iter(retour.get("resultats", ())), None):
+        return f"{entree['reponse']} [{entree['id']}]"
+    return _("La documentation de cette source ne répond pas à cette question.")
+
+
+def _vers_le_suivi(mots: str, lecture: Lecture) -> Appel | Precision | None:
+    prefixe = _en_mots(PREFIXE).strip()
+    numeros = re.findall(rf" {prefixe} ?([0-9]{{1,{CHIFFRES}}})(?= )", mots)
+    references = list(dict.fromkeys(reference_de(int(numero)) for numero in numeros))
+    if _dit("commande.ecriture", mots):
+        return None
+    if len(references) == 1 and len(numeros[0]) == CHIFFRES and not _dit("commande.autre", mots):
+        return Appel("consulter_commande", {"reference": references[0]})
+    if isinstance(lecture, Comprise | Refus):
+        return None
+    if not references and _dit("commande.suivi", mots):
+        if malformee := re.search(rf" {prefixe} ?(\w*[0-9]\w*)", mots):
+            # The tool says what is wrong with it.
+            return Appel("consulter_commande", {"reference": PREFIXE + malformee[1].upper()})
+        nom, numero = _motif("commande.nom").pattern, _motif("commande.numero").pattern
+        if cite := re.search(rf"(?:{nom})(?:{numero})? (?:no?)?([0-9]{{1,{CHIFFRES}}}) ", mots):
+            references = [reference_de(int(cite[1]))]
+    if not references:
+        return None
+    return Precision(
+        _("Je peux donner le statut d'une commande et sa date prévue, d'après sa référence."),
+        tuple(
+            _("Où en est la commande {reference} ?").format(reference=reference)
+            for reference in references[:_CHOIX_MAX]
+        ),
+        langue_courante(),
+    )
+
+
+def _vers_la_faq(
+    connaissance: Connaissance, question: str, lecture: Lecture
+) -> Appel | Precision | None:
+    """An entry on a neighbouring subject is a wrong answer: doubt ends in a choice or nothing."""
+    mots = _en_mots(question)
+    formes = {f for f in ("definition", "regle", "limite", "explication") if _dit(f"faq.{f}", mots)}
+    explicite = bool(formes - {"explication"})
+    illisible = isinstance(lecture, Abstention)
+    if not formes and (not illisible or _dit("faq.suite", mots)):
+        return None
+    documentation = documentation_de(connaissance)
+    appel = Appel("rechercher_faq", {"question": question})
+    if not (trouvailles := documentation.chercher(question)):
+        # The tool will decline, and the auditor will see what the FAQ lacks.
+        a_signaler = explicite and illisible and documentation.faq.entrees and not _chiffres(mots)
+        return appel if a_signaler else None
+    entrees = [documentation.faq.entrees[trouvaille.id] for trouvaille in trouvailles]
+    if mots in _formulations(entrees[0]):
+        return appel
+    if not (explicite or illisible) or not _convient(entrees[0], mots, formes, lecture):
+        return None
+    couverture = documentation.lexical.couverture(question, trouvailles[0].id)
+    if couverture == 1 or (formes and couverture > 0.5):
+        return appel
+    if not (formes and illisible):
+        return None
+    return Precision(
+        _("Je n'ai pas trouvé cette question dans la documentation. Voici les plus proches."),
+        tuple(entree.texte(langue_courante()).question for entree in entrees),
+        langue_courante(),
+    )
+
+
+def _convient(entree: Entree, mots: str, formes: set[str], lecture: Lecture) -> bool:
+    """Whether this kind of question may get this kind of entry as its answer."""
+    if _chiffres(mots) - set().union(*map(_chiffres, _formulations(entree))):
+        return False
+    if isinstance(lecture, Refus) and not formes & {"definition", "limite"}:
+        return False
+    if entree.nature == "limite":
+        return bool(formes & {"definition", "limite"})
+    return entree.nature == "regle" or bool(formes)
+
+
+def _formulations(entree: Entree) -> list[str]:
+    return [_en_mots(phrase) for texte in entree.textes.values() for phrase in texte.formulations]
+
+
+def _chiffres(mots: str) -> set[str]:
+    """The words that ask for figures or rows."""
+    return set(_motif("faq.donnees").findall(_motif("faq.faux_amis").sub("", mots)))
+
+
+def _en_mots(texte: str) -> str:
+    return f" {' '.join(decouper(texte))} "
+
+
+def _dit(tournure: str, mots: str) -> bool:
+    return _motif(tournure).search(mots) is not None
+
+
+@cache
+def _motif(tournure: str) -> re.Pattern[str]:
+    """Compiles a list of `aiguillage.toml`. Each word is matched with the space before it."""
+    vocabulaire: Any = lire_toml(Path(__file__).with_suffix(".toml"))
+    section, nom = tournure.split(".")
+    signes = {"^": "^", "...": r"(?: \w+){0,8}?"}
+    phrases = (
+        "".join(
+            signes.get(mot) or " (?:" + mot.replace("*", r"\w*").replace("#", "[0-9]") + ")"
+            for mot in phrase.split()
+        )
+        for phrase in vocabulaire[section][nom]
+    )
+    return re.compile(f"(?:{'|'.join(phrases)})(?= )")
