@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 
 from data.erreurs import ErreurConfiguration
 from data.langue import _
@@ -40,10 +40,12 @@ def lire_toml(fichier: Path) -> dict[str, object]:
 
 def remplacer_texte(fichier: Path, texte: str) -> None:
     """Readers see the old content or the new one, never a part."""
-    with NamedTemporaryFile(
-        "w", encoding="utf-8", newline="", dir=fichier.parent, delete=False
-    ) as brouillon:
-        brouillon.write(texte)
-        brouillon.flush()
-        os.fsync(brouillon.fileno())
-    Path(brouillon.name).replace(fichier)
+    cible = fichier.resolve()  # A link stays a link.
+    with TemporaryDirectory(dir=cible.parent) as provisoire:
+        brouillon = Path(provisoire, cible.name)
+        with brouillon.open("w", encoding="utf-8", newline="") as flux:
+            flux.write(texte)
+            flux.flush()
+            os.fsync(flux.fileno())
+        brouillon.chmod(cible.stat().st_mode if cible.exists() else 0o600)
+        brouillon.replace(cible)

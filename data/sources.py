@@ -49,8 +49,8 @@ def source(nom: str | None = None, role: str | None = None) -> Source:
     return Source(
         nom=nom,
         titre=reglages.titre or libelle(nom),
-        base=_base(nom, reglages),
-        politique=_politique(reglages, (restrictions or {}).get(nom, Restriction())),
+        base=base_de(nom, reglages),
+        politique=politique_de(reglages, (restrictions or {}).get(nom, Restriction())),
         catalogue=_chemin(reglages.catalogue) if reglages.catalogue else None,
         faq=_chemin(reglages.faq) if reglages.faq else None,
         service_commandes=reglages.service_commandes,
@@ -61,7 +61,7 @@ def _chemin(chemin: str) -> Path:
     return dossier() / Path(chemin).expanduser()
 
 
-def _base(nom: str, reglages: ReglagesSource) -> str:
+def base_de(nom: str, reglages: ReglagesSource) -> str:
     base = reglages.base or variable(reglages.base_env)
     if not base:
         raise ErreurConfiguration(
@@ -73,7 +73,7 @@ def _base(nom: str, reglages: ReglagesSource) -> str:
     return base if "://" in base else str(_chemin(base))
 
 
-def _politique(reglages: ReglagesSource, restriction: Restriction) -> Politique:
+def politique_de(reglages: ReglagesSource, restriction: Restriction) -> Politique:
     tables = reglages.tables if restriction.tables is None else restriction.tables
     if en_trop := [table for table in tables if table not in reglages.tables]:
         raise ErreurConfiguration(

@@ -1,0 +1,1 @@
+"""What an administrator changes: sources and their policies. Each change is logged first."""

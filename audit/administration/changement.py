@@ -1,0 +1,79 @@
+"""The steps that every change to a source goes through."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Literal
+
+import garde_fous
+from audit import journal, porte
+from audit.contexte import Contexte
+from audit.evenements import PolitiqueModifiee
+from data.configuration import Configuration, Restriction
+from data.edition import Edition
+from data.erreurs import ErreurVigie, Refus
+from data.sources import base_de, politique_de
+
+
+def exiger_administrateur(contexte: Contexte) -> None:
+    try:
+        contexte.utilisateur.exiger("administrer")
+    except Refus as refus:
+        porte.refuser(contexte, refus)
+
+
+def restrictions(reglages: Configuration, source: str) -> dict[str, Restriction]:
+    """By role, for the roles that name this source."""
+    return {
+        nom: role.sources[source]
+        for nom, role in reglages.roles.items()
+        if role.sources and source in role.sources
+    }
+
+
+def verifier_politiques(reglages: Configuration, source: str, base: str = "") -> None:
+    """Has the guard check the source's policy and each role's against the database."""
+    regles = reglages.sources[source]
+    for restriction in (Restriction(), *restrictions(reglages, source).values()):
+        politique = politique_de(regles, restriction)
+        garde_fous.connecter(base or base_de(source, regles), politique).structure()
+
+
+def _resume(reglages: Configuration, source: str) -> dict[str, Any]:
+    if not (regles := reglages.sources.get(source)):
+        return {}
+    champs = {"base", "base_env", "fichiers", *Restriction.model_fields}
+    return regles.model_dump(include=champs, exclude_defaults=True) | {
+        "roles": {
+            nom: (role.sources or {}).get(source, Restriction()).model_dump(exclude_defaults=True)
+            for nom, role in reglages.tous_les_roles.items()
+            if role.sources is None or source in role.sources
+        }
+    }
+
+
+@contextmanager
+def changement(
+    contexte: Contexte,
+    edition: Edition,
+    action: Literal["politique", "import"],
+    prevu: Configuration | None = None,
+    **details: Any,
+) -> Iterator[None]:
+    """Logs what the block is about to do. If it fails, puts the file back and logs that too."""
+    avant = _resume(edition.avant, contexte.source)
+    apres = _resume(prevu or edition.apres, contexte.source) | details
+    journal.inscrire(contexte, PolitiqueModifiee(action=action, avant=avant, apres=apres))
+    try:
+        yield
+    except (ErreurVigie, OSError):
+        edition.annuler()
+        with suppress(ErreurVigie):
+            journal.inscrire(contexte, PolitiqueModifiee(action="echec", avant=apres, apres=avant))
+        raise
+
+
+def enregistrer(
+    contexte: Contexte, edition: Edition, action: Literal["politique", "import"], **details: Any
+) -> None:
+    with changement(contexte, edition, action, **details):
+        edition.enregistrer()

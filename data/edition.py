@@ -1,0 +1,176 @@
+"""Changes `vigie.toml` as its owner would: comments and layout stay, and no mistake is saved."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from filelock import FileLock, Timeout
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
+
+from data.configuration import MOTIF_NOM, Configuration, configuration, fichier_configuration
+from data.erreurs import ErreurConfiguration, ErreurVigie
+from data.fichiers import lire_texte, remplacer_texte
+from data.langue import _
+from data.validation import valider
+
+_ATTENTE_S = 60
+_LARGEUR = 80
+
+
+def conflit() -> ErreurVigie:
+    return ErreurVigie(
+        "conflit",
+        _("Quelqu'un d'autre a modifié ces réglages entre-temps ; rien n'a été enregistré."),
+        _("Rechargez la page, puis refaites votre modification."),
+    )
+
+
+def verifier_nom(nom: str, pris: Sequence[str]) -> None:
+    """For a new source or role. Some disks do not tell `Ventes` from `ventes`."""
+    if not re.fullmatch(MOTIF_NOM, nom):
+        raise ErreurVigie(
+            "nom_invalide",
+            _("« {nom} » ne peut pas servir de nom.").format(nom=nom),
+            _("Employez au plus 64 lettres, chiffres, tirets ou tirets bas, sans espace."),
+        )
+    if nom.casefold() in map(str.casefold, pris):
+        raise ErreurVigie(
+            "nom_pris",
+            _("Le nom « {nom} » est déjà pris.").format(nom=nom),
+            _("Choisissez-en un autre."),
+        )
+
+
+@contextmanager
+def ecriture_exclusive(verrou: Path) -> Iterator[None]:
+    """One writer at a time, across processes; disk failures become errors that we can explain."""
+    try:
+        with FileLock(verrou, timeout=_ATTENTE_S):
+            yield
+    except Timeout as cause:
+        raise ErreurVigie(
+            "occupe", _("Une autre modification est en cours."), _("Réessayez dans un instant.")
+        ) from cause
+    except OSError as cause:
+        raise ErreurVigie(
+            "ecriture",
+            _("Impossible d'écrire dans {dossier} : {cause}.").format(
+                dossier=verrou.parent, cause=cause.strerror or cause
+            ),
+            _("Vérifiez ses droits d'accès et la place disponible."),
+        ) from cause
+
+
+class Edition:
+    """A draft of the file. Nothing changes on disk before `enregistrer`."""
+
+    def __init__(self, fichier: Path) -> None:
+        self.fichier = fichier
+        self._initial = self._sur_disque = lire_texte(fichier)
+        self.avant = configuration()
+        self._document = tomlkit.parse(self._initial)
+
+    def definir(self, chemin: Sequence[str], valeur: object) -> None:
+        """Sets a key, and removes it when `valeur` is None. What does not change is not touched."""
+        tables = chemin[:-1]
+        table: Any = self._document
+        try:
+            for rang, nom in enumerate(tables, 1):
+                if nom not in table:
+                    if valeur is None:
+                        return
+                    table[nom] = _nouvelle_table(table, intermediaire=rang < len(tables))
+                table = table[nom]
+            self._ecrire(table, chemin, valeur)
+        except TOMLKitError as cause:
+            raise self._disposition_refusee() from cause
+
+    def retirer_en_gardant_la_table(self, chemin: Sequence[str]) -> None:
+        """For a role's `sources`: empty, it opens none of them; absent, it would open them all."""
+        self.definir(chemin, None)
+        table: Any = self._document
+        for nom in chemin[:-1]:
+            table = table.get(nom, {})
+        if not table:
+            self.definir(chemin[:-1], None)
+            self.definir(chemin[:-1], {})
+
+    def _ecrire(self, table: Any, chemin: Sequence[str], valeur: object) -> None:
+        cle = chemin[-1]
+        if valeur is None:
+            table.pop(cle, None)
+        elif isinstance(valeur, Mapping):
+            if cle not in table:
+                table[cle] = _nouvelle_table(table, intermediaire=False)
+            for sous_cle in dict.fromkeys([*table[cle], *valeur]):
+                self.definir([*chemin, sous_cle], valeur.get(sous_cle))
+        elif isinstance(valeur, list):
+            if cle not in table:
+                table[cle] = tomlkit.array()
+            _ajuster(table[cle], valeur)
+        elif table.get(cle) != valeur:
+            table[cle] = valeur
+
+    def _disposition_refusee(self) -> ErreurConfiguration:
+        return ErreurConfiguration(
+            _("La disposition de {fichier} ne permet pas cette modification.").format(
+                fichier=self.fichier
+            ),
+            _("Écrivez chaque source et chaque rôle sous son propre titre entre crochets."),
+        )
+
+    @property
+    def apres(self) -> Configuration:
+        """What the draft says, read back as the next start would read it."""
+        try:
+            contenu = tomllib.loads(self._document.as_string())
+        except tomllib.TOMLDecodeError as cause:
+            raise self._disposition_refusee() from cause
+        if contenu != self._document.unwrap():
+            raise self._disposition_refusee()
+        return valider(Configuration, contenu, self.fichier)
+
+    def enregistrer(self) -> None:
+        if self.apres != configuration():
+            self._remplacer(self._document.as_string())
+
+    def annuler(self) -> None:
+        if self._sur_disque != self._initial:
+            self._remplacer(self._initial)
+
+    def _remplacer(self, texte: str) -> None:
+        # A text editor does not take our lock.
+        if lire_texte(self.fichier) != self._sur_disque:
+            raise conflit()
+        windows = b"\r\n" in self.fichier.read_bytes()
+        remplacer_texte(self.fichier, texte.replace("\n", "\r\n") if windows else texte)
+        self._sur_disque = texte
+
+
+def _nouvelle_table(parent: object, *, intermediaire: bool) -> Any:
+    if isinstance(parent, InlineTable):
+        return tomlkit.inline_table()
+    return tomlkit.table(is_super_table=intermediaire)
+
+
+def _ajuster(liste: Any, valeurs: list[str]) -> None:
+    """Item by item, so that the comments of the items that stay are kept."""
+    for rang in reversed(range(len(liste))):
+        if liste[rang] not in valeurs:
+            del liste[rang]
+    if ajouts := [valeur for valeur in valeurs if valeur not in liste]:
+        liste.extend(ajouts)
+        if len(texte := liste.as_string()) > _LARGEUR and "\n" not in texte:
+            liste.multiline(True)
+
+
+@contextmanager
+def editer() -> Iterator[Edition]:
+    fichier = fichier_configuration()
+    with ecriture_exclusive(fichier.with_suffix(".lock")):
+        yield Edition(fichier)

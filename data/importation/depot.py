@@ -1,0 +1,84 @@
+"""The DuckDB file of an imported source. It is built aside, then put in place in one step."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from data.edition import ecriture_exclusive
+from data.environnement import dossier
+from data.erreurs import ErreurVigie
+from data.importation.colonnes import litteral
+from data.importation.modeles import ErreurImport, TableLue
+from data.langue import _
+
+
+def base_importee(source: str) -> str:
+    """As `vigie.toml` writes it. Imports write to no other database."""
+    return f"sources/{source}/{source}.duckdb"
+
+
+@contextmanager
+def brouillon_de(source: str) -> Iterator[Path]:
+    """A place for the source's next file, held by one import at a time and cleared after it."""
+    base = dossier() / base_importee(source)
+    with ecriture_exclusive(dossier() / "sources" / f"{source}.lock"):
+        chantier = base.parent / "brouillon"
+        shutil.rmtree(chantier, ignore_errors=True)  # Left by an import that was killed.
+        chantier.mkdir(parents=True)
+        try:
+            yield chantier / base.name
+        finally:
+            shutil.rmtree(chantier, ignore_errors=True)
+
+
+def construire(source: str, brouillon: Path, tables: Sequence[TableLue]) -> None:
+    """Writes `tables` and the source's other tables to `brouillon`."""
+    if (base := dossier() / base_importee(source)).exists():
+        shutil.copyfile(base, brouillon)
+    try:
+        with duckdb.connect(brouillon) as connexion:
+            for table in tables:
+                _ecrire(connexion, table)
+            connexion.execute("CHECKPOINT")  # Closing would do it too, but hide a full disk.
+    except duckdb.Error as cause:
+        raise ErreurImport(
+            "ecriture",
+            _("Impossible d'écrire la base de la source : {cause}").format(cause=cause),
+            _("Vérifiez la place disponible ; la source n'a pas changé."),
+        ) from cause
+
+
+@contextmanager
+def publication(source: str, brouillon: Path) -> Iterator[None]:
+    """Puts the new file in place, and the old one back if the block fails."""
+    base, secours = dossier() / base_importee(source), brouillon.with_suffix(".secours")
+    if base.exists():
+        shutil.copyfile(base, secours)
+    brouillon.replace(base)
+    try:
+        yield
+    except (ErreurVigie, OSError):
+        if secours.exists():
+            secours.replace(base)
+        else:
+            base.unlink()
+        raise
+
+
+def _citer(nom: str) -> str:
+    return '"' + nom.replace('"', '""') + '"'
+
+
+def _ecrire(connexion: duckdb.DuckDBPyConnection, table: TableLue) -> None:
+    valeurs = pa.table({colonne.nom: colonne.valeurs for colonne in table.colonnes})
+    # With a space, so that no imported table can have this name.
+    connexion.register("valeurs lues", valeurs)
+    connexion.execute(f'CREATE OR REPLACE TABLE {_citer(table.nom)} AS FROM "valeurs lues"')
+    for colonne in table.colonnes:
+        if colonne.unite:
+            cible = f"{_citer(table.nom)}.{_citer(colonne.nom)}"
+            connexion.execute(f"COMMENT ON COLUMN {cible} IS {litteral(colonne.unite)}")

@@ -1,0 +1,236 @@
+"""Reads one file into typed tables. Its format is told by its content, whatever its name says."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+
+import pyarrow.compute as pc
+
+from data.importation import sensibles
+from data.importation.classeur import Classeur
+from data.importation.colonnes import echantillonner, peut_contenir
+from data.importation.conventions import Conventions
+from data.importation.disposition import trouver_tableaux
+from data.importation.extraction import extraire_colonnes
+from data.importation.limites import verifier_poids
+from data.importation.modeles import (
+    ColonneLue,
+    ErreurImport,
+    Grille,
+    Lecture,
+    Options,
+    Remarque,
+    TableLue,
+    TypeImporte,
+)
+from data.importation.parquet import a_retyper, lire_parquet
+from data.importation.texte_delimite import lire_texte_delimite
+from data.importation.typage import typer_colonnes
+from data.langue import _
+from data.texte import plier
+
+# Told the share done, from 0 to 1.
+Progression = Callable[[float], object]
+
+_BASE = re.compile(rb"SQLite format 3\0|.{8}DUCK", re.DOTALL)
+_CLASSEUR = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_AUTRES_FORMATS = {
+    "PDF": rb"%PDF-",
+    "gzip": rb"\x1f\x8b",
+    "HTML/XML": rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table|head|meta|body|div|style)",
+    "JSON": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"',
+    "SQLite/DuckDB": _BASE.pattern,
+}
+_FEUILLE_ANONYME = re.compile(r"(feuil|feuille|sheet|tabelle|hoja)_?\d*")
+
+
+def identifiant(texte: str) -> str:
+    """A table name that needs no quotes: `Ventes été (2)` gives `ventes_ete_2`."""
+    nom = "_".join(re.findall(r"[^\W_]+", plier(texte)))[:60].rstrip("_") or "donnees"
+    return f"table_{nom}" if nom[0].isdigit() else nom
+
+
+@contextmanager
+def _a_propos_de(lieu: str) -> Iterator[None]:
+    try:
+        yield
+    except ErreurImport as cause:
+        raise ErreurImport(
+            cause.code, _situer(lieu, cause.message), cause.conseil, cause.option
+        ) from cause
+
+
+def _situer(lieu: str, texte: str) -> str:
+    return f"[{lieu}] {texte}"
+
+
+def _octets(chemin: Path, taille: int = -1) -> bytes:
+    try:
+        with chemin.open("rb") as flux:
+            if taille < 0:
+                verifier_poids(chemin.stat().st_size)
+            return flux.read(taille)
+    except OSError as cause:
+        raise ErreurImport(
+            "introuvable",
+            _("Impossible de lire {fichier} : {cause}.").format(
+                fichier=chemin, cause=cause.strerror
+            ),
+            _("Vérifiez son chemin et ses droits d'accès."),
+        ) from cause
+
+
+def est_une_base(chemin: Path) -> bool:
+    """A SQLite or DuckDB file, which is registered where it is rather than imported."""
+    return bool(_BASE.match(_octets(chemin, 16)))
+
+
+def lire_fichier(chemin: Path, options: Options, progression: Progression = float) -> Lecture:
+    with _a_propos_de(chemin.name):
+        octets = _octets(chemin)
+    return lire_octets(chemin.name, octets, options, progression)
+
+
+def lire_octets(
+    nom: str, octets: bytes, options: Options, progression: Progression = float
+) -> Lecture:
+    # A name that the system could not decode holds surrogates, which no file can store.
+    lecteur = _Lecteur(nom.encode(errors="surrogateescape").decode(errors="replace"), options)
+    feuilles: Sequence[str] = ()
+    with _a_propos_de(lecteur.fichier):
+        verifier_poids(len(octets))
+        if octets.startswith(b"PAR1") and (octets.endswith(b"PAR1") or b"\0" in octets[:256]):
+            lecteur.ajouter_parquet(octets)
+        elif octets.startswith(_CLASSEUR):
+            feuilles = lecteur.ajouter_classeur(Classeur(octets), progression)
+        else:
+            _refuser_les_autres_formats(octets)
+            remarques: list[Remarque] = []
+            grille = lire_texte_delimite(octets, options, remarques)
+            progression(0.6)
+            lecteur.ajouter_grille(grille, lecteur.racine, remarques)
+        if not lecteur.tables:
+            raise ErreurImport("vide", _("Le fichier est vide."), _("Exportez-le à nouveau."))
+    progression(1)
+    return Lecture(tuple(lecteur.tables), tuple(lecteur.remarques), tuple(feuilles))
+
+
+def _refuser_les_autres_formats(octets: bytes) -> None:
+    for nom, signature in _AUTRES_FORMATS.items():
+        if re.match(signature, octets[:1024], re.DOTALL):
+            raise ErreurImport(
+                "format",
+                _("Ce fichier est au format {format}, qui ne s'importe pas.").format(format=nom),
+                _("Enregistrez son tableau au format CSV, Excel ou Parquet."),
+            )
+
+
+@dataclass
+class _Lecteur:
+    """Gathers the tables of one file, and the remarks made about each."""
+
+    fichier: str
+    options: Options
+    tables: list[TableLue] = field(default_factory=list)
+    remarques: list[Remarque] = field(default_factory=list)
+
+    @property
+    def racine(self) -> str:
+        return identifiant(self.options.table or PurePath(self.fichier).stem)
+
+    def ajouter_parquet(self, octets: bytes) -> None:
+        remarques: list[Remarque] = []
+        colonnes = lire_parquet(octets, remarques)
+        if not colonnes:
+            return
+        imposes = self._imposes(self.racine, [colonne.nom for colonne in colonnes])
+        conventions = Conventions(self.options, "")
+        retypees = typer_colonnes(a_retyper(colonnes, imposes), imposes, conventions, remarques)
+        par_nom = {colonne.nom: colonne for colonne in [*colonnes, *retypees]}
+        self._ajouter(self.racine, list(par_nom.values()), remarques)
+
+    def ajouter_classeur(self, classeur: Classeur, progression: Progression) -> Sequence[str]:
+        generales: list[Remarque] = []
+        choisies = classeur.choisir(self.options, generales)
+        self._noter(self.fichier, generales)
+        for faites, feuille in enumerate(choisies):
+            nom = identifiant(feuille)
+            # The name does not depend on the other sheets' content, which next month's may change.
+            anonyme = _FEUILLE_ANONYME.fullmatch(nom)
+            seule = len(choisies if self.options.table else classeur.feuilles) == 1
+            if seule or (anonyme and feuille == classeur.feuilles[0]):
+                nom = self.racine
+            elif self.options.table or anonyme:
+                nom = f"{self.racine}_{nom}"
+            with _a_propos_de(feuille):
+                remarques: list[Remarque] = []
+                if not self.ajouter_grille(classeur.lire(feuille, remarques), nom, remarques):
+                    self._noter(feuille, [*remarques, Remarque(_("Feuille vide, ignorée."))])
+            progression((faites + 1) / len(choisies))
+        return classeur.feuilles
+
+    def ajouter_grille(self, grille: Grille, racine: str, remarques: list[Remarque]) -> bool:
+        tableaux = trouver_tableaux(grille, self.options)
+        for numero, tableau in enumerate(tableaux):
+            nom = nom_libre(racine, [table.nom for table in self.tables])
+            if numero:
+                message = _("Un autre tableau commence à la ligne {ligne} : il a sa propre table.")
+                debut = tableau.entete[0].rang if tableau.entete else tableau.donnees[0]
+                remarques = [Remarque(message.format(ligne=debut + 1), "--ligne-entete")]
+            brutes, unites = extraire_colonnes(grille, tableau, self.options, remarques)
+            imposes = self._imposes(nom, [colonne.nom for colonne in brutes])
+            conventions = Conventions(self.options, grille.separateur)
+            colonnes = [
+                replace(colonne, unite=colonne.unite or unites.get(colonne.nom, ""))
+                for colonne in typer_colonnes(brutes, imposes, conventions, remarques)
+            ]
+            self._ajouter(nom, colonnes, remarques)
+        return bool(tableaux)
+
+    def _imposes(self, table: str, colonnes: Sequence[str]) -> Mapping[str, TypeImporte]:
+        return {
+            colonne: type_
+            for colonne in colonnes
+            for designation, type_ in self.options.types.items()
+            if designe(designation, table, colonne)
+        }
+
+    def _ajouter(self, nom: str, colonnes: list[ColonneLue], remarques: list[Remarque]) -> None:
+        examinees = tuple(map(_examiner, colonnes))
+        self.tables.append(TableLue(nom, self.fichier, examinees, not nom.startswith(self.racine)))
+        self._noter(nom, remarques)
+
+    def _noter(self, lieu: str, remarques: list[Remarque]) -> None:
+        self.remarques += [replace(r, texte=_situer(lieu, r.texte)) for r in remarques]
+
+
+def designe(designation: str, table: str, colonne: str) -> bool:
+    return designation.casefold() in (colonne.casefold(), f"{table}.{colonne}".casefold())
+
+
+def nom_libre(racine: str, pris: Sequence[str]) -> str:
+    candidats = (racine, *(f"{racine}_{numero}" for numero in range(2, len(pris) + 2)))
+    return next(nom for nom in candidats if nom not in pris)
+
+
+def _examiner(colonne: ColonneLue) -> ColonneLue:
+    par_son_nom = sensibles.nom_personnel(colonne.nom)
+    if colonne.type != "texte" and not par_son_nom:
+        return colonne
+    textes = colonne.valeurs.cast("string")
+    echantillon = echantillonner(textes)
+    if colonne.type in ("texte", "entier") and sensibles.valeurs_personnelles(
+        colonne.nom, echantillon
+    ):
+        return replace(colonne, sensible=True)
+    # Free text that holds a contact now and then.
+    parfois = colonne.type == "texte" and (
+        any(map(sensibles.valeur_personnelle, echantillon))
+        or (
+            peut_contenir(textes, "@")
+            and pc.any(pc.match_substring_regex(textes, sensibles.COURRIEL)).as_py()
+        )
+    )
+    return replace(colonne, a_examiner=par_son_nom or bool(parfois))

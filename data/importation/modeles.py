@@ -1,0 +1,119 @@
+"""What an import is given, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, get_args
+
+from data.erreurs import ErreurVigie
+
+if TYPE_CHECKING:  # The command line reads this module, and must start quickly.
+    import pyarrow as pa
+
+TypeImporte = Literal["texte", "entier", "decimal", "date", "horodatage", "booleen"]
+TYPES: tuple[TypeImporte, ...] = get_args(TypeImporte)
+Marque = Literal["virgule", "point"]
+OrdreDates = Literal["jma", "mja"]
+SEPARATEURS = {"point-virgule": ";", "tabulation": "\t", "barre": "|", "virgule": ","}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Each one settles a question that Vigie would otherwise answer from the file."""
+
+    table: str = ""
+    feuilles: Sequence[str] = ()
+    separateur: str | None = None
+    sans_guillemets: bool = False
+    # Counted from 1, as a spreadsheet does; 0 means that there is no header.
+    ligne_entete: int | None = None
+    hauteur_entete: int | None = None
+    lignes_longues: Literal["garder", "ignorer"] | None = None
+    tout_garder: bool = False
+    decimale: Marque | None = None
+    ordre_dates: OrdreDates | None = None
+    # By `colonne` or `table.colonne`.
+    types: Mapping[str, TypeImporte] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Remarque:
+    """Something skipped or assumed. `option` is the command-line option that changes it."""
+
+    texte: str
+    option: str = ""
+
+
+class ErreurImport(ErreurVigie):
+    """A file cannot be read, or not without `option`."""
+
+    def __init__(self, code: str, message: str, conseil: str = "", option: str = "") -> None:
+        super().__init__(code, message, conseil)
+        self.option = option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grille:
+    """Cells as trimmed text, null when empty. Row `n` is row `n + 1` of the spreadsheet."""
+
+    cellules: "pa.Table"
+    feuille: str = ""
+    separateur: str = ""
+    # Text files: the field count of each row that does not have `largeur` of them.
+    largeur: int = 0
+    irregulieres: Mapping[int, int] = field(default_factory=dict)
+    # Workbooks: for each (row, column) that starts a merge, its last column.
+    fusions: Mapping[tuple[int, int], int] = field(default_factory=dict)
+    # Workbooks: columns holding fractional number cells, whose point is surely decimal.
+    fractionnaires: frozenset[int] = frozenset()
+    # Workbooks: columns displayed as percentages.
+    pourcentages: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class ColonneLue:
+    nom: str
+    type: TypeImporte
+    valeurs: "pa.ChunkedArray"
+    unite: str = ""
+    # Its values are personal data; a column that only may be is `a_examiner`.
+    sensible: bool = False
+    a_examiner: bool = False
+
+
+@dataclass(frozen=True)
+class TableLue:
+    nom: str
+    fichier: str
+    colonnes: tuple[ColonneLue, ...]
+    # Named after its sheet alone: another workbook may have one of the same name.
+    nom_de_feuille: bool = False
+
+    @property
+    def lignes(self) -> int:
+        return len(self.colonnes[0].valeurs)
+
+
+@dataclass(frozen=True)
+class Lecture:
+    """One file, read and typed. Nothing is written yet."""
+
+    tables: tuple[TableLue, ...]
+    remarques: tuple[Remarque, ...]
+    # Every sheet of a workbook, read or not.
+    feuilles: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TableRapportee:
+    nom: str
+    lignes: int
+    types: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Rapport:
+    """What a source has received."""
+
+    tables: Sequence[TableRapportee]
+    masques: Sequence[str]
+    remarques: Sequence[Remarque]

@@ -1,0 +1,227 @@
+"""Reads CSV and its relatives as a grid, row for row and cell for cell as a spreadsheet would."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from data.importation.colonnes import nettoyer
+from data.importation.limites import verifier_dimensions
+from data.importation.modeles import SEPARATEURS, ErreurImport, Grille, Options, Remarque
+from data.langue import _
+
+_TAILLE_EXTRAIT = 2**20
+_LIGNES_EXTRAIT = 300
+# Arrow needs each row to fit in a block; a map outline in one cell can take several megabytes.
+_TAILLE_BLOC = 2**24
+_DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[;,\t ]*(?=[\r\n])', re.IGNORECASE)
+_VIRGULE_DECIMALE = re.compile(r"[^,]*\d,\d+\s*[^\d,]{0,4}")
+
+csv.field_size_limit(2**31 - 1)
+
+
+def lire_texte_delimite(octets: bytes, options: Options, remarques: list[Remarque]) -> Grille:
+    texte = _decoder(octets, remarques)
+    separateur = options.separateur
+    if declaration := _DECLARATION.match(texte):
+        separateur = separateur or declaration[1]
+        texte = texte[declaration.end() :]
+    extrait = texte[:_TAILLE_EXTRAIT]
+    separateur = separateur or _choisir_separateur(extrait)
+    dialecte: dict[str, Any] = {"delimiter": separateur}
+    if options.sans_guillemets:
+        dialecte["quoting"] = csv.QUOTE_NONE
+    else:
+        texte = _normaliser_guillemets(texte, extrait, separateur)
+    largeur = _largeur_usuelle(_decouper(texte[:_TAILLE_EXTRAIT], dialecte)) or 1
+    cellules, irregulieres = _charger(texte.encode(), dialecte, largeur)
+    if '"' in texte and not options.sans_guillemets:
+        _verifier_guillemets(texte, separateur, len(cellules))
+    return Grille(
+        cellules=pa.table(list(map(nettoyer, cellules.columns)), cellules.column_names),
+        separateur=separateur,
+        largeur=largeur,
+        irregulieres=irregulieres,
+    )
+
+
+def _decoder(octets: bytes, remarques: list[Remarque]) -> str:
+    # It scores samples as prose, which figures and signs are not: with the default ones it rejects
+    # a list of prices, or takes its UTF-8 for Windows-1252. With one byte, only validity counts.
+    lecture = charset_normalizer.from_bytes(
+        octets, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1
+    ).best()
+    if lecture is None or "\0" in str(lecture)[:4]:
+        raise ErreurImport(
+            "encodage",
+            _("Ce n'est pas un texte en UTF-8, en Windows-1252 ou en UTF-16 avec BOM."),
+            _("Enregistrez-le à nouveau au format « CSV UTF-8 »."),
+        )
+    if lecture.encoding == "cp1252":
+        remarques.append(Remarque(_("Le texte n'étant pas en UTF-8, il est lu en Windows-1252.")))
+    return str(lecture).lstrip("\N{ZERO WIDTH NO-BREAK SPACE}")
+
+
+def _decouper(extrait: str, dialecte: dict[str, Any]) -> list[list[str]]:
+    lignes = csv.reader(io.StringIO(extrait, newline=""), **dialecte)
+    return list(islice((ligne for ligne in lignes if "".join(ligne).strip()), _LIGNES_EXTRAIT))
+
+
+def _largeur_usuelle(lignes: list[list[str]]) -> int:
+    largeurs = Counter(len(ligne) for ligne in lignes if len(ligne) > 1)
+    return max(largeurs, key=lambda largeur: (largeurs[largeur], largeur), default=0)
+
+
+@dataclass(frozen=True)
+class _Essai:
+    """How the start of the file looks when cut at one separator."""
+
+    separateur: str
+    lignes: list[list[str]]
+
+    @property
+    def regulieres(self) -> list[list[str]]:
+        largeur = _largeur_usuelle(self.lignes)
+        return [ligne for ligne in self.lignes if len(ligne) == largeur]
+
+    @property
+    def coupees(self) -> int:
+        """Rows cut in several fields; none if they are too few and scattered to be a table."""
+        coupes = [len(ligne) > 1 for ligne in self.lignes]
+        suite = max((len(list(groupe)) for coupe, groupe in groupby(coupes) if coupe), default=0)
+        return sum(coupes) if suite >= 3 or 2 * sum(coupes) >= len(coupes) else 0
+
+
+def _choisir_separateur(extrait: str) -> str:
+    """Commas also stand in numbers and sentences, so they must do better than the others."""
+    *francs, virgule = (
+        _Essai(signe, _decouper(extrait, {"delimiter": signe, "skipinitialspace": True}))
+        for signe in SEPARATEURS.values()
+    )
+    franc = max(francs, key=lambda essai: (essai.coupees, len(essai.regulieres)))
+    if not virgule.coupees:
+        return franc.separateur if franc.coupees else _separateur_d_une_colonne(francs)
+    if not franc.coupees:
+        return _separateur_d_une_colonne(francs) if _virgules_de_contenu(extrait) else ","
+    # Under a header cut by commas alone, the other sign is part of the values.
+    tete = virgule.regulieres[0]
+    entete = not any(franc.separateur in cellule or len(cellule) > 60 for cellule in tete)
+    prose = len(tete) == 2 and f"{tete[0]}, " in extrait
+    mieux = len(virgule.regulieres) > len(franc.regulieres)
+    return "," if entete and mieux and not prose else franc.separateur
+
+
+def _separateur_d_une_colonne(essais: list[_Essai]) -> str:
+    return min(essais, key=lambda essai: len(essai.regulieres)).separateur
+
+
+def _virgules_de_contenu(extrait: str) -> bool:
+    """One column, of numbers like `12,5` or of phrases like `Dupont, Marie`."""
+    lignes = [ligne for ligne in extrait.splitlines()[:_LIGNES_EXTRAIT] if ligne.strip()]
+    coupees = [ligne for ligne in lignes if "," in ligne]
+    nombres = all(_VIRGULE_DECIMALE.fullmatch(ligne) for ligne in coupees)
+    phrases = not any(re.search(r",\S", ligne) for ligne in coupees)
+    return "," not in lignes[0] and (nombres or (phrases and "," in extrait.splitlines()[1]))
+
+
+def _normaliser_guillemets(texte: str, extrait: str, separateur: str) -> str:
+    """Rewrites two spellings that Arrow would misread: `a, "b"` and `"a \\"b\\""`."""
+    signe = re.escape(separateur)
+    dialecte: dict[str, Any] = {}
+    if '"' in extrait and re.search(rf'{signe} +"[^"{signe}\r\n]', extrait):
+        dialecte["skipinitialspace"] = True
+    if '\\"' in extrait and re.search(rf'[^\\]\\"[^"{signe}\r\n]', extrait):
+        texte = texte.replace('\\"', '""')
+    if not dialecte:
+        return texte
+    _verifier_guillemets(texte, separateur, 0, **dialecte)
+    sortie = io.StringIO()
+    lignes = csv.reader(io.StringIO(texte, newline=""), delimiter=separateur, **dialecte)
+    csv.writer(sortie, delimiter=separateur).writerows(lignes)
+    return sortie.getvalue()
+
+
+def _charger(
+    octets: bytes, dialecte: dict[str, Any], largeur: int
+) -> tuple[pa.Table, dict[int, int]]:
+    """Arrow reads the rows of the usual width; the others are put back in their places."""
+    verifier_dimensions(1, largeur)
+    ecartees: dict[int, list[str]] = {}
+
+    def ecarter(ligne: pyarrow.csv.InvalidRow) -> str:
+        ecartees[ligne.number - 1] = next(csv.reader([ligne.text], **dialecte))
+        return "skip"
+
+    noms = [str(position) for position in range(largeur)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(octets or b"\n"),
+            # Arrow only numbers the rows when it reads with one thread.
+            pyarrow.csv.ReadOptions(column_names=noms, use_threads=False, block_size=_TAILLE_BLOC),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialecte["delimiter"],
+                quote_char="quoting" not in dialecte and '"',
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=ecarter,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(noms, pa.string()), check_utf8=False
+            ),
+        )
+    except ValueError as cause:
+        raise ErreurImport(
+            "illisible",
+            _("Le texte ne se découpe pas en lignes et en colonnes ({cause}).").format(cause=cause),
+            _("Cherchez un guillemet jamais refermé, ou indiquez le séparateur."),
+            "--separateur",
+        ) from cause
+    champs = {rang: len(ligne) for rang, ligne in ecartees.items()}
+    verifier_dimensions(len(table) + len(champs), max([largeur, *champs.values()]))
+    return (_reinserer(table, ecartees) if ecartees else table), champs
+
+
+def _reinserer(table: pa.Table, lignes: dict[int, list[str]]) -> pa.Table:
+    ajouts = {
+        str(position): pa.array(
+            [ligne[position] if position < len(ligne) else None for ligne in lignes.values()],
+            pa.string(),
+        )
+        for position in range(max(map(len, lignes.values())))
+    }
+    tout = pa.concat_tables([table, pa.table(ajouts)], promote_options="default")
+    rangs = np.concatenate([np.delete(np.arange(len(tout)), list(lignes)), list(lignes)])
+    return tout.take(np.argsort(rangs, kind="stable"))
+
+
+def _verifier_guillemets(texte: str, separateur: str, lues: int, **dialecte: Any) -> None:
+    """A quote that is never closed would silently swallow the rows that follow it."""
+    if lues >= max(texte.count("\n"), texte.count("\r")) + (texte[-1] not in "\r\n"):
+        return
+    lecteur = csv.reader(
+        io.StringIO(texte, newline=""), delimiter=separateur, strict=True, **dialecte
+    )
+    while True:
+        debut = lecteur.line_num + 1
+        try:
+            next(lecteur)
+        except StopIteration:
+            return
+        except csv.Error as cause:
+            if lecteur.line_num > debut:
+                raise ErreurImport(
+                    "guillemet",
+                    _("Un guillemet ouvert à la ligne {ligne} n'est pas refermé.").format(
+                        ligne=debut
+                    ),
+                    _("Corrigez cette ligne, ou faites lire les guillemets comme du texte."),
+                    "--sans-guillemets",
+                ) from cause

@@ -1,0 +1,179 @@
+"""`vigie importer`: makes a source of files, or registers a database."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from data.erreurs import ErreurVigie
+from data.importation.modeles import (
+    SEPARATEURS,
+    TYPES,
+    ErreurImport,
+    Marque,
+    Options,
+    OrdreDates,
+    Rapport,
+    TypeImporte,
+)
+from data.langue import _, ngettext
+from vigie.sortie import ecrire, ecrire_json, erreurs_expliquees, option_json
+
+
+def _separateur(_contexte: click.Context, _option: object, valeur: str | None) -> str | None:
+    signe = {**SEPARATEURS, "\\t": "\t"}.get(valeur or "", valeur)
+    if signe is not None and (len(signe.encode()) != 1 or signe in '"\r\n'):
+        message = _("donnez un seul caractère ASCII, ou l'un de ces noms : {noms}")
+        raise click.BadParameter(message.format(noms=", ".join(SEPARATEURS)))
+    return signe
+
+
+def _types(_c: click.Context, _option: object, valeurs: Sequence[str]) -> dict[str, TypeImporte]:
+    types = {}
+    for valeur in valeurs:
+        colonne, _egal, nom = valeur.rpartition("=")
+        if not colonne or nom not in TYPES:
+            message = _("écrivez COLONNE=TYPE, avec l'un de ces types : {noms}")
+            raise click.BadParameter(message.format(noms=", ".join(TYPES)))
+        types[colonne] = nom
+    return types
+
+
+@click.command(
+    "importer",
+    help=_(
+        "Fait une source de fichiers CSV, Excel ou Parquet, ou enregistre une base SQLite, DuckDB, "
+        "PostgreSQL ou Trino."
+    ),
+)
+@click.argument("fichiers", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--source", required=True, help=_("Source à créer ou à compléter."))
+@click.option("--variable", help=_("Variable d'environnement qui contient l'adresse d'un serveur."))
+@click.option("--masquer", multiple=True, metavar="COLONNE", help=_("Masque cette colonne."))
+@click.option(
+    "--type",
+    "types",
+    multiple=True,
+    metavar="COLONNE=TYPE",
+    callback=_types,
+    help=_("Impose un type : {noms}.").format(noms=", ".join(TYPES)),
+)
+@click.option("--table", default="", help=_("Nom de la table, au lieu de celui du fichier."))
+@click.option("--feuille", "feuilles", multiple=True, help=_("Ne lit que cette feuille."))
+@click.option("--separateur", callback=_separateur, help=_("Caractère qui sépare les colonnes."))
+@click.option("--sans-guillemets", is_flag=True, help=_("Lit les guillemets comme du texte."))
+@click.option(
+    "--ligne-entete", type=click.IntRange(0), help=_("Ligne de l'en-tête ; 0 s'il n'y en a pas.")
+)
+@click.option("--hauteur-entete", type=click.IntRange(1), help=_("Nombre de lignes de l'en-tête."))
+@click.option(
+    "--lignes-longues",
+    type=click.Choice(["garder", "ignorer"]),
+    help=_("Sort des lignes qui ont plus de champs que l'en-tête."),
+)
+@click.option("--tout-garder", is_flag=True, help=_("Garde les lignes de total et les notes."))
+@click.option(
+    "--decimale", type=click.Choice(get_args(Marque)), help=_("Signe décimal de 1,234 ou 1.234.")
+)
+@click.option(
+    "--ordre-dates",
+    type=click.Choice(get_args(OrdreDates)),
+    help=_("Jour en premier (jma) ou mois en premier (mja) dans 03/04/2025."),
+)
+@option_json
+def commande(
+    fichiers: Sequence[Path],
+    source: str,
+    variable: str | None,
+    masquer: Sequence[str],
+    en_json: bool,
+    **reglages: Any,
+) -> None:
+    if bool(fichiers) == bool(variable):
+        raise click.UsageError(_("Donnez soit des fichiers, soit --variable."))
+    with erreurs_expliquees(en_json):
+        try:
+            rapport = _importer(fichiers, source, variable, masquer, Options(**reglages))
+        except ErreurImport as cause:
+            conseil = _avec_option(cause.conseil, cause.option)
+            raise ErreurVigie(cause.code, cause.message, conseil) from cause
+    avertissements = [_avec_option(r.texte, r.option) for r in rapport.remarques]
+    if en_json:
+        ecrire_json(_en_donnees(rapport, avertissements))
+        return
+    _ecrire_tables(rapport)
+    for avertissement in avertissements:
+        ecrire(avertissement, err=True)
+    if rapport.tables:
+        suite = _('Posez une question : vigie demander "…" --source {source}')
+        ecrire(suite.format(source=source), err=True)
+
+
+def _importer(
+    fichiers: Sequence[Path],
+    source: str,
+    variable: str | None,
+    masquer: Sequence[str],
+    options: Options,
+) -> Rapport:
+    from tqdm import tqdm
+
+    from audit.administration import bases, imports
+    from audit.contexte import Contexte, utilisateur_local
+    from data.importation.lecture import est_une_base, lire_fichier
+    from data.importation.plan import colonnes_designees
+
+    contexte = Contexte(utilisateur_local(), source)
+    if variable:
+        return bases.ajouter_serveur(contexte, variable)
+    if any(map(est_une_base, fichiers)):
+        if len(fichiers) > 1:
+            raise click.UsageError(_("Une base SQLite ou DuckDB s'enregistre seule."))
+        return bases.enregistrer_fichier(contexte, fichiers[0], masquer)
+    lectures = []
+    # One step for each file, and one for writing; nothing is drawn outside a terminal.
+    with tqdm(
+        total=len(fichiers) + 1, disable=None, leave=False, bar_format="{l_bar}{bar}"
+    ) as barre:
+        for faits, fichier in enumerate(fichiers):
+
+            def avancer(part: float, faits: int = faits) -> None:
+                barre.update(faits + part - barre.n)
+
+            lectures.append(lire_fichier(fichier, options, avancer))
+        tables = [table for lecture in lectures for table in lecture.tables]
+        colonnes_designees(options.types, [(t.nom, c.nom) for t in tables for c in t.colonnes])
+        return imports.importer(contexte, lectures, masquer)
+
+
+def _avec_option(texte: str, option: str) -> str:
+    return _("{texte} Option : {option}").format(texte=texte, option=option) if option else texte
+
+
+def _en_donnees(rapport: Rapport, avertissements: list[str]) -> dict[str, object]:
+    tables = [
+        {
+            "nom": table.nom,
+            "lignes": table.lignes,
+            "colonnes": [{"nom": nom, "type": type_} for nom, type_ in table.types.items()],
+        }
+        for table in rapport.tables
+    ]
+    return {
+        "tables": tables,
+        "avertissements": avertissements,
+        "colonnes_masquees": rapport.masques,
+    }
+
+
+def _ecrire_tables(rapport: Rapport) -> None:
+    from data.formats import formater_nombre
+
+    for table in rapport.tables:
+        titre = ngettext("{table} : {nombre} ligne", "{table} : {nombre} lignes", table.lignes)
+        ecrire(titre.format(table=table.nom, nombre=formater_nombre(table.lignes)))
+        largeur = min(max(map(len, table.types), default=0), 40)
+        for nom, type_ in table.types.items():
+            masque = _("masquée") if f"{table.nom}.{nom}" in rapport.masques else ""
+            ecrire(f"  {nom:{largeur}}  {type_:10}  {masque}".rstrip())
