@@ -3,6 +3,25 @@
 from collections.abc import Sequence
 
 from data.erreurs import ErreurVigie, Refus
+from data.langue import _
+
+# A rule forbids the query, as opposed to a mistake or a limit.
+CODES_DE_POLITIQUE = frozenset(
+    {
+        "lecture_seule",
+        "plusieurs_requetes",
+        "forme_interdite",
+        "fonction_interdite",
+        "table_inconnue",
+        "colonne_masquee",
+        "vue_non_protegee",
+    }
+)
+CODES_REFUS = (
+    *sorted(CODES_DE_POLITIQUE),
+    *("requete_vide", "syntaxe", "colonne_inconnue", "parametre_invalide", "erreur_sql"),
+    *("trop_complexe", "delai_depasse", "memoire_depassee", "resultat_trop_grand", "annulee"),
+)
 
 
 class RequeteRefusee(Refus):
@@ -25,3 +44,57 @@ class RequeteRefusee(Refus):
 
 class SourceIndisponible(ErreurVigie):
     """The database cannot be reached; the same query may work later."""
+
+
+def source_indisponible(cause: str) -> SourceIndisponible:
+    return SourceIndisponible(
+        "source_indisponible",
+        _("La source ne répond pas : {cause}.").format(cause=cause.rstrip(".")),
+        _("Réessayez dans un instant ; si cela dure, prévenez son administrateur."),
+    )
+
+
+def delai_depasse(delai_s: float) -> RequeteRefusee:
+    return RequeteRefusee(
+        "delai_depasse",
+        _("La requête a dépassé le délai de {delai} s.").format(delai=f"{delai_s:g}"),
+        _("Filtrez davantage, et vérifiez que chaque jointure a sa condition."),
+    )
+
+
+def memoire_depassee() -> RequeteRefusee:
+    return RequeteRefusee(
+        "memoire_depassee",
+        _("La requête demande plus de mémoire que la source n'en accorde."),
+        _("Filtrez davantage, ou agrégez avant de joindre et de trier."),
+    )
+
+
+def annulee() -> RequeteRefusee:
+    return RequeteRefusee(
+        "annulee", _("La requête a été annulée."), _("Relancez-la si vous en avez besoin.")
+    )
+
+
+def trop_complexe() -> RequeteRefusee:
+    return RequeteRefusee(
+        "trop_complexe",
+        _("La requête est trop longue ou trop imbriquée pour être contrôlée."),
+        _("Raccourcissez-la, ou découpez-la en étapes avec WITH."),
+    )
+
+
+def forme_interdite(forme: str) -> RequeteRefusee:
+    return RequeteRefusee(
+        "forme_interdite",
+        _("La forme « {forme} » n'est pas autorisée.").format(forme=forme[:80]),
+        _("Écrivez un SELECT ordinaire sur les tables autorisées."),
+    )
+
+
+def erreur_sql(cause: str) -> RequeteRefusee:
+    return RequeteRefusee(
+        "erreur_sql",
+        _("La base a rejeté la requête : {cause}").format(cause=cause),
+        _("Corrigez la requête d'après ce message."),
+    )

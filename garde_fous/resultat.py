@@ -1,10 +1,13 @@
 """What running a query gives back."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 # Pydantic, which stores results, refuses the standard one before Python 3.12.
 from typing_extensions import TypedDict
+
+Parametre = str | int | float | bool | date | None
 
 
 class Resultat(TypedDict):
@@ -33,17 +36,31 @@ class Execution:
     requete: str
     # What the engine received, policy subqueries included.
     sql_execute: str
+    # sqlglot's name for it.
+    dialecte: str = "sqlite"
     tables: tuple[str, ...] = ()
     # Positions of the result's columns that hold NULL in place of a masked value.
     positions_masquees: tuple[int, ...] = ()
     # Positions of the result's columns that depend on no table, as in `SELECT 6318`.
     positions_constantes: tuple[int, ...] = ()
-    # Literals that can flow into a cell: in a select list, a CASE branch or VALUES.
-    litteraux_projetes: tuple[str | float, ...] = ()
-    # Literals and parameters that only choose rows: dates, thresholds, LIMIT.
-    litteraux_filtrants: tuple[str | float, ...] = ()
     avertissements: tuple[Avertissement, ...] = ()
     duree_ms: float = 0
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What an accepted query would read."""
+
+    tables: tuple[str, ...]
+    colonnes_masquees: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Privileges:
+    """The script that makes a least-privilege role, and what the current role has beyond it."""
+
+    grants: str
+    excedents: list[str]
 
 
 def abreger(resultat: Resultat, lignes_max: int) -> Resultat:

@@ -1,0 +1,107 @@
+"""What the guard needs from an engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, Protocol
+
+from data.langue import _
+from data.politique import Politique
+from garde_fous.adresse import Adresse
+from garde_fous.catalogue import Catalogue
+from garde_fous.erreurs import annulee, source_indisponible
+from garde_fous.resultat import Parametre
+
+
+class ErreurMoteur(Exception):
+    """The engine rejected a query; the text is its own message."""
+
+
+class Curseur(Protocol):
+    @property
+    def description(self) -> Any: ...
+
+    def fetchmany(self, taille: int, /) -> Sequence[Sequence[Any]]: ...
+
+
+class Moteur(ABC):
+    # What the driver raises.
+    erreurs: tuple[type[Exception], ...]
+
+    def __init__(self, adresse: Adresse, politique: Politique) -> None:
+        self.adresse = adresse
+        self.politique = politique
+        self.interrompu = False
+
+    def actualiser(self) -> bool:
+        """Connects if need be, and tells whether the tables may have changed."""
+        if self.adresse.est_un_fichier and not self.adresse.empreinte():
+            raise source_indisponible(
+                _("le fichier {fichier} est introuvable").format(fichier=self.adresse.base)
+            )
+        with self._ou_indisponible():
+            return self._actualiser()
+
+    def lire_catalogue(self, *, complet: bool = False) -> Catalogue:
+        """Unless `complet`, an engine may leave out the schemas that the policy does not name."""
+        with self._ou_indisponible():
+            return self._lire_catalogue(complet)
+
+    @contextmanager
+    def lire(self, sql: str, valeurs: Sequence[Parametre] = ()) -> Iterator[Curseur]:
+        if self.interrompu:
+            raise annulee()
+        try:
+            with self._curseur(sql, valeurs) as curseur:
+                yield curseur
+        except self.erreurs as cause:
+            raise (annulee() if self.interrompu else self._traduire(cause)) from None
+
+    def lignes(self, sql: str, valeurs: Sequence[Parametre] = ()) -> list[Sequence[Any]]:
+        """Every row of one of the guard's own queries."""
+        lignes: list[Sequence[Any]] = []
+        with self.lire(sql, valeurs) as curseur:
+            while lot := curseur.fetchmany(10_000):
+                lignes += lot
+        return lignes
+
+    def interrompre(self) -> None:
+        """Called from another thread."""
+        self.interrompu = True
+        try:
+            self._interrompre()
+        except self.erreurs:
+            return  # The connection is closed, so nothing is running.
+
+    def restreindre(self, sources: Sequence[str] | None) -> None:  # noqa: B027
+        """Where the engine can, forbids any read that these FROM items do not make themselves."""
+
+    def se_reposer(self) -> None:  # noqa: B027
+        """Called when no query has come for a moment."""
+
+    @contextmanager
+    def _ou_indisponible(self) -> Iterator[None]:
+        try:
+            yield
+        except (ErreurMoteur, *self.erreurs) as cause:
+            raise self._indisponible(cause) from None
+
+    def _indisponible(self, cause: Exception) -> Exception:
+        return source_indisponible(self.adresse.sans_secret(str(cause)).partition("\n")[0][:300])
+
+    @abstractmethod
+    def _actualiser(self) -> bool: ...
+
+    @abstractmethod
+    def _lire_catalogue(self, complet: bool) -> Catalogue: ...
+
+    @abstractmethod
+    def _curseur(self, sql: str, valeurs: Sequence[Parametre]) -> AbstractContextManager[Curseur]:
+        """Runs one statement, and gives up its unread rows on exit."""
+
+    @abstractmethod
+    def _interrompre(self) -> None: ...
+
+    @abstractmethod
+    def _traduire(self, cause: Exception) -> Exception:
+        """A driver's error as an `ErreurMoteur`, a refusal or an unavailable source."""

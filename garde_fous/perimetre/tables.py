@@ -1,0 +1,155 @@
+"""The allowed tables, and the subquery that hides each one's masked columns and filtered rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from data.erreurs import ErreurConfiguration
+from data.langue import _
+from data.politique import Politique
+from data.structure import Colonne, Dialecte, citer
+from garde_fous.catalogue import Catalogue, Objet
+from garde_fous.erreurs import RequeteRefusee
+from garde_fous.perimetre.heritage import Heritage
+from garde_fous.perimetre.noms import NomsDePolitique, NomsSql
+from garde_fous.sql.champs import TableLisible
+from garde_fous.sql.lexique import nettoyer
+from garde_fous.sql.portee import suggerer
+from garde_fous.sql.releve import retoucher
+
+# Keeps the engine from trying the author's conditions on rows that the filter has not yet dropped:
+# an error would quote a hidden value. Trino and DuckDB remove an OFFSET 0.
+_CLOTURES: dict[Dialecte, str] = {
+    "sqlite": "LIMIT -1 OFFSET 0",
+    "duckdb": f"LIMIT {2**62 - 1}",
+    "postgres": "OFFSET 0",
+    "trino": f"LIMIT {2**62 - 1}",
+}
+
+
+class Perimetre:
+    def __init__(self, catalogue: Catalogue, politique: Politique) -> None:
+        """Raises `ErreurConfiguration` if the policy names anything that is not there."""
+        self.catalogue = catalogue
+        # What the filters read, which a database role must be granted too.
+        self.colonnes_des_filtres: dict[Objet, set[str]] = defaultdict(set)
+        noms = NomsDePolitique(catalogue)
+        autorises = {noms.table(nom): nom for nom in politique.tables}
+        masques = defaultdict(set)
+        for nom in politique.colonnes_masquees:
+            for objet, colonne in noms.colonne(nom):
+                masques[objet].add(colonne)
+        self._filtres = defaultdict(list)
+        for nom, filtre in politique.filtres_lignes.items():
+            self._filtres[noms.table(nom)].append(filtre)
+        self._heritage = Heritage(catalogue, masques, set(self._filtres))
+        self._tables = {objet: self._proteger(objet, nom) for objet, nom in autorises.items()}
+        self._noms = NomsSql(catalogue, autorises)
+
+    @property
+    def tables(self) -> list[TableLisible]:
+        return list(self._tables.values())
+
+    def trouver(self, noms: Sequence[str], ecrit: str) -> TableLisible:
+        """Only allowed tables are consulted, so a hidden table and an absent one look alike."""
+        objet = self._noms.chercher(noms)
+        if objet is None:
+            reference = self.catalogue.reference
+            lisibles = {t.nom: reference(t.objet) for t in self.tables if not t.obstacle}
+            raise RequeteRefusee(
+                "table_inconnue",
+                _("La table « {nom} » n'existe pas ou n'est pas autorisée.").format(
+                    nom=ecrit[:100]
+                ),
+                suggerer(ecrit, lisibles),
+            )
+        table = self._tables[objet]
+        if table.obstacle:
+            raise _vue_non_protegee(table)
+        return table
+
+    def _proteger(self, objet: Objet, nom: str) -> TableLisible:
+        protection = self._heritage.protection(objet)
+        table = replace(protection.table, nom=nom)
+        if not (table.masquees or table.filtree or protection.ordre_revelateur):
+            return table
+        colonnes = ", ".join(
+            f"CAST(NULL AS {type_neutre(colonne)}) AS {citer(colonne.nom)}"
+            if colonne.nom in table.masquees
+            else citer(colonne.nom)
+            for colonne in objet.colonnes
+        )
+        sans_index, tri = (
+            self._brouiller_l_ordre(table) if protection.ordre_revelateur else ("", "")
+        )
+        conditions = [self._condition(table, filtre) for filtre in self._filtres.get(objet, [])]
+        # NOT INDEXED also forbids the temporary index of a join, unless the rows are copied first.
+        cloturee = conditions or tri or (sans_index and not objet.cle_est_rowid)
+        morceaux = [
+            f"SELECT {colonnes} FROM {table.sql}",
+            sans_index,
+            f"WHERE {' AND '.join(conditions)}" if conditions else "",
+            tri,
+            _CLOTURES[self.catalogue.dialecte] if cloturee else "",
+        ]
+        return replace(table, sql=f"({' '.join(filter(None, morceaux))})")
+
+    def _brouiller_l_ordre(self, table: TableLisible) -> tuple[str, str]:
+        """Read through an index on a masked column, rows would come sorted by that column."""
+        objet = table.objet
+        cle = objet.cle_primaire if table.cle else ()
+        en_ordre_de_rowid = not (objet.vue or objet.sans_rowid)
+        rowid_masque = objet.cle_est_rowid and not cle
+        if self.catalogue.dialecte == "sqlite" and en_ordre_de_rowid and not rowid_masque:
+            return "NOT INDEXED", ""
+        visibles = [c for c in objet.colonnes if c.nom not in table.masquees]
+        # PostgreSQL cannot sort every type, and Trino neither.
+        en_texte = self.catalogue.dialecte in ("postgres", "trino")
+        ordre = list(map(citer, cle)) or [
+            f"CAST({citer(c.nom)} AS VARCHAR)" if en_texte and c.type == "autre" else citer(c.nom)
+            for c in visibles
+        ]
+        return "", f"ORDER BY {', '.join(ordre)}" if ordre else ""
+
+    def _condition(self, table: TableLisible, filtre: str) -> str:
+        """The filter with its tables in full. Each of its names must resolve inside it."""
+        debut = f"SELECT 1 FROM {citer(table.objet.schema)}.{citer(table.objet.nom)} WHERE "
+        try:
+            # Alone first, so that it cannot close the bracket put around it.
+            condition = nettoyer(filtre, self.catalogue.dialecte, {}).sql
+            _sortie, releve = self._heritage.lire(f"{debut}({condition})", table.objet.schema)
+        except RequeteRefusee as refus:
+            raise ErreurConfiguration(
+                _("Le filtre de lignes de « {table} » est invalide : {cause}").format(
+                    table=table.nom, cause=refus.message
+                ),
+                _("Corrigez-le dans la politique de la source."),
+            ) from None
+        for lue in releve.tables:
+            self.colonnes_des_filtres[lue.objet] |= {c for t, c in releve.colonnes_lues if t is lue}
+        retouches = [retouche for retouche in releve.retouches if retouche.debut >= len(debut)]
+        return retoucher(releve.sql, retouches)[len(debut) :]
+
+
+def type_neutre(colonne: Colonne) -> str:
+    """A type for a masked column's NULL. Its own may be a domain that forbids NULL, or list values."""
+    return {
+        "entier": "BIGINT",
+        "decimal": "DECIMAL",
+        "date": "DATE",
+        "horodatage": "TIMESTAMP",
+        "booleen": "BOOLEAN",
+    }.get(colonne.type, "VARCHAR")
+
+
+def _vue_non_protegee(vue: TableLisible) -> RequeteRefusee:
+    causes = {
+        "masque": _("La vue « {nom} » choisit ses lignes d'après une colonne masquée."),
+        "filtre": _("La vue « {nom} » lit une table filtrée sans avoir son propre filtre."),
+        "opaque": _("Vigie ne peut pas établir ce que lit la vue « {nom} »."),
+    }
+    return RequeteRefusee(
+        "vue_non_protegee",
+        causes[vue.obstacle].format(nom=vue.nom),
+        _("Interrogez directement les tables, ou demandez à l'administrateur de régler cette vue."),
+    )

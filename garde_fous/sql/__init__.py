@@ -1,0 +1,1 @@
+"""Checks a query with sqlglot, then rewrites only its table names."""
