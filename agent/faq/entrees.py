@@ -40,6 +40,10 @@ class Entree(Reglages):
         ecrits: dict[Langue, Texte | None] = {"fr": self.fr, "en": self.en}
         return {langue: texte for langue, texte in ecrits.items() if texte}
 
+    @property
+    def formulations(self) -> list[str]:
+        return [phrase for texte in self.textes.values() for phrase in texte.formulations]
+
     def texte(self, langue: Langue) -> Texte:
         """In the other language when it has not been translated."""
         return self.textes.get(langue) or next(iter(self.textes.values()))

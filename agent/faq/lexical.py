@@ -16,7 +16,8 @@ _K1, _B = 0.6, 0.3
 _POIDS_REPONSE = 0.3
 # The weights below compare with a term that one entry alone holds, which weighs about 1.
 # A word that no entry holds weighs the most: this is what declines an off-topic question.
-_POIDS_INCONNU = 1.25
+_POIDS_INCONNU = 1.5
+_POIDS_COURANT = 0.2
 _POIDS_GENERIQUE = 0.6
 # Added to every question's weight, so that one common word is not a full match.
 _POIDS_DU_DOUTE = 0.5
@@ -26,7 +27,7 @@ _ENTREES_MIN = 25
 
 class IndexLexical:
     # Chosen by scripts/mesurer_faq.py.
-    seuil = 0.25
+    seuil = 0.26
 
     def __init__(self, faq: Faq) -> None:
         self._index = [_IndexDeLangue(faq, langue) for langue in LANGUES]
@@ -59,18 +60,20 @@ class _IndexDeLangue:
 
     def scores(self, question: str) -> dict[str, float]:
         poids = {terme: self._poids(terme) for terme in self._lire(question)}
-        total = sum(poids.values()) + _POIDS_DU_DOUTE
-        scores: dict[str, float] = defaultdict(float)
-        concernees = set()
+        inconnu = sum(poids[terme] for terme in poids if terme not in self._saturations)
+        connu = sum(poids.values()) - inconnu + _POIDS_DU_DOUTE
+        bm25: dict[str, float] = defaultdict(float)
+        sujets: Counter[str] = Counter()
         for terme in poids:
             for id_, saturation in self._saturations.get(terme, {}).items():
-                scores[id_] += poids[terme] * saturation / total
-                if terme not in self._analyseur.generiques:
-                    concernees.add(id_)
-        return {id_: score for id_, score in scores.items() if id_ in concernees}
+                bm25[id_] += poids[terme] * saturation
+                sujets[id_] += terme not in self._analyseur.generiques
+        # One subject in common may be chance. With more, unknown words are more likely chatter.
+        return {id_: bm25[id_] / (connu + inconnu / n) for id_, n in sujets.items() if n}
 
     def couverture(self, question: str, id_: str) -> float:
         sujets = set(self._lire(question)) - self._analyseur.generiques
+        sujets -= self._analyseur.courants - self._saturations.keys()
         return sum(id_ in self._saturations.get(s, ()) for s in sujets) / max(len(sujets), 1)
 
     def _lire(self, question: str) -> list[str]:
@@ -91,7 +94,8 @@ class _IndexDeLangue:
 
     def _corriger(self, mot: str) -> str:
         """Short words are left alone: one letter away from them lies another real word."""
-        if len(mot) < 6 or self._analyseur.termes([mot])[0] in self._saturations:
+        (terme,) = self._analyseur.termes([mot])
+        if len(mot) < 6 or terme in self._saturations or terme in self._analyseur.courants:
             return mot
         voisins = list(self._mots.get(mot[0], ()))
         proche = extractOne(mot, voisins, scorer=OSA.distance, score_cutoff=1 + (len(mot) > 9))
@@ -99,10 +103,11 @@ class _IndexDeLangue:
 
     def _poids(self, terme: str) -> float:
         """BM25's inverse document frequency. A passing mention counts as part of a presence."""
-        poids = _POIDS_INCONNU
-        if presences := sum(self._saturations.get(terme, {}).values()):
-            rarete = math.log(1 + (self._effectif - presences + 0.5) / (presences + 0.5))
-            poids = rarete / math.log(self._effectif)
+        if terme not in self._saturations:
+            return _POIDS_COURANT if terme in self._analyseur.courants else _POIDS_INCONNU
+        presences = sum(self._saturations[terme].values())
+        rarete = math.log(1 + (self._effectif - presences + 0.5) / (presences + 0.5))
+        poids = rarete / math.log(self._effectif)
         return poids * _POIDS_GENERIQUE if terme in self._analyseur.generiques else poids
 
 

@@ -3,19 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from agent.connaissance import Connaissance
 from agent.faq.entrees import Entree, Faq, Texte
 from agent.faq.lexical import IndexLexical
 from agent.faq.semantique import IndexSemantique
+from agent.faq.termes import decouper
 from data.catalogue import Catalogue
 from data.catalogue.modele import Terme
+from data.catalogue.mots import developper
 from data.configuration import configuration
 from data.langue import LANGUES, _, en_langue, langue_courante
 from data.validation import charger
 
 RESULTATS_MAX = 3
+_DU_CATALOGUE = "DEF-"
+# On the same subject, an entry written as an answer says more than a catalogue's one line.
+_POIDS_DU_CATALOGUE = 0.85
 _SANS_FAQ = Faq()
 
 
@@ -30,13 +36,24 @@ class Documentation:
 
     def __init__(self, faq: Faq, modele: str = "") -> None:
         self.faq = faq
+        # A question asked in an entry's very words always finds it: the first, if several share them.
+        self.formulations = {
+            tuple(decouper(phrase)): id_
+            for id_, entree in reversed(faq.entrees.items())
+            for phrase in entree.formulations
+        }
         self.lexical = IndexLexical(faq)
         self._index = IndexSemantique(faq, modele, self.lexical) if modele else self.lexical
         self.seuil = self._index.seuil if faq.seuil is None else faq.seuil
 
     def classer(self, question: str) -> list[Trouvaille]:
         """The best entry, whatever its score, and the runners-up that come near it."""
-        scores = self._index.scores(question)
+        scores = {
+            id_: score * _POIDS_DU_CATALOGUE if id_.startswith(_DU_CATALOGUE) else score
+            for id_, score in self._index.scores(question).items()
+        }
+        if (id_ := self.formulations.get(tuple(decouper(question)))) is not None:
+            scores[id_] = 1
         ids = sorted(scores, key=lambda id_: -scores[id_])[:RESULTATS_MAX]
         return [Trouvaille(id_, scores[id_]) for id_ in ids if scores[id_] >= scores[ids[0]] / 2]
 
@@ -95,9 +112,12 @@ def _definitions(catalogue: Catalogue) -> Iterator[tuple[str, Entree]]:
             textes = {}
             for langue in LANGUES:
                 with en_langue(langue):
+                    libelle = terme.libelle or nom
+                    synonymes = chain.from_iterable(map(developper, terme.synonymes.courants()))
                     textes[langue] = Texte(
-                        question=_("Que signifie « {nom} » ?").format(nom=terme.libelle or nom),
+                        question=_("Que signifie « {nom} » ?").format(nom=libelle),
+                        variantes=(_("Comment calcule-t-on « {nom} » ?").format(nom=libelle),),
                         reponse=str(terme.description),
-                        mots_cles=tuple(terme.synonymes.courants()),
+                        mots_cles=tuple(filter(str.strip, synonymes)),
                     )
-            yield f"DEF-{nom}", Entree(nature="definition", fr=textes["fr"], en=textes["en"])
+            yield _DU_CATALOGUE + nom, Entree(nature="definition", fr=textes["fr"], en=textes["en"])

@@ -17,6 +17,7 @@ class Mots(Reglages):
     racineur: str
     vides: str
     generiques: str
+    courants: str
     synonymes: list[list[str]]
 
 
@@ -39,6 +40,7 @@ class Analyseur:
             self._synonymes.update({suite: " ".join(suites[0]) for suite in suites})
         self._portee = max(map(len, self._synonymes))
         self.generiques = {self.termes([mot])[0] for mot in self.mots(mots.generiques)}
+        self.courants = self.generiques | set(self._racines(self.mots(mots.courants)))
 
     def mots(self, texte: str) -> list[str]:
         return [mot for mot in decouper(texte) if mot not in self._vides]

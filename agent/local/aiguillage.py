@@ -47,8 +47,6 @@ def aiguiller(
 
 def formuler(appel: Appel, retour: Mapping[str, Any]) -> str:
     """The answer, from the tool's reply."""
-    if "erreur" in retour:
-        return f"{retour['erreur']} {retour['conseil']}".strip()
     if appel.outil == "consulter_commande":
         return commandes.decrire(appel.arguments["reference"], retour)
     if appel.outil == "ouvrir_ticket":
@@ -106,7 +104,7 @@ def _vers_la_faq(
         a_signaler = explicite and illisible and documentation.faq.entrees and not _chiffres(mots)
         return appel if a_signaler else None
     entrees = [documentation.faq.entrees[trouvaille.id] for trouvaille in trouvailles]
-    if mots in _formulations(entrees[0]):
+    if tuple(mots.split()) in documentation.formulations:
         return appel
     if not (explicite or illisible) or not _convient(entrees[0], mots, formes, lecture):
         return None
@@ -124,17 +122,13 @@ def _vers_la_faq(
 
 def _convient(entree: Entree, mots: str, formes: set[str], lecture: Lecture) -> bool:
     """Whether this kind of question may get this kind of entry as its answer."""
-    if _chiffres(mots) - set().union(*map(_chiffres, _formulations(entree))):
+    if _chiffres(mots).difference(*(_chiffres(_en_mots(p)) for p in entree.formulations)):
         return False
     if isinstance(lecture, Refus) and not formes & {"definition", "limite"}:
         return False
     if entree.nature == "limite":
         return bool(formes & {"definition", "limite"})
     return entree.nature == "regle" or bool(formes)
-
-
-def _formulations(entree: Entree) -> list[str]:
-    return [_en_mots(phrase) for texte in entree.textes.values() for phrase in texte.formulations]
 
 
 def _chiffres(mots: str) -> set[str]:

@@ -1,13 +1,14 @@
 """Tickets on screen: the analyst asks and confirms, the auditor replies and closes."""
 
 import math
+from typing import Literal
 
 import streamlit as st
 
 from audit import recherche, tickets
 from audit.contexte import Contexte, Utilisateur
 from audit.evenements import DemandeRefusee, QuestionPosee
-from audit.tickets import Proposition, Ticket
+from audit.tickets import Etat, Proposition, Ticket
 from data.formats import formater_instant
 from data.langue import _
 from pages.commun import inerte
@@ -16,6 +17,11 @@ from pages.commun.session import erreurs_affichees, reprendre_session
 
 _TICKETS_PAR_PAGE = 10
 _ICONE = ":material/confirmation_number:"
+_COULEURS: dict[Etat, Literal["orange", "green", "gray"]] = {
+    "ouvert": "orange",
+    "repondu": "green",
+    "ferme": "gray",
+}
 
 
 def encart_ticket(
@@ -132,10 +138,7 @@ def _faire_confirmer(utilisateur: Utilisateur, proposition: Proposition, trace: 
 def _afficher_ticket(ticket: Ticket, *, avec_origine: bool = False) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _titrer(_("Ticket {numero}").format(numero=ticket.numero))
-        st.badge(
-            _(tickets.ETATS[ticket.etat]),
-            color={"ouvert": "orange", "repondu": "green", "ferme": "gray"}[ticket.etat],
-        )
+        st.badge(_(tickets.ETATS[ticket.etat]), color=_COULEURS[ticket.etat])
     auteur = [ticket.utilisateur, titre_du_role(ticket.role)] if avec_origine else []
     instant = formater_instant(ticket.cree.astimezone())
     inerte.paragraphe(" · ".join([*auteur, ticket.email, instant]), discret=True)
