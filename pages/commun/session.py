@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from audit import identite, journal, porte, traces
+from audit import identite, journal, porte, retention, traces
 from audit.contexte import Contexte, Utilisateur
 from audit.evenements import SessionOuverte
 from audit.identite import ConnexionRequise, Identite
@@ -31,6 +31,7 @@ def ouvrir_page(droit: Droit) -> Utilisateur:
         personne = _identifier()
         utilisateur = _ouvrir_session(personne)
         _exiger(utilisateur, droit)
+        retention.appliquer_retention()
     except ErreurVigie as cause:
         compte.afficher_compte(personne)
         compte.afficher_porte_close(cause)

@@ -1,0 +1,235 @@
+"""What may support a number that is not a measure: a row count, a threshold, the question.
+
+Each holds only where the wording says so: `LIMIT 50` supports `les 50 premières`, never
+`il y a 50 commandes`.
+"""
+
+import re
+
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.attribution import Phrase
+from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.mentions import annee, mentions
+from garde_fous.reponse.nombres import Nombre
+from garde_fous.reponse.tableau import LIGNES_VUES, Tableau
+from garde_fous.reponse.texte import MOT, racine, racines
+from garde_fous.reponse.verdict import Source
+
+_JOURS = {"jours": 1, "semaines": 7, "mois": 30.44, "trimestres": 91.3, "ans": 365.25}
+_MOTS_VIDES = set(racines("de du des a au en et le la les of the to in and is est par pour"))
+_ENUMERATION_MAX = 10
+
+
+def hors_mesures(phrase: Phrase, dossier: Dossier) -> Source | None:
+    nombre = phrase.nombre
+    if source := _identifiant(nombre, dossier) or _dans_un_texte(nombre, dossier):
+        return source
+    for tableau in dossier.recents:
+        if _compte_les_lignes(nombre, tableau) or _enumere(phrase, tableau):
+            return tableau.source("lignes")
+        if _limite(nombre, tableau) or _calcul(nombre, tableau) or _duree(nombre, tableau):
+            return tableau.source("requete")
+    return seuil(nombre, dossier) or _dans_un_libelle(nombre, dossier)
+
+
+def source_de_code(nombre: Nombre, dossier: Dossier) -> Source | None:
+    """A time, a reference or a column's name must be found as it is, or be an id."""
+    code = re.compile(rf"(?<![a-su-z\d]){re.escape(nombre.code)}(?!\d)")
+    for lues, source in dossier.textes:
+        if any(autre.code == nombre.code for autre in lues.nombres) or code.search(lues.texte.net):
+            return source
+    for tableau in dossier.tableaux:
+        for colonne in tableau.colonnes:
+            for ligne, valeur in colonne.cellules.items():
+                ecrit = isinstance(valeur, str) and code.search(valeur.lower())
+                egal = colonne.genre == "identifiant" and isinstance(valeur, int)
+                if (ecrit and not colonne.saisie(valeur)) or (egal and nombre.vaut(valeur)):
+                    return colonne.source(ligne)
+        if code.search(tableau.execution.requete.lower()):
+            return tableau.source("requete")
+    return None
+
+
+def seuil(nombre: Nombre, dossier: Dossier) -> Source | None:
+    """A number that the query compares data with, told as such."""
+    if mots.AFFIRMATION.search(nombre.avant[-40:]):
+        return None
+    exclusion = mots.EXCLUSION.search(nombre.texte.phrase(nombre.debut))
+    annonce = mots.SEUIL_AVANT.search(nombre.avant) or mots.SEUIL_APRES.match(nombre.apres)
+    sens = {"plus": ">", "moins": "<"}.get(nombre.nuance)
+    for tableau in dossier.recents:
+        deux_sens = exclusion or any(colonne.formule.conditions for colonne in tableau.colonnes)
+        for operateur, valeur in tableau.requete.filtres.seuils:
+            # `>= 6` is `plus de 5`.
+            voisine = valeur + {">=": -1, ">": 1, "<=": 1, "<": -1}.get(operateur, 0)
+            egal = nombre.vaut(valeur) or (nombre.unite == "%" and nombre.vaut(valeur * 100))
+            if sens and operateur[0] in (("<", ">") if deux_sens else (sens,)):
+                convient = egal or (nombre.nu and valeur < 100 and nombre.vaut(voisine))
+            else:
+                convient = egal and bool(annonce or (operateur == "=" and _designe(nombre)))
+            if convient:
+                return tableau.source("requete")
+    return None
+
+
+def _designe(nombre: Nombre) -> bool:
+    """Whether it can name something, as in `le client 168`, rather than count."""
+    compte = mots.PLURIEL.match(nombre.apres) or mots.DENOMBREMENT.search(nombre.avant)
+    return nombre.nu and not nombre.en_lettres and not compte and not nombre.avant.endswith(" de ")
+
+
+def _identifiant(nombre: Nombre, dossier: Dossier) -> Source | None:
+    for tableau in dossier.tableaux if _designe(nombre) else ():
+        for colonne in tableau.du_genre("identifiant") + tableau.du_genre("temps"):
+            for ligne, valeur in colonne.nombres:
+                if nombre.vaut(valeur):
+                    return colonne.source(ligne)
+    return None
+
+
+def _palmares(nombre: Nombre) -> bool:
+    """`top 5`, `les 5 premiers`, `the three largest`."""
+    return bool(
+        mots.PALMARES_AVANT.search(nombre.avant)
+        or mots.PALMARES_APRES.match(nombre.apres)
+        or (mots.DETERMINANT.search(nombre.avant) and mots.SUPERLATIF.search(nombre.apres))
+    )
+
+
+def _dans_un_texte(nombre: Nombre, dossier: Dossier) -> Source | None:
+    for lues, source in dossier.textes:
+        for donne in lues.nombres:
+            unites = {nombre.unite, donne.unite}
+            memes_unites = len(unites) == 1 or unites == {"", "monnaie"}
+            if donne.code or not memes_unites or not any(nombre.vaut(v) for v, _ in donne.lectures):
+                continue
+            if annee(donne) and mots.ANNEE_AVANT.search(donne.avant):
+                continue
+            if source.origine != "question" or _meme_emploi(nombre, donne):
+                return source
+    return None
+
+
+def _meme_emploi(nombre: Nombre, demande: Nombre) -> bool:
+    """A question's `top 5` or `plus de 5`, or its year, may not come back as a result."""
+    if annee(demande):
+        return demande.apres[:6] == nombre.apres[:6] != "" or nombre.nuance in ("plus", "moins")
+    if _palmares(demande) or demande.nuance in ("plus", "moins"):
+        return bool(
+            _palmares(nombre)
+            or nombre.nuance in ("plus", "moins")
+            or mots.DETERMINANT.search(nombre.avant)
+            or mots.SEUIL_AVANT.search(nombre.avant)
+            or mots.SEUIL_APRES.match(nombre.apres)
+            or mots.DUREE.match(nombre.apres)
+            or mots.DEMANDE.search(nombre.texte.phrase(nombre.debut))
+        )
+    return True
+
+
+def _compte_les_lignes(nombre: Nombre, tableau: Tableau) -> bool:
+    total, valeur = tableau.total, nombre.valeur
+    if nombre.unite == "rang" or (nombre.nu and mots.RANG_AVANT.search(nombre.avant)):
+        return 1 <= valeur <= min(total, LIGNES_VUES)
+    if not nombre.nu or tableau.requete.ligne_unique:
+        return False
+    if _palmares(nombre) and 1 <= valeur <= min(total, LIGNES_VUES):
+        return True
+    if valeur == LIGNES_VUES < total or (tableau.coupe and valeur == total):
+        alentour = " ".join([*nombre.avant.split()[-5:], *nombre.apres.split()[:6]])
+        presentee = total < LIGNES_VUES and mots.DETERMINANT.search(nombre.avant)
+        return bool(mots.EXTRAIT.search(alentour) or presentee or nombre.nuance == "plus")
+    if tableau.coupe or not tableau.requete.lignes_reelles:
+        return False
+    nom = _mot_suivant(nombre)
+    axes = [colonne for colonne in tableau.colonnes if colonne.genre != "mesure"]
+    if valeur == total:
+        # With twelve regions and their `nb_clients`, `12 clients` is not the row count.
+        mesure = any(nom in c.mots for c in tableau.du_genre("mesure") if c.formule.agregat)
+        return not mesure or any(nom in axe.mots for axe in axes)
+    nomme = mots.DETERMINANT.search(nombre.avant)
+    return total <= LIGNES_VUES and any(
+        (nomme or nom[:4] in {mot[:4] for mot in axe.mots})
+        and valeur == len(set(map(str, axe.cellules.values())))
+        for axe in axes
+    )
+
+
+def _enumere(phrase: Phrase, tableau: Tableau) -> bool:
+    """`Trois régions dépassent ce seuil : A, B et C` counts what it lists."""
+    nombre = phrase.nombre
+    if not nombre.nu or not 2 <= nombre.valeur <= min(_ENUMERATION_MAX, tableau.total):
+        return False
+    if not (mots.DETERMINANT.search(nombre.avant) or mots.OUVERTURE.fullmatch(nombre.avant)):
+        return False
+    annonce = nombre.texte.net[phrase.debut : phrase.fin].rstrip().endswith(":")
+    reperes = phrase.tous_les_reperes if annonce or nombre.avant.strip() else phrase.reperes
+    noms: dict[str, set[object]] = {}
+    for repere in reperes:
+        if all(periode.jours < 360 for periode in repere.periodes):
+            noms.setdefault(repere.axe, set()).add(repere.racines or repere.periodes)
+    return nombre.valeur in map(len, noms.values())
+
+
+def _limite(nombre: Nombre, tableau: Tableau) -> bool:
+    annoncee = _palmares(nombre) or mots.LIMITE_AVANT.search(nombre.avant)
+    return bool(nombre.nu and annoncee and nombre.valeur in tableau.requete.limites)
+
+
+def _calcul(nombre: Nombre, tableau: Tableau) -> bool:
+    """`multiplié par 100`, `arrondi à 2 décimales`, `une TVA de 20 %` for `* 1.2`."""
+    operandes = {
+        operande
+        for colonne in tableau.colonnes
+        if colonne.formule.lit_les_donnees
+        for operande in colonne.formule.facteurs | colonne.formule.diviseurs
+    }
+    if nombre.unite == "%":
+        taux = {abs(operande - base) * 100 for operande in operandes for base in (0, 1)}
+        return bool(mots.TAXE.search(nombre.avant + nombre.apres)) and any(map(nombre.vaut, taux))
+    explique = nombre.unite == "fois" or mots.OPERATION_AVANT.search(nombre.avant)
+    return bool(explique) and any(map(nombre.vaut, operandes))
+
+
+def _duree(nombre: Nombre, tableau: Tableau) -> bool:
+    """`sur 12 mois`, when the query's dates span them."""
+    duree = mots.DUREE.match(nombre.apres)
+    if not duree or not nombre.nu:
+        return False
+    if tableau.requete.relative:
+        decalages = mots.DECALAGE_SQL.findall(tableau.execution.requete.lower())
+        return any(int(decalage) == nombre.valeur for decalage, _ in decalages)
+    etendue = tableau.requete.filtres.etendue
+    if not etendue or not mots.PENDANT_UNE_DUREE.search(nombre.avant):
+        return False
+    return round(etendue.jours / _JOURS[str(duree.lastgroup)]) == nombre.valeur
+
+
+def _dans_un_libelle(nombre: Nombre, dossier: Dossier) -> Source | None:
+    """Part of a stored text: `les batteries 400 et 500 Wh`, `la semaine 12` for `2025-W12`."""
+    voisins = _voisins(nombre)
+    phrase = set(racines(nombre.texte.phrase(nombre.debut))) - _MOTS_VIDES
+    for termes, libelles in dossier.libelles.items():
+        source = next((libelle.source for libelle in libelles if libelle.source), None)
+        if not source or "".join(termes).isalpha():
+            continue
+        if nombre.nu and mots.SEMAINE_AVANT.search(nombre.avant):
+            if termes[-1].lstrip("sw0") == f"{nombre.valeur:g}":
+                return source
+            continue
+        elliptique = _designe(nombre) and phrase.intersection(filter(str.isalpha, termes))
+        for inclus in mentions(libelles[0].valeur).nombres:
+            egal = nombre.vaut(inclus.valeur) and nombre.unite == inclus.unite
+            if egal and (nombre.unite or elliptique or voisins & _voisins(inclus)):
+                return source
+    return None
+
+
+def _voisins(nombre: Nombre) -> set[tuple[str, str]]:
+    precedent = racine(["", *MOT.findall(nombre.avant)][-1])
+    voisins = {("avant", precedent), ("apres", _mot_suivant(nombre))}
+    return {(cote, mot) for cote, mot in voisins if mot and mot not in _MOTS_VIDES}
+
+
+def _mot_suivant(nombre: Nombre) -> str:
+    return racine([*MOT.findall(nombre.apres), ""][0])

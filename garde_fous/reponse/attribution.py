@@ -1,0 +1,195 @@
+"""Whether a sentence gives a real figure to the wrong row or period.
+
+Only clear cases count: in doubt, the figure stands.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.dates import Periode
+from garde_fous.reponse.mentions import mentions
+from garde_fous.reponse.nombres import Nombre
+from garde_fous.reponse.tableau import Colonne
+from garde_fous.reponse.texte import racines
+from garde_fous.reponse.verdict import Source
+
+TEMPS = ""
+_NOM_PROPRE = re.compile(r"(?<=[a-z,] )[A-ZÀ-Þ][a-zà-ÿ]")
+
+
+class Repere(NamedTuple):
+    """A label in the answer. Its axis is a column's name, or `TEMPS`."""
+
+    debut: int
+    fin: int
+    axe: str
+    racines: tuple[str, ...] = ()
+    periodes: tuple[Periode, ...] = ()
+
+
+class Phrase:
+    """The sentence of one number, with its labels and its other figures."""
+
+    def __init__(
+        self,
+        nombre: Nombre,
+        reperes: list[Repere],
+        figures: list[Nombre],
+        sources: dict[int, Source],
+    ) -> None:
+        """`sources` holds, by position, the figures that are already traced."""
+        self.nombre = nombre
+        self.texte = nombre.texte
+        self.debut, self.fin = self.texte.bornes_de_phrase(nombre.debut)
+        self.tous_les_reperes = reperes
+        self.reperes = [repere for repere in reperes if self.debut <= repere.debut < self.fin]
+        self.figures = [autre for autre in figures if self.debut <= autre.debut < self.fin]
+        self.sources = sources
+
+    def contredit(self, colonne: Colonne, ligne: int) -> bool:
+        for axe, est_sien in self._coordonnees(colonne, ligne):
+            reperes = [repere for repere in self.reperes if repere.axe == axe]
+            siens = [repere for repere in reperes if est_sien(repere)]
+            if len(siens) < len(reperes) and self._donne_a_un_autre(reperes, siens, colonne):
+                return True
+        return False
+
+    def _coordonnees(
+        self, colonne: Colonne, ligne: int
+    ) -> Iterator[tuple[str, Callable[[Repere], bool]]]:
+        """For each axis, the test of whether a label is this cell's."""
+        tableau = colonne.tableau
+        propres = {
+            axe: {racines(valeur) for valeur in valeurs}
+            for axe, valeurs in (tableau.requete.filtres.valeurs | colonne.filtres.valeurs).items()
+            # A proper noun is the subject of a sentence; a status may only be mentioned in it.
+            if all(valeur[:1].isupper() for valeur in valeurs)
+        }
+        voisines = tableau.du_genre("texte") + tableau.du_genre("identifiant")
+        de_la_ligne = {racines(str(voisine.cellules.get(ligne))) for voisine in voisines}
+        propres |= {voisine.nom.lower(): de_la_ligne for voisine in voisines}
+        for axe, valeurs in propres.items():
+            yield axe, lambda repere, valeurs=valeurs: repere.racines in valeurs  # type: ignore[misc]
+        for periodes in _periodes(colonne, ligne):
+            yield TEMPS, lambda repere, p=periodes: self._dans(repere, p, colonne)  # type: ignore[misc]
+
+    def _dans(self, repere: Repere, periodes: list[Periode], colonne: Colonne) -> bool:
+        seul = sum(autre.axe == TEMPS for autre in self.reperes) == 1
+        etendue = colonne.tableau.requete.filtres.etendue
+        if seul and periodes == [etendue] and len(colonne.tableau.colonnes) == 1:
+            # A year's total is not its December's.
+            partie = all(1 < lue.jours * 2 <= periodes[0].jours <= 366 for lue in repere.periodes)
+            if partie and repere.periodes[0].jours > 1 and self._precede(mots.PENDANT, repere):
+                return False
+        return any(lue.croise(periode) for lue in repere.periodes for periode in periodes)
+
+    def _donne_a_un_autre(
+        self, reperes: list[Repere], siens: list[Repere], colonne: Colonne
+    ) -> bool:
+        nombre = self.nombre
+        if mots.RESPECTIVEMENT.search(self.texte.net, self.debut, self.fin):
+            pareilles = [autre.debut for autre in self.figures if autre.unite == nombre.unite]
+            apparies = len(pareilles) == len(reperes) and nombre.debut in pareilles
+            return apparies and reperes[pareilles.index(nombre.debut)] not in siens
+        if colonne.formule.difference:
+            # A change is told against another row, which it may well stand beside.
+            reperes = [r for r in reperes if r in siens or not self._precede(mots.REFERENCE, r)]
+        avant = [repere for repere in reperes if repere.fin <= nombre.debut]
+        apres = [repere for repere in reperes if repere.debut >= nombre.fin]
+        colle = self._colle(avant, apres, siens)
+        if colle is not None:
+            return not colle
+        if siens:
+            return bool(avant) and not colonne.formule.difference and self._echange(avant, siens)
+        return self._seul_sujet(avant, apres, colonne)
+
+    def _colle(self, avant: list[Repere], apres: list[Repere], siens: list[Repere]) -> bool | None:
+        """Whether the label that touches the figure is its own; None if none touches it."""
+        net, nombre = self.texte.net, self.nombre
+        groupes = []
+        en_tableau = net[self.debut : self.fin].count("|") > 1 and len(avant) == 1
+        if avant and (en_tableau or mots.COLLE_AVANT.fullmatch(net, avant[-1].fin, nombre.debut)):
+            # `A et B (12 et 7)`: several labels in a row share the figures that follow.
+            groupes += self._groupe(avant[::-1]) if len(self.figures) > 1 else avant[-1:]
+            groupes += [r for r in self._groupe(avant[::-1]) if r.axe == TEMPS]
+        if apres and mots.COLLE_APRES.fullmatch(net, nombre.fin, apres[0].debut):
+            groupes += self._groupe(apres)
+        return any(repere in siens for repere in groupes) if groupes else None
+
+    def _echange(self, avant: list[Repere], siens: list[Repere]) -> bool:
+        """`A avec 7, devant B avec 12`, when 12 is A's: its own label already has a figure."""
+        nombre = self.nombre
+        if any(repere in siens for repere in self._groupe(avant[::-1])):
+            return False
+        ecart = self.texte.net[avant[-1].fin : nombre.debut]
+        if self._figures_entre(avant[-1].fin, nombre.debut) or mots.DETOUR.search(ecart):
+            return False
+        if "," in ecart and not mots.LIE_AVANT.fullmatch(ecart):
+            return False
+        suivantes = (self._figures_entre(sien.fin, self.fin)[:1] for sien in siens)
+        return all(suite and suite[0].unite == nombre.unite for suite in suivantes)
+
+    def _seul_sujet(self, avant: list[Repere], apres: list[Repere], colonne: Colonne) -> bool:
+        """Its own label is absent: whether the sentence can only be about another one."""
+        net, nombre = self.texte.net, self.nombre
+        pronom = mots.PRONOM.search(net, self.debut, nombre.debut)
+        if avant and mots.LIE_AVANT.fullmatch(net, avant[-1].fin, nombre.debut):
+            return not pronom
+        sujets = [r for r in (*avant[::-1], *apres) if not self._precede(mots.REFERENCE, r)]
+        if not sujets or mots.POINT_DE_DEPART.match(net, nombre.fin):
+            return False
+        debut, fin = min(sujets[0].fin, nombre.debut), max(sujets[0].debut, nombre.fin)
+        deja_servi = any(
+            source.execution == colonne.tableau.rang and source.colonne == colonne.position
+            for position, source in self.sources.items()
+            if self.debut <= position < nombre.debut
+        )
+        return not (
+            deja_servi
+            or (pronom and pronom.start() < sujets[0].debut)
+            or mots.DETOUR.search(net, debut, fin)
+            or mots.EXCLUSION.search(net, self.debut, self.fin)
+            # A label that we do not know, such as a translated one.
+            or _NOM_PROPRE.search(self._hors_reperes(debut, fin))
+        )
+
+    def _hors_reperes(self, debut: int, fin: int) -> str:
+        extrait = self.texte.extrait(debut, fin)
+        for repere in self.reperes:
+            extrait = extrait.replace(self.texte.extrait(repere.debut, repere.fin), "")
+        return extrait
+
+    def _groupe(self, reperes: list[Repere]) -> list[Repere]:
+        """The first label, and those next to it with no figure in between."""
+        return [
+            repere
+            for repere in reperes
+            if not self._figures_entre(*sorted((reperes[0].debut, repere.debut)))
+        ]
+
+    def _figures_entre(self, debut: int, fin: int) -> list[Nombre]:
+        return [figure for figure in self.figures if debut <= figure.debut < fin]
+
+    def _precede(self, motif: re.Pattern[str], repere: Repere) -> bool:
+        return bool(motif.search(self.texte.avant(repere.debut)))
+
+
+def _periodes(colonne: Colonne, ligne: int) -> list[list[Periode]]:
+    """When a cell stands. A label must meet one period of each list: a year, and a month."""
+    tableau = colonne.tableau
+    de_la_ligne = [c.periodes[ligne] for c in tableau.du_genre("temps") if ligne in c.periodes]
+    datees = [periode for periode in de_la_ligne if periode.datee]
+    etendue = tableau.requete.filtres.etendue
+    if propres := mentions(colonne.nom.replace("_", " ")).periodes:
+        datees = propres if not colonne.formule.difference else []
+    elif datees:
+        # A date that the filter does not bound, such as a sign-up's, is only a detail of the row.
+        datees += [etendue] if etendue and not any(map(etendue.croise, datees)) else []
+    elif colonne.filtres.etendue and not colonne.formule.quotient:
+        datees = [colonne.filtres.etendue]
+    elif etendue and not tableau.requete.relative:
+        datees = [etendue]
+    sans_annee = [periode for periode in de_la_ligne if not periode.datee]
+    return [periodes for periodes in (datees, sans_annee) if periodes]

@@ -1,0 +1,87 @@
+"""What a query's conditions say: its dates, its thresholds, the values that it keeps."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+from sqlglot import exp
+
+from garde_fous.reponse.dates import SANS_ANNEE, Periode, periode_de
+
+_SENS = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<=", exp.NEQ: "!="}
+_MIROIR = str.maketrans("<>", "><")
+_UN_JOUR = timedelta(days=1)
+_MOIS_EXTRAIT = re.compile(r"'%m'|'mm'|month|mois", re.IGNORECASE)
+
+
+@dataclass
+class Filtres:
+    # Each number with its operator, the data being on the left.
+    seuils: list[tuple[str, float]] = field(default_factory=list)
+    periodes: list[Periode] = field(default_factory=list)
+    # The day after the last one kept, in `< '2026-01-01'`.
+    lendemains: list[Periode] = field(default_factory=list)
+    # By column, the texts that it must equal.
+    valeurs: dict[str, list[str]] = field(default_factory=dict)
+    textes: list[str] = field(default_factory=list)
+    _operateurs_de_dates: set[str] = field(default_factory=set)
+
+    @property
+    def etendue(self) -> Periode | None:
+        """The time that the conditions cover, taken widely."""
+        datees = [periode for periode in self.periodes if periode.datee]
+        if not datees or "!" in self._operateurs_de_dates:
+            return None
+        sens = self._operateurs_de_dates - {"="}
+        return Periode(
+            date.min if sens == {"<"} else min(periode.premier for periode in datees),
+            date.max if sens == {">"} else max(periode.dernier for periode in datees),
+        )
+
+    def noter(self, donnee: exp.Expr, operateur: str, litteral: exp.Literal) -> None:
+        if periode := periode_de(litteral.name):
+            self._noter_periode(operateur, periode)
+        if re.fullmatch(r"\d+\.?\d*(e\+?\d{1,2})?", litteral.name, re.IGNORECASE):
+            valeur = float(litteral.name)
+            if valeur in range(1, 13) and _MOIS_EXTRAIT.search(donnee.sql()):
+                self.periodes.append(Periode.des_mois(SANS_ANNEE, int(valeur), 1))
+            self.seuils.append((operateur, valeur))
+        elif not periode:
+            self.textes.append(litteral.name)
+            if operateur == "=" and isinstance(donnee, exp.Column):
+                self.valeurs.setdefault(donnee.name.lower(), []).append(litteral.name)
+
+    def _noter_periode(self, operateur: str, periode: Periode) -> None:
+        self._operateurs_de_dates.add(operateur[0])
+        if operateur == "<" and periode.jours == 1:
+            self.lendemains.append(periode)
+            periode = Periode(periode.premier - _UN_JOUR, periode.premier - _UN_JOUR)
+        self.periodes.append(periode)
+
+
+def lire_filtres(noeuds: Iterable[exp.Expr]) -> Filtres:
+    filtres = Filtres()
+    for noeud in noeuds:
+        for predicat in noeud.find_all(exp.Predicate):
+            nie = isinstance(predicat.parent, exp.Not) or predicat.args.get("negate")
+            for donnee, operateur, terme in _comparaisons(predicat):
+                # `6318 > 0` filters nothing: it only brings a number into the query.
+                if donnee.find(exp.Column, exp.AggFunc) and not terme.find(exp.Select):
+                    for litteral in terme.find_all(exp.Literal):
+                        filtres.noter(donnee, "!=" if nie else operateur, litteral)
+    return filtres
+
+
+def _comparaisons(predicat: exp.Expr) -> Iterator[tuple[exp.Expr, str, exp.Expr]]:
+    if isinstance(predicat, exp.Between):
+        yield predicat.this, ">=", predicat.args["low"]
+        yield predicat.this, "<=", predicat.args["high"]
+    elif isinstance(predicat, exp.In):
+        yield from ((predicat.this, "=", terme) for terme in predicat.expressions)
+    elif isinstance(predicat, exp.Binary):
+        operateur = _SENS.get(type(predicat), "=")
+        if predicat.left.find(exp.Column, exp.AggFunc):
+            yield predicat.left, operateur, predicat.right
+        else:
+            yield predicat.right, operateur.translate(_MIROIR), predicat.left

@@ -1,0 +1,101 @@
+"""Whether a written number states a cell: same value once rounded, same unit, same sign."""
+
+from collections.abc import Iterator
+
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.arrondi import intervalles
+from garde_fous.reponse.nombres import Nombre
+from garde_fous.reponse.tableau import Colonne, Tableau
+from garde_fous.reponse.texte import racines
+
+_TAUX = set(racines("taux pct pourcentage pourcent percent percentage part share rate"))
+_VARIATIONS = set(racines("evolution evol variation var croissance growth change progression yoy"))
+_PERTES = set(racines("baisse perte recul remise reduction drop decline decrease loss discount"))
+_ECHELLES = {
+    **dict.fromkeys(racines("k keur milliers thousands"), 10**3),
+    **dict.fromkeys(racines("meur millions"), 10**6),
+    **dict.fromkeys(racines("md mds milliards billions"), 10**9),
+}
+# A quotient that stays under this is a ratio, not a percentage.
+_RATIO_MAX = 5
+
+
+def cellules_egales(nombre: Nombre, tableaux: list[Tableau]) -> Iterator[tuple[Colonne, int]]:
+    bornes = intervalles(nombre)
+    for tableau in tableaux:
+        for colonne in tableau.du_genre("mesure"):
+            for facteur, decalage in _conversions(nombre, colonne):
+                for bas, haut in bornes:
+                    for ligne, valeur in colonne.nombres:
+                        if bas <= abs(valeur * facteur + decalage) <= haut and (
+                            decalage or _meme_sens(nombre, valeur, colonne)
+                        ):
+                            yield colonne, ligne
+
+
+def _conversions(nombre: Nombre, colonne: Colonne) -> list[tuple[float, float]]:
+    """The ways, as a factor and an offset, to put the column's values in the number's unit."""
+    formule = colonne.formule
+    pourcentage = 100 in formule.facteurs or 100 in formule.constantes
+    if formule.denombrement and not (formule.quotient or formule.facteurs or formule.diviseurs):
+        return [(1, 0)] if nombre.unite in ("", "rang", "points") else []
+    if nombre.unite in ("%", "points"):
+        return [(facteur, 0) for facteur in ([1] if pourcentage else _vers_pourcents(colonne))]
+    if nombre.unite == "part":
+        return [(facteur / 100, 0) for facteur in ([1] if pourcentage else _vers_parts(colonne))]
+    if nombre.unite == "fois":
+        rapport = formule.quotient or not nombre.en_lettres
+        return [(0.01 if pourcentage else 1, int(formule.difference))] if rapport else []
+    if nombre.unite == "rang" or (nombre.unite == "monnaie" and pourcentage and formule.quotient):
+        return []
+    facteurs = [1.0]
+    if nombre.echelle > 1:
+        facteurs += [diviseur for diviseur in formule.diviseurs if diviseur in _ECHELLES.values()]
+        facteurs += [_ECHELLES[mot] for mot in colonne.mots if mot in _ECHELLES]
+    elif formule.quotient and not pourcentage and not nombre.unite and "(%)" in nombre.texte.net:
+        facteurs.append(100)
+    return [(facteur, 0) for facteur in facteurs]
+
+
+def _vers_pourcents(colonne: Colonne) -> list[int]:
+    """A ratio of 0.1 is 10 %, never 0.1 %. A stored rate may be either."""
+    formule = colonne.formule
+    if any(abs(valeur) > _RATIO_MAX for _, valeur in colonne.nombres):
+        return [1]
+    return [100] if formule.quotient or not formule.colonnes_lues else [1, 100]
+
+
+def _vers_parts(colonne: Colonne) -> list[int]:
+    return [facteur for facteur in _vers_pourcents(colonne) if facteur > 1 or colonne.mots & _TAUX]
+
+
+def _meme_sens(nombre: Nombre, valeur: float, colonne: Colonne) -> bool:
+    if not valeur:
+        return True
+    dit = nombre.signe or _sens_annonce(nombre)
+    # In a column of losses, a positive value is a fall.
+    inverse = colonne.formule.a_rebours or bool(colonne.mots & _PERTES)
+    if valeur > 0:
+        variation = colonne.formule.difference or colonne.mots & _VARIATIONS
+        if inverse:
+            return dit != "+" or not colonne.formule.a_rebours
+        return nombre.signe != "-" and not (dit == "-" and variation)
+    if dit:
+        return nombre.signe == "-" or (dit == "+") == colonne.formule.a_rebours
+    phrase = nombre.texte.phrase(nombre.debut)
+    if nombre.avant.endswith("- ") or mots.BAISSE.search(phrase) or mots.ECART.search(phrase):
+        return True
+    # Between two things rather than two dates, either may be said to lead.
+    annees = {periode.premier.year for periode in colonne.tableau.requete.filtres.periodes}
+    dans_le_temps = (
+        len(annees) > 1 or colonne.tableau.du_genre("temps") or colonne.mots & _VARIATIONS
+    )
+    return not dans_le_temps and bool(mots.AVANCE.search(phrase))
+
+
+def _sens_annonce(nombre: Nombre) -> str:
+    if mots.BAISSE_AVANT.search(nombre.avant) or mots.BAISSE_APRES.match(nombre.apres):
+        return "-"
+    if mots.HAUSSE_AVANT.search(nombre.avant) or mots.HAUSSE_APRES.match(nombre.apres):
+        return "+"
+    return ""

@@ -1,0 +1,281 @@
+"""Finds the numbers of a text, in digits or in words, with their unit, sign and precision."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.lettres import ECHELLES, EN_LETTRES, PAQUETS, PARTS, valeur_en_lettres
+from garde_fous.reponse.texte import Texte
+
+# `part` is a fraction of one (`un tiers`); `fois` a ratio (`deux fois plus`).
+Unite = Literal["", "%", "points", "monnaie", "part", "fois", "rang"]
+Nuance = Literal["", "environ", "plus", "moins"]
+
+_ECHELLES = {
+    **ECHELLES,
+    "k": 10**3,
+    **dict.fromkeys(("m", "mn", "mio", "mln"), 10**6),
+    **dict.fromkeys(("md", "mds", "mrd", "mrds", "b", "bn", "g"), 10**9),
+}
+_MONNAIE = r"[€$£¥]|(?:euros?|eur|usd|gbp|chf|dollars?|pounds)(?![a-z])"
+_ECHELLE = "|".join(sorted(_ECHELLES, key=len, reverse=True))
+_SUFFIXE = re.compile(
+    rf"(?P<demi> et demie?| and a half)?"
+    rf"(?:[ -]?(?P<echelle>{_ECHELLE})(?:(?=eur\b)|(?![a-z'])))?(?P<puis_demi> et demi)?"
+    r"(?:(?P<pourcent> {0,2}(?:%|pour ?cents?\b|per ?cent\b|pct\b))"
+    r"|(?P<points>[ -]?(?:percentage[ -])?(?:points?|pts?|pp)\b)"
+    rf"|(?P<monnaie> ?(?:d'|de )?(?:{_MONNAIE})(?!\d))"
+    r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l[ea]\b|more"
+    r"|as|the|that|[a-z]+er\b))|-?fold\b)"
+    r"|(?P<rang>(?:er|ere|re|e|eme|ieme|nde?|st|rd|th)s?\b))?"
+)
+_CHIFFRES = re.compile(
+    r"(?P<heure>(?<!\d)[0-2]?\d[:h][0-5]\d(?::[0-5]\d)?(?!\d))"
+    r"|(?P<code>(?<![a-z])(?!(?:x|top|eur|usd|gbp|chf|no?|fy)\d)[a-z][a-z_]*+\d\w*)"
+    r"|(?P<prefixe>(?<![\d])(?:[€$£¥]|\b(?:eur|usd|gbp|chf) ?|\bx(?=\d))-?)?"
+    r"(?P<nombre>(?:[1-9]\d{0,2}(?:[ '_]\d{3}(?!\d))+|\d+|(?<![\w.,§)])(?=\.\d))"
+    r"(?:[.,]\d+)*(?:e[+-]?\d{1,2}\b)?)"
+)
+_PART = "|".join(PARTS)
+_LETTRES = re.compile(
+    rf"\b(?:(?:(?P<dessus>une?|one|a|deux|two|trois|three|quatre|four)[ -]|(?=moitie|half))"
+    rf"(?P<part>{_PART})s?(?: a (?P<de>million|billion))?"
+    rf"|(?:une?|one|1)(?: [a-z]+)? (?:sur|in|out of) (?P<sur>{EN_LETTRES}|\d{{1,2}}(?![\d.,]| \d))"
+    r"|(?P<multiple>twice|(?:doubl|tripl|quadrupl)(?:e|ee|es|ent|ed|ing)|halved)"
+    rf"|(?:une?|a) (?P<demie>demi-)?(?P<paquet>{'|'.join(PAQUETS)}|(?<=-)million)"
+    r"|(?P<vague>(?:(?:dizaines|centaines|tens|hundreds) (?:de|of) )?"
+    r"(?:dizaines|centaines|milliers|millions|milliards|dozens|hundreds|thousands|billions))"
+    rf"|(?P<entier>{EN_LETTRES})(?: (?:virgule|point) (?P<decimales>{EN_LETTRES}))?)\b"
+)
+_VAGUES = {"dizaines": 10, "tens": 10, "dozens": 12, "centaines": 100, "hundreds": 100}
+_VAGUES |= {**ECHELLES, "thousands": 1000}
+_MULTIPLES = {"tw": 2, "do": 2, "tr": 3, "qu": 4, "ha": 0.5}
+_ECHELLE_ANNONCEE = re.compile(rf"(?:\(|\ben |\bin )[€$£]?({_ECHELLE})s?(?: ?[€$£]|\)| d'| of)")
+# Words that only look like numbers, with `@` where the word stands.
+_FAUX_AMIS = re.compile(
+    r"(?:\b(?:en|in|pour|per)|\d) @(?:cents?|mill\w+|thousands|billions)\b|@cents\b|@seize the"
+    r"|@neuf\b(?! [a-z]+[sx]\b| ?%| pour ?cent| (?:cent|mill|virgule))"
+    r"|\b(?:premiere|seconde|deuxieme|first|second|last|latter|each|per|par|by)[ -]@(?:moitie|half)"
+    r"|@half[ -]year|@(?:a|one) (?:quarter|third|fourth|fifth)\b(?! of| de|$)"
+    r"|\b(?:en|de|compt\w+|count\w*)(?: [a-z']+){0,3} @(?:twice|deux fois)\b(?! plus| moins| as)"
+    r"|\b(?:en|les|des|un|tout|any|no|avoid\w*|prevent\w*) @doubl|@double[ -](?:c|q|v)"
+    r"|\b(?:by|to|a|from|sur|par) @zero\b(?= *$)|non-@zero"
+)
+_ARTICLES = ("un", "une", "one")
+_UN_SEUL = re.compile(r"@une? seule?\b(?! (?:fois|requete|ligne|valeur))|\b(?:only|just) @one\b")
+
+
+class Lecture(NamedTuple):
+    """`pas` is the weight of the last digit written."""
+
+    valeur: float
+    pas: float
+
+
+@dataclass
+class Nombre:
+    texte: Texte
+    debut: int
+    fin: int
+    # Several when the spelling is ambiguous, as `1,234` is.
+    lectures: list[Lecture]
+    unite: Unite = ""
+    echelle: int = 1
+    # The whole word, when the digits are part of one (`CMD-000123`) or give a time.
+    code: str = ""
+    en_lettres: bool = False
+    # Set by the wording itself (`une centaine`), or by a range.
+    nuance_imposee: Nuance = ""
+
+    @property
+    def valeur(self) -> float:
+        return self.lectures[0].valeur if self.lectures else -1
+
+    @property
+    def nu(self) -> bool:
+        """A whole number with no unit: it may be a count, a year or an id."""
+        return not self.unite and not self.code and any(pas == 1 for _, pas in self.lectures)
+
+    @cached_property
+    def avant(self) -> str:
+        return self.texte.avant(self.debut)
+
+    @cached_property
+    def apres(self) -> str:
+        return self.texte.apres(self.fin)
+
+    @cached_property
+    def nuance(self) -> Nuance:
+        if mots.AU_DESSUS.search(self.avant) or mots.AU_DESSUS_APRES.match(self.apres):
+            return "plus"
+        if mots.AU_DESSOUS.search(self.avant) or mots.AU_DESSOUS_APRES.match(self.apres):
+            return "moins"
+        if mots.ENVIRON.search(self.avant) or mots.ENVIRON_APRES.match(self.apres):
+            return "environ"
+        return self.nuance_imposee
+
+    @cached_property
+    def signe(self) -> str:
+        """The sign written against the number. A dash between two words or numbers is not one."""
+        if "-" in self.texte.net[self.debut : self.fin][:2]:
+            return "-"
+        amont = self.texte.net[max(0, self.debut - 8) : self.debut]
+        signe = re.search(r"(?:^|[^\w%€§])([+-])$|(?:\b(?:de|of|soit)|[:(=|]) ?([+-]) $", amont)
+        return (signe[1] or signe[2]) if signe else ""
+
+    def vaut(self, valeur: float) -> bool:
+        return any(abs(lue - abs(valeur)) <= 1e-12 * lue for lue, _ in self.lectures)
+
+
+def lire_nombres(texte: Texte) -> list[Nombre]:
+    """Reads what is left of `texte`: its dates must already be hidden."""
+    nombres: list[Nombre] = []
+    for nombre in sorted([*_en_lettres(texte), *_en_chiffres(texte)], key=lambda n: n.debut):
+        if not nombres or nombre.debut >= nombres[-1].fin:
+            nombres.append(nombre)
+    for gauche, droit in pairwise(nombres):
+        if mots.FOURCHETTE.fullmatch(texte.net, gauche.fin, droit.debut):
+            _partager(gauche, droit)
+    # `CA (k€)` at the head of a table gives its scale to every number under it.
+    for echelle in {_ECHELLES[nom] for nom in _ECHELLE_ANNONCEE.findall(texte.net)}:
+        for nombre in nombres:
+            if nombre.echelle == 1 and not nombre.unite:
+                nombre.lectures += _multiplier(nombre.lectures, echelle)
+    return nombres
+
+
+def _partager(gauche: Nombre, droit: Nombre) -> None:
+    """`entre 1,2 et 1,9 M€` writes its scale and unit once."""
+    if not gauche.unite and gauche.echelle == 1:
+        if droit.echelle > 1:
+            gauche.lectures += _multiplier(gauche.lectures, droit.echelle)
+        if droit.unite == "%" and gauche.valeur <= 100:
+            gauche.unite = "%"
+    if mots.ENTRE.search(gauche.avant):
+        gauche.nuance_imposee, droit.nuance_imposee = "plus", "moins"
+
+
+def _multiplier(lectures: list[Lecture], echelle: int) -> list[Lecture]:
+    return [Lecture(valeur * echelle, pas * echelle) for valeur, pas in lectures]
+
+
+def _en_chiffres(texte: Texte) -> Iterator[Nombre]:
+    for trouve in _CHIFFRES.finditer(texte.reste):
+        debut, fin = trouve.span()
+        if trouve["heure"]:
+            heures, minutes = re.split("[:h]", trouve[0], maxsplit=1)
+            yield Nombre(texte, debut, fin, [], code=f"{heures:0>2}:{minutes}")
+        elif trouve["code"]:
+            yield Nombre(texte, debut, fin, [], code=trouve[0])
+        elif trouve["nombre"]:
+            nombre = Nombre(texte, debut, fin, _lectures(trouve["nombre"]))
+            sigle = re.search(r"\b(?!top|flop)[a-z]{1,5}-$", texte.reste[max(0, debut - 7) : debut])
+            if sigle and texte.extrait(debut - len(sigle[0]), debut).isupper():
+                nombre.debut -= len(sigle[0])
+                nombre.code = sigle[0] + trouve[0]
+            elif trouve["prefixe"]:
+                nombre.unite = "fois" if trouve["prefixe"] == "x" else "monnaie"
+            yield _completer(nombre)
+
+
+def _lectures(chiffres: str) -> list[Lecture]:
+    mantisse, _, exposant = chiffres.partition("e")
+    if len(mantisse) > 60:
+        return []
+    formes = []
+    for milliers, virgule in (",.", ".,"):
+        forme = rf"(\d*|[1-9]\d{{0,2}}(?:[ '_{milliers}]\d{{2,3}})*[ '_{milliers}]\d{{3}})"
+        if trouve := re.fullmatch(rf"{forme}(?:[{virgule}](\d+))?", mantisse):
+            entier, decimales = re.sub(r"\D", "", trouve[1]), trouve[2] or ""
+            puissance = int(exposant or 0) - len(decimales)
+            formes.append(Lecture(float(f"{entier}{decimales}e{puissance}"), 10.0**puissance))
+    return sorted(set(formes), reverse=True)
+
+
+def _completer(nombre: Nombre) -> Nombre:
+    """Takes in the scale and the unit that follow."""
+    suite = _SUFFIXE.match(nombre.texte.reste, nombre.fin)
+    assert suite, "every part of the pattern is optional"
+    if nombre.code:
+        return nombre
+    if suite["demi"] or suite["puis_demi"]:
+        demi = nombre.echelle / 2
+        nombre.lectures = [Lecture(valeur + demi, demi / 5) for valeur, _ in nombre.lectures]
+    if suite["echelle"]:
+        nombre.echelle = _ECHELLES[suite["echelle"]]
+        sans_echelle = nombre.lectures
+        nombre.lectures = _multiplier(nombre.lectures, nombre.echelle)
+        # A lone small letter may be metres, minutes or grams.
+        ecrite = nombre.texte.extrait(*suite.span("echelle"))
+        if ecrite in ("m", "mn", "g") and not (nombre.unite or suite["monnaie"]):
+            nombre.lectures += sans_echelle
+    unites: dict[str, Unite] = {
+        "pourcent": "%",
+        "points": "points",
+        "monnaie": "monnaie",
+        "fois": "fois",
+        "rang": "rang",
+    }
+    nombre.unite = next((unite for nom, unite in unites.items() if suite[nom]), nombre.unite)
+    nombre.fin = suite.end()
+    return nombre
+
+
+def _en_lettres(texte: Texte) -> Iterator[Nombre]:
+    for trouve in _LETTRES.finditer(texte.reste):
+        debut, fin = trouve.span()
+        contexte = f"{texte.avant(debut)}@{texte.apres(debut)}"
+        if _FAUX_AMIS.search(contexte):
+            continue
+        nombre = Nombre(texte, debut, fin, [], en_lettres=True)
+        if not trouve["entier"]:
+            yield _expression(nombre, trouve)
+            continue
+        valeur, nombre.echelle = valeur_en_lettres(trouve["entier"])
+        nombre.lectures = [Lecture(valeur, nombre.echelle)]
+        if trouve["decimales"]:
+            nombre.lectures = _avec_decimales(valeur, trouve["decimales"])
+        _completer(nombre)
+        if trouve[0] not in _ARTICLES or nombre.unite in ("%", "monnaie"):
+            yield nombre
+        elif _UN_SEUL.search(contexte):
+            nombre.code = "seul"
+            yield nombre
+
+
+def _avec_decimales(entier: int, decimales: str) -> list[Lecture]:
+    """`dix virgule zéro neuf`, `one point nine one million`."""
+    termes = re.findall(r"[a-z]+", decimales)
+    echelle = ECHELLES[termes.pop()] if termes[-1] in ECHELLES else 1
+    valeurs = [valeur_en_lettres(terme)[0] for terme in termes]
+    un_a_un = all(valeur < 10 for valeur in valeurs)
+    chiffres = "".join(map(str, valeurs if un_a_un else valeur_en_lettres(" ".join(termes))[:1]))
+    return _multiplier(_lectures(f"{entier}.{chiffres or 0}")[-1:], echelle)
+
+
+def _expression(nombre: Nombre, trouve: re.Match[str]) -> Nombre:
+    """Fractions, multiples and round quantities."""
+    if trouve["multiple"]:
+        nombre.unite = "fois"
+        nombre.lectures = [Lecture(_MULTIPLES[trouve["multiple"][:2]], 1)]
+    elif trouve["vague"]:
+        ordre = 1
+        for mot in trouve["vague"].split():
+            ordre *= _VAGUES.get(mot, 1)
+        nombre.lectures, nombre.nuance_imposee = [Lecture(ordre, ordre * 99)], "plus"
+    elif trouve["paquet"]:
+        valeur = (PAQUETS | ECHELLES)[trouve["paquet"]] / (2 if trouve["demie"] else 1)
+        nombre.lectures, nombre.nuance_imposee = [Lecture(valeur, 1)], "environ"
+    else:
+        sur = trouve["sur"] or ""
+        dessous = PARTS.get(trouve["part"]) or (
+            int(sur) if sur.isdigit() else valeur_en_lettres(sur)[0]
+        )
+        part = (valeur_en_lettres(trouve["dessus"] or "")[0] or 1) / (dessous or 1)
+        nombre.lectures = [Lecture(part * ECHELLES.get(trouve["de"], 1), 1)]
+        nombre.unite, nombre.nuance_imposee = ("", "environ") if trouve["de"] else ("part", "")
+    return nombre

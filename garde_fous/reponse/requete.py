@@ -1,0 +1,307 @@
+"""Follows each column of a query back to its inputs, to tell data from what its author typed."""
+
+import math
+import operator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import lru_cache
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+from sqlglot.optimizer.scope import Scope, traverse_scope
+
+from garde_fous.reponse.filtres import Filtres, lire_filtres
+
+_OPERATIONS: dict[type[exp.Expr], Callable[[float, float], float]] = {
+    exp.Add: operator.add,
+    exp.Sub: operator.sub,
+    exp.Mul: operator.mul,
+    exp.Div: operator.truediv,
+    exp.Mod: operator.mod,
+}
+# Their value is their first argument's; the others only shape it.
+_ENVELOPPES = (
+    *(exp.Alias, exp.Paren, exp.Cast, exp.Round, exp.Abs, exp.Neg, exp.Window, exp.Nullif),
+    *(exp.Substring, exp.Avg, exp.Floor, exp.Ceil),
+)
+_DENOMBREMENTS = (exp.Count, exp.CountIf, exp.RowNumber, exp.Rank, exp.DenseRank, exp.Ntile)
+_MAINTENANT = re.compile(r"'now'|\bnow\(|\btoday\(|\bcurrent_(?:date|timestamp)", re.IGNORECASE)
+
+
+class _Nature(Enum):
+    DONNEE = "depends on the data"
+    OPAQUE = "constant, of a value that we do not compute"
+
+
+_Valeur = float | _Nature
+
+
+@dataclass
+class Formule:
+    """How one column is computed."""
+
+    # False for `6318`, `MAX(6318)` or `COUNT(*) * 0 + 6318`.
+    lit_les_donnees: bool = False
+    colonnes_lues: set[str] = field(default_factory=set)
+    # Typed values that can come out as they are, from a CASE, a COALESCE or a UNION.
+    constantes: set[float] = field(default_factory=set)
+    textes: set[str] = field(default_factory=set)
+    ajouts: set[float] = field(default_factory=set)
+    facteurs: set[float] = field(default_factory=set)
+    diviseurs: set[float] = field(default_factory=set)
+    conditions: list[exp.Expr] = field(default_factory=list)
+    agregat: bool = False
+    denombrement: bool = False
+    quotient: bool = False
+    difference: bool = False
+    # A difference that takes the later year from the earlier: positive when things fell.
+    a_rebours: bool = False
+
+
+@dataclass
+class Requete:
+    formules: list[Formule] = field(default_factory=list)
+    filtres: Filtres = field(default_factory=Filtres)
+    limites: set[float] = field(default_factory=set)
+    nombres: set[float] = field(default_factory=set)
+    # Its dates are counted from the day when it runs.
+    relative: bool = False
+    # One row whatever the data, so that its row count says nothing.
+    ligne_unique: bool = False
+
+    @property
+    def lignes_reelles(self) -> bool:
+        return any(formule.lit_les_donnees for formule in self.formules)
+
+
+@lru_cache(maxsize=2048)
+def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> Requete:
+    try:
+        arbre = sqlglot.parse_one(sql, read=dialecte)
+        portees = {id(portee.expression): portee for portee in traverse_scope(arbre)}
+        formules = [
+            _Suivi(portees).colonne(arbre, position, nom, len(colonnes))
+            for position, nom in enumerate(colonnes)
+        ]
+    except (SqlglotError, RecursionError):
+        # What cannot be followed is no evidence.
+        return Requete([Formule() for _ in colonnes])
+    return Requete(
+        formules,
+        lire_filtres([arbre]),
+        {n for limite in arbre.find_all(exp.Limit, exp.Fetch) for n in _nombres(limite)},
+        set(_nombres(arbre)),
+        relative=bool(_MAINTENANT.search(sql)),
+        ligne_unique=not arbre.find(exp.Group) and all(formule.agregat for formule in formules),
+    )
+
+
+def _nombres(noeud: exp.Expr) -> Iterator[float]:
+    for litteral in noeud.find_all(exp.Literal):
+        with suppress(ValueError):
+            yield float(litteral.name)
+
+
+def _est_stockee(source: exp.Table | Scope) -> bool:
+    """False for `generate_series(…)`."""
+    return isinstance(source, exp.Table) and isinstance(source.this, exp.Identifier)
+
+
+def _derniere_annee(noeud: exp.Expr) -> str:
+    return max(re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", noeud.sql()), default="")
+
+
+class _Suivi:
+    """Evaluates one column as far as it can without data, filling its `Formule` on the way."""
+
+    def __init__(self, portees: dict[int, Scope]) -> None:
+        self.portees = portees
+        self.formule = Formule()
+        self.connues: dict[int, _Valeur] = {}
+
+    def colonne(self, arbre: exp.Expr, position: int, nom: str, largeur: int) -> Formule:
+        valeur = self._sortie(arbre, nom.lower(), position, largeur)
+        self.formule.lit_les_donnees = valeur is _Nature.DONNEE
+        return self.formule
+
+    def _sortie(
+        self, requete: exp.Expr, nom: str, position: int | None = None, largeur: int = 0
+    ) -> _Valeur | None:
+        """The value of one output of a query; None if it has no such output."""
+        requete = requete.unnest()
+        if isinstance(requete, exp.Values):
+            rang = position or 0
+            cases = [case for ligne in requete.expressions for case in ligne.expressions[rang:][:1]]
+            return self._choix(map(self._valeur, cases))
+        if not isinstance(requete, exp.Query):
+            return _Nature.DONNEE if requete.find(exp.Column) else _Nature.OPAQUE
+        noms = [sortie.alias_or_name.lower() for sortie in requete.selects]
+        if position is None and nom in noms:
+            position = noms.index(nom)
+        if isinstance(requete, exp.SetOperation):
+            cotes = (requete.left, requete.right)
+            return self._choix([self._sortie(cote, nom, position, largeur) for cote in cotes])
+        if not requete.is_star:
+            sorties = requete.selects[position:] if position is not None else []
+            return self._valeur(sorties[0]) if sorties else None
+        if nom in noms:
+            return self._valeur(requete.selects[noms.index(nom)])
+        return self._sous_etoile(requete, nom, position if len(noms) == 1 else None, largeur)
+
+    def _sous_etoile(
+        self, requete: exp.Query, nom: str, position: int | None, largeur: int
+    ) -> _Valeur | None:
+        portee = self.portees[id(requete)]
+        valeur = self._dans_les_sources(portee, nom, "", position)
+        if valeur is None or (largeur and not nom.isidentifier()):
+            # The engine named this column itself: it is one of those without a name.
+            nommees = exp.Alias | exp.Column | exp.Star
+            if anonymes := [s for s in requete.selects if not isinstance(s, nommees)]:
+                return self._choix(map(self._valeur, anonymes))
+        return valeur
+
+    def _dans_les_sources(
+        self, portee: Scope, nom: str, table: str, position: int | None = None
+    ) -> _Valeur | None:
+        sources = [
+            (noeud, source)
+            for alias, (noeud, source) in portee.selected_sources.items()
+            if table in ("", alias.lower())
+        ]
+        for _, source in sources:
+            if isinstance(source, Scope):
+                requete = source.expression
+                noms = source.outer_columns or requete.alias_column_names
+                noms = [renomme.lower() for renomme in noms]
+                rang = noms.index(nom) if nom in noms else position if len(sources) == 1 else None
+                if (valeur := self._sortie(requete, nom, rang)) is not None:
+                    return valeur
+        if tables := [source for _, source in sources if isinstance(source, exp.Table)]:
+            self.formule.colonnes_lues.add(nom)
+            return _Nature.DONNEE if any(map(_est_stockee, tables)) else _Nature.OPAQUE
+        return None
+
+    def _valeur(self, noeud: exp.Expr) -> _Valeur:
+        if id(noeud) not in self.connues:
+            self.connues[id(noeud)] = _Nature.OPAQUE  # What a recursive query finds on its way.
+            if (valeur := self._calculer(noeud)) is not None:
+                self.connues[id(noeud)] = valeur
+        return self.connues[id(noeud)]
+
+    def _calculer(self, noeud: exp.Expr) -> _Valeur | None:
+        self.formule.agregat |= isinstance(noeud, exp.AggFunc)
+        if isinstance(noeud, exp.Literal):
+            if noeud.is_string:
+                self.formule.textes.add(noeud.name)
+            return next(filter(math.isfinite, _nombres(noeud)), _Nature.OPAQUE)
+        if isinstance(noeud, exp.Column):
+            return self._reference(noeud)
+        if isinstance(noeud, exp.Subquery | exp.Select):
+            return self._sortie(noeud, "", 0)
+        if isinstance(noeud, _ENVELOPPES):
+            return self._valeur(noeud.this)
+        if type(noeud) in _OPERATIONS:
+            return self._operation(noeud)
+        if isinstance(noeud, _DENOMBREMENTS):
+            self.formule.denombrement = True
+            return self._selon_les_lignes(noeud)
+        if isinstance(noeud, exp.Case | exp.If | exp.Filter):
+            return self._branches(noeud)
+        return self._fonction(noeud)
+
+    def _fonction(self, noeud: exp.Expr) -> _Valeur | None:
+        if isinstance(noeud, exp.Predicate):
+            self.formule.conditions.append(noeud)
+            return _Nature.DONNEE if noeud.find(exp.Column, exp.AggFunc) else _Nature.OPAQUE
+        valeur = self._choix(map(self._valeur, noeud.iter_expressions()))
+        if isinstance(noeud, exp.Sum):
+            self.formule.denombrement |= not self.formule.colonnes_lues
+            if valeur == 1:
+                return self._selon_les_lignes(noeud)
+        if isinstance(valeur, float) and not isinstance(noeud, exp.Max | exp.Min):
+            self.formule.constantes.add(abs(valeur))
+            return _Nature.OPAQUE
+        return valeur
+
+    def _reference(self, colonne: exp.Column) -> _Valeur:
+        nom, portee = colonne.name.lower(), self._portee(colonne)
+        # Some engines let a column use the alias of an earlier one.
+        for sortie in portee.expression.expressions if portee and not colonne.table else ():
+            if sortie.alias.lower() == nom and id(sortie) not in self.connues:
+                self._choix([self._valeur(sortie), _Nature.DONNEE])
+        while portee:
+            if (valeur := self._dans_les_sources(portee, nom, colonne.table.lower())) is not None:
+                return valeur
+            portee = portee.parent if portee.is_subquery else None
+        return _Nature.OPAQUE
+
+    def _portee(self, noeud: exp.Expr) -> Scope | None:
+        return self.portees.get(id(noeud.parent_select))
+
+    def _selon_les_lignes(self, noeud: exp.Expr) -> _Valeur:
+        """Counting rows reads the data, unless the rows were made up too."""
+        portee = self._portee(noeud)
+        a_voir, vues = [portee] if portee else [], set()
+        while a_voir:
+            portee = a_voir.pop()
+            vues.add(id(portee))
+            sources = [source for _, source in portee.selected_sources.values()]
+            if any(map(_est_stockee, sources)):
+                return _Nature.DONNEE
+            suivantes = [*sources, *portee.set_operation_scopes]
+            a_voir += [s for s in suivantes if isinstance(s, Scope) and id(s) not in vues]
+        return _Nature.OPAQUE
+
+    def _branches(self, noeud: exp.Expr) -> _Valeur | None:
+        if isinstance(noeud, exp.Filter):
+            self.formule.conditions.append(noeud.expression)
+            return self._valeur(noeud.this)
+        cas = noeud.args.get("ifs") or [noeud]
+        conditions = [si.this for si in cas]
+        self.formule.conditions += conditions
+        issues = [si.args["true"] for si in cas]
+        issues += filter(None, [noeud.args.get("default"), noeud.args.get("false")])
+        valeurs = [self._valeur(issue) for issue in issues]
+        lit = any(test.find(exp.Column, exp.AggFunc) for test in (noeud.this, *conditions) if test)
+        return self._choix([*valeurs, _Nature.DONNEE] if lit else valeurs)
+
+    def _choix(self, possibles: Iterable[_Valeur | None]) -> _Valeur | None:
+        """A value that may be any of these."""
+        valeurs = {valeur for valeur in possibles if valeur is not None}
+        if len(valeurs) <= 1:
+            return next(iter(valeurs), None)
+        self.formule.constantes |= {abs(v) for v in valeurs if not isinstance(v, _Nature)}
+        return _Nature.DONNEE if _Nature.DONNEE in valeurs else _Nature.OPAQUE
+
+    def _operation(self, noeud: exp.Expr) -> _Valeur:
+        gauche, droite = self._valeur(noeud.this), self._valeur(noeud.expression)
+        if _Nature.DONNEE not in (gauche, droite):
+            with suppress(TypeError, ZeroDivisionError):
+                return _OPERATIONS[type(noeud)](gauche, droite)  # type: ignore[arg-type]
+            return _Nature.OPAQUE
+        memes = noeud.this.unnest() == noeud.expression.unnest()
+        if isinstance(noeud, exp.Sub | exp.Div | exp.Mod) and memes:
+            return float(isinstance(noeud, exp.Div))
+        absorbant = (type(noeud), droite) in ((exp.Mul, 0), (exp.Mod, 1))
+        if absorbant or (isinstance(noeud, exp.Mul | exp.Div) and gauche == 0):
+            return 0.0
+        self._noter(noeud, {abs(v) for v in (gauche, droite) if not isinstance(v, _Nature)})
+        return _Nature.DONNEE
+
+    def _noter(self, operation: exp.Expr, constantes: set[float]) -> None:
+        formule = self.formule
+        if isinstance(operation, exp.Add | exp.Sub):
+            formule.ajouts |= constantes
+        elif isinstance(operation, exp.Mul):
+            formule.facteurs |= constantes
+        else:
+            formule.diviseurs |= constantes
+            formule.quotient |= not constantes
+        if isinstance(operation, exp.Sub):
+            formule.difference = True
+            annees = _derniere_annee(operation.this), _derniere_annee(operation.expression)
+            formule.a_rebours |= "" < annees[0] < annees[1]

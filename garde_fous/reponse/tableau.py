@@ -1,0 +1,182 @@
+"""A query's result as evidence: which cells are measures, which are labels, ids or dates."""
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any, Literal
+
+from data.texte import libelle
+from garde_fous.reponse.dates import SANS_ANNEE, Periode, periode_de
+from garde_fous.reponse.filtres import Filtres, lire_filtres
+from garde_fous.reponse.mentions import mentions
+from garde_fous.reponse.requete import Formule, lire_requete
+from garde_fous.reponse.texte import racines
+from garde_fous.reponse.verdict import Origine, Source
+from garde_fous.resultat import Execution
+
+# A model is sent no more: a figure that matches a later row does so by chance.
+LIGNES_VUES = 50
+
+Genre = Literal["mesure", "identifiant", "temps", "texte"]
+
+_IDENTIFIANTS = set(racines("id identifiant code ref reference numero"))
+_ANNEES = set(racines("an annee year yr exercice millesime"))
+_MOIS_PAR_PART = {
+    mot: duree
+    for noms, duree in (("mois month", 1), ("trimestre quarter", 3), ("semestre half", 6))
+    for mot in racines(noms)
+}
+_CHIFFRE = re.compile(r"\d")
+# Added to data by honest formulas: a day count, a quarter, a growth rate.
+_AJOUTS_USUELS = (1, 2, 100)
+
+
+class Tableau:
+    def __init__(
+        self, rang: int, execution: Execution, rangs: Collection[int], admis: Collection[float]
+    ) -> None:
+        """`rangs` are the rows that count; `admis`, numbers that a formula may add to data."""
+        self.rang = rang
+        self.execution = execution
+        self.admis = admis
+        resultat = execution.resultat
+        self.lignes = {numero: resultat["lignes"][numero] for numero in rangs}
+        self.total = len(resultat["lignes"])
+        noms = tuple(resultat["colonnes"])
+        self.requete = lire_requete(execution.requete, execution.dialecte, noms)
+        self.coupe = resultat["tronque"] or self.total in self.requete.limites
+        self.colonnes = [
+            Colonne(self, position, nom, formule)
+            for position, (nom, formule) in enumerate(zip(noms, self.requete.formules, strict=True))
+        ]
+
+    def source(self, origine: Origine) -> Source:
+        return Source(origine, self.rang)
+
+    def du_genre(self, genre: Genre) -> list["Colonne"]:
+        return [colonne for colonne in self.colonnes if colonne.genre == genre]
+
+    @cached_property
+    def periodes(self) -> list[tuple[Periode, Source]]:
+        return [
+            (periode, colonne.source(ligne))
+            for colonne in self.du_genre("temps")
+            for ligne, periode in colonne.periodes.items()
+            if not periode.datee or not colonne.saisie(colonne.cellules[ligne])
+        ]
+
+
+class Colonne:
+    def __init__(self, tableau: Tableau, position: int, nom: str, formule: Formule) -> None:
+        self.tableau = tableau
+        self.position = position
+        self.nom = nom
+        self.formule = formule
+        self.cellules: dict[int, Any] = {
+            numero: ligne[position]
+            for numero, ligne in tableau.lignes.items()
+            if ligne[position] is not None
+        }
+
+    def source(self, ligne: int) -> Source:
+        return Source("cellule", self.tableau.rang, ligne, self.position)
+
+    @cached_property
+    def mots(self) -> set[str]:
+        return set(racines(libelle(self.nom)))
+
+    @cached_property
+    def genre(self) -> Genre:
+        if self.periodes and len(self.periodes) * 2 > len(self.cellules):
+            return "temps"
+        if not all(isinstance(v, int | float) or _nombre_ecrit(v) for v in self.cellules.values()):
+            return "texte"
+        if self.formule.agregat or self.formule.facteurs:
+            return "mesure"
+        lus = [set(racines(libelle(nom))) for nom in self.formule.colonnes_lues]
+        nomme = any(mots & _IDENTIFIANTS for mots in (self.mots, *lus))
+        textuel = all(isinstance(v, str) and v.isdigit() for v in self.cellules.values())
+        return "identifiant" if nomme or textuel else "mesure"
+
+    @cached_property
+    def periodes(self) -> dict[int, Periode]:
+        periodes = {}
+        for ligne, valeur in self.cellules.items():
+            if periode := self._periode(valeur):
+                periodes[ligne] = periode
+            elif not periodes and ligne > 1:
+                break
+        return periodes
+
+    def _periode(self, valeur: Any) -> Periode | None:
+        if isinstance(valeur, str) and not (valeur.isdecimal() and len(valeur) <= 2):
+            return periode_de(valeur)
+        if self.formule.denombrement or not isinstance(valeur, int | float | str):
+            return None
+        if self.mots & _ANNEES and len(self.mots) <= 2 and float(valeur).is_integer():
+            return periode_de(str(int(valeur)))
+        duree = next(filter(None, map(_MOIS_PAR_PART.get, self.mots)), 0)
+        if duree and not self.formule.agregat and float(valeur) in range(1, 12 // duree + 1):
+            return Periode.des_mois(SANS_ANNEE, (int(valeur) - 1) * duree + 1, duree)
+        return None
+
+    @cached_property
+    def filtres(self) -> Filtres:
+        """The conditions inside its own formula."""
+        return lire_filtres(self.formule.conditions)
+
+    @cached_property
+    def nombres(self) -> list[tuple[int, float]]:
+        """The cells that came from the data, by row."""
+        formule, requete = self.formule, self.tableau.requete
+        usuels = (*_AJOUTS_USUELS, *self.tableau.admis)
+        if not formule.lit_les_donnees or any(n > 1 and n not in usuels for n in formule.ajouts):
+            return []
+        tapes = self._nombres_tapes | formule.ajouts | formule.facteurs
+        tapes -= {0, 1, 100} if formule.conditions or formule.quotient else {0, 1}
+        if self.tableau.total == 1 and self.genre == "mesure":
+            # `COUNT(*) … WHERE id <= 318` only hands the threshold back.
+            seuils = requete.limites.union(seuil for _, seuil in requete.filtres.seuils)
+            tapes |= {seuil for seuil in seuils if seuil > 12}
+        return [
+            (ligne, nombre)
+            for ligne, valeur in self.cellules.items()
+            if not isinstance(valeur, bool)
+            for nombre in ([valeur] if isinstance(valeur, int | float) else _nombre_ecrit(valeur))
+            if abs(nombre) not in tapes
+        ]
+
+    @cached_property
+    def _nombres_tapes(self) -> set[float]:
+        textes = (texte for texte in self.formule.textes if not texte.startswith("%"))
+        ecrits = {n.valeur for texte in textes for n in mentions(texte).nombres}
+        arrondis = {round(n, d) for n in self.formule.constantes if n > 12 for d in (0, 1, 2)}
+        return self.formule.constantes | arrondis | ecrits
+
+    def saisie(self, valeur: Any) -> bool:
+        """Whether a text or a date was typed in the query, figures included.
+
+        `'100 à 500 €'` is not, when the CASE that gives it tests those very numbers.
+        """
+        formule = self.formule
+        if self.genre == "temps":
+            return str(valeur) in formule.textes or valeur in formule.constantes
+        if formule.lit_les_donnees and not formule.textes and not formule.constantes:
+            return False
+        ecrits = {nombre.valeur for nombre in mentions(str(valeur)).nombres}
+        if not formule.lit_les_donnees:
+            return bool(ecrits or _CHIFFRE.search(str(valeur)))
+        bornes = {seuil + ecart for _, seuil in self.filtres.seuils for ecart in (-1, 0, 1)}
+        return bool(ecrits & self._nombres_tapes - bornes - {0})
+
+
+def _nombre_ecrit(valeur: Any) -> list[float]:
+    """The readings of a text that is a number and nothing else, such as `1 234,50 €`."""
+    if not isinstance(valeur, str) or len(valeur) > 32 or not _CHIFFRE.search(valeur[:3]):
+        return []
+    texte, _, nombres = mentions(valeur.strip())
+    if len(nombres) != 1 or nombres[0].debut > 1 or nombres[0].fin < len(texte.net):
+        return []
+    if nombres[0].code or nombres[0].unite == "rang":
+        return []
+    return [-lue if nombres[0].signe == "-" else lue for lue, _ in nombres[0].lectures]

@@ -1,0 +1,204 @@
+"""Reads an answer pass by pass. Each hides what it has accounted for from the next."""
+
+import re
+from collections.abc import Iterator
+
+from garde_fous.reponse import appuis
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.attribution import TEMPS, Phrase, Repere
+from garde_fous.reponse.calendrier import source_de_date
+from garde_fous.reponse.dates import Date, lire_dates
+from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.mentions import annee
+from garde_fous.reponse.mesures import cellules_egales
+from garde_fous.reponse.nombres import Nombre, lire_nombres
+from garde_fous.reponse.tableau import LIGNES_VUES
+from garde_fous.reponse.texte import INVERSIONS, MOT, Texte, racine, racines
+from garde_fous.reponse.verdict import Chiffre, Preuves, Source, Verdict
+
+_CITATION = re.compile(r"\bfaq[- ]?\d+|\bdef-\w+")
+_CODE = re.compile(r"`+(?:sql\n)?([^`]+)`+")
+_SYNTAXE_SQL = re.compile(r"[a-z].*[(=<>*/]|\b(?:limit|offset|between|interval)\b")
+# The number of a list item, of a heading or of a table's row.
+_PUCE = re.compile(
+    r"^[ \t#>-]*(\d{1,2})(?:[.)°/]| -)(?= )|^ *\| *(\d{1,2}) *\||[:;,.] \(?(\d)\) ", re.MULTILINE
+)
+_SIGLES = ("b2b", "b2c", "co2", "utf8", "sqlite3")
+_MOTS_D_UN_LIBELLE = 12
+_PETIT_NOMBRE = 6
+
+
+def verifier_reponse(texte: str, preuves: Preuves) -> Verdict:
+    verdict = _Examen(texte, preuves, extremes=False).verdict()
+    derniere = preuves.executions[-1].resultat["lignes"] if preuves.executions else []
+    if verdict.sans_preuve and len(derniere) > LIGNES_VUES:
+        return _Examen(texte, preuves, extremes=True).verdict()
+    return verdict
+
+
+class _Examen:
+    def __init__(self, brut: str, preuves: Preuves, *, extremes: bool) -> None:
+        self.texte = Texte(brut)
+        cites = list(dict.fromkeys(self._citations(preuves)))
+        self.citations = [cite for cite in cites if cite in preuves.documents]
+        self.inconnues = [cite for cite in cites if cite not in preuves.documents]
+        self.dossier = Dossier(preuves, self.citations, extremes=extremes)
+        self.reperes: list[Repere] = []
+        self.sources: dict[int, Source] = {}
+        self.constats: list[tuple[int, int, Source | None]] = []
+
+    def verdict(self) -> Verdict:
+        self._cacher_le_sql_cite()
+        self._cacher_les_puces()
+        self._lire_libelles()
+        for trouvee in lire_dates(self.texte):
+            self._lire_date(trouvee)
+        self._lire_nombres()
+        chiffres, sans_preuve = [], []
+        # Digits that the reader may see in another order prove nothing.
+        fiable = not INVERSIONS.search(self.texte.brut)
+        for debut, fin, source in sorted(self.constats, key=lambda constat: constat[0]):
+            extrait = self.texte.extrait(debut, fin)
+            if source and fiable:
+                chiffres.append(Chiffre(*self.texte.vers_brut(debut, fin), extrait, *source))
+            else:
+                sans_preuve.append(extrait)
+        return Verdict(
+            tuple(chiffres),
+            tuple(dict.fromkeys(sans_preuve)),
+            tuple(self.citations),
+            tuple(self.inconnues),
+        )
+
+    def _noter(self, debut: int, fin: int, source: Source | None) -> None:
+        self.constats.append((debut, fin, source))
+        if source:
+            self.sources[debut] = source
+
+    def _citations(self, preuves: Preuves) -> Iterator[str]:
+        connus = {racines(identifiant): identifiant for identifiant in preuves.documents}
+        for trouve in _CITATION.finditer(self.texte.net):
+            self.texte.cacher(*trouve.span())
+            yield connus.get(racines(trouve[0])) or self.texte.extrait(*trouve.span())
+
+    def _cacher_le_sql_cite(self) -> None:
+        """`LIMIT 5` in backquotes states no figure, if the query does hold it."""
+        for trouve in _CODE.finditer(self.texte.brut):
+            if _SYNTAXE_SQL.search(trouve[1].lower()):
+                cite = _serre(trouve[1])
+                if any(cite in _serre(t.execution.requete) for t in self.dossier.recents):
+                    self.texte.cacher(*self.texte.vers_net(*trouve.span()))
+
+    def _cacher_les_puces(self) -> None:
+        attendus = {1}
+        for trouve in _PUCE.finditer(self.texte.reste):
+            groupe = trouve.lastindex or 0
+            if (numero := int(trouve[groupe])) in attendus:
+                attendus.add(numero + 1)
+                self.texte.cacher(*trouve.span(groupe))
+
+    def _lire_libelles(self) -> None:
+        """Finds the stored texts that the answer names, the longest first."""
+        libelles = self.dossier.libelles
+        premiers = {termes[0] for termes in libelles if termes}
+        trouves = list(MOT.finditer(self.texte.reste))
+        termes = tuple(racine(trouve[0]) for trouve in trouves)
+        libre = 0
+        for rang, terme in enumerate(termes):
+            if rang < libre or terme not in premiers:
+                continue
+            for suivant in range(min(len(termes), rang + _MOTS_D_UN_LIBELLE), rang, -1):
+                if termes[rang:suivant] in libelles:
+                    debut, fin = trouves[rang].start(), trouves[suivant - 1].end()
+                    self._lire_libelle(debut, fin, termes[rang:suivant])
+                    libre = suivant
+                    break
+
+    def _lire_libelle(self, debut: int, fin: int, termes: tuple[str, ...]) -> None:
+        ecrit = "".join(termes)
+        if ecrit.isdigit() or (ecrit.isalpha() and len(ecrit) < 3):
+            return
+        libelles = self.dossier.libelles[termes]
+        axes = {libelle.axe for libelle in libelles if libelle.axe}
+        self.reperes += [Repere(debut, fin, axe, termes) for axe in axes]
+        if source := next((libelle.source for libelle in libelles if libelle.source), None):
+            self.texte.cacher(debut, fin)
+            if not ecrit.isalpha():
+                self._noter(debut, fin, source)
+
+    def _lire_date(self, trouvee: Date) -> None:
+        if trouvee.lectures:
+            self.reperes.append(Repere(trouvee.debut, trouvee.fin, TEMPS, (), trouvee.lectures))
+        if trouvee.chiffree:
+            source = source_de_date(trouvee, self.texte, self.dossier)
+            self._noter(trouvee.debut, trouvee.fin, source)
+
+    def _lire_nombres(self) -> None:
+        figures = [
+            nombre
+            for nombre in lire_nombres(self.texte)
+            if not (self._anodin(nombre) or self._lire_annee(nombre) or self._lire_id(nombre))
+        ]
+        self.reperes.sort()
+        for nombre in figures:
+            source = self._source(Phrase(nombre, self.reperes, figures, self.sources))
+            signe = bool(nombre.signe) and self.texte.net[nombre.debut - 1] == nombre.signe
+            self._noter(nombre.debut - signe, nombre.fin, source)
+
+    def _anodin(self, nombre: Nombre) -> bool:
+        """Numbers that speak of the query or of the sentence, not of the data."""
+        if nombre.code == "seul":
+            return not any(tableau.requete.ligne_unique for tableau in self.dossier.tableaux[:1])
+        petit = nombre.nu and nombre.valeur <= _PETIT_NOMBRE
+        designe = petit and mots.DETERMINANT.search(nombre.avant)
+        return bool(
+            nombre.code in _SIGLES
+            or (petit and mots.DECIMALES.match(nombre.apres))
+            or (petit and nombre.en_lettres and mots.VOCABULAIRE_SQL.match(nombre.apres))
+            or (designe and nombre.en_lettres and nombre.valeur == 2)
+        )
+
+    def _lire_annee(self, nombre: Nombre) -> bool:
+        if not (periode := annee(nombre)):
+            return False
+        trouvee = Date(nombre.debut, nombre.fin, (periode,), chiffree=True)
+        connue = source_de_date(trouvee, self.texte, self.dossier)
+        if connue or mots.ANNEE_AVANT.search(nombre.avant):
+            self.reperes.append(Repere(nombre.debut, nombre.fin, TEMPS, (), (periode,)))
+            self._noter(nombre.debut, nombre.fin, connue)
+            return True
+        return False
+
+    def _lire_id(self, nombre: Nombre) -> bool:
+        """`client 168` labels a row, as a name would."""
+        if not nombre.nu or nombre.en_lettres:
+            return False
+        precedent = set(racines(nombre.avant)[-1:]) if nombre.avant[-2:-1].isalpha() else set()
+        for tableau in self.dossier.recents:
+            for colonne in tableau.du_genre("identifiant"):
+                noms = colonne.mots.union(*map(racines, tableau.execution.tables))
+                if not (precedent & noms or mots.IDENTIFIANT_AVANT.search(nombre.avant)):
+                    continue
+                for ligne, valeur in colonne.nombres:
+                    if nombre.vaut(valeur):
+                        termes = racines(str(colonne.cellules[ligne]))
+                        axe = colonne.nom.lower()
+                        self.reperes.append(Repere(nombre.debut, nombre.fin, axe, termes))
+                        self._noter(nombre.debut, nombre.fin, colonne.source(ligne))
+                        return True
+        return False
+
+    def _source(self, phrase: Phrase) -> Source | None:
+        nombre = phrase.nombre
+        if nombre.code and nombre.code != "seul":
+            return appuis.source_de_code(nombre, self.dossier)
+        if nombre.nuance in ("plus", "moins") and (seuil := appuis.seuil(nombre, self.dossier)):
+            return seuil
+        for colonne, ligne in cellules_egales(nombre, self.dossier.tableaux):
+            if not phrase.contredit(colonne, ligne):
+                return colonne.source(ligne)
+        return appuis.hors_mesures(phrase, self.dossier)
+
+
+def _serre(sql: str) -> str:
+    return "".join(sql.lower().split()).rstrip(";")

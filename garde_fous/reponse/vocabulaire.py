@@ -1,0 +1,158 @@
+"""The French and English wording that gives a figure its meaning. Patterns read folded text."""
+
+import re
+
+
+def avant(motif: str) -> re.Pattern[str]:
+    """Matches words that end just before a figure."""
+    return re.compile(rf"(?<![a-z])(?:{motif})[ :]*$")
+
+
+def apres(motif: str) -> re.Pattern[str]:
+    """Matches words that start just after a figure."""
+    return re.compile(rf"^[ -]?(?:{motif})(?![a-z])")
+
+
+def parmi(motif: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{motif})(?![a-z])")
+
+
+# Rounding
+_ARTICLE = r"(?: (?:la|le|les|the|an?))?"
+ENVIRON = avant(
+    r"(?:environ|env|pres d[eu']|presque|quasi\w*|approx\w*|autour d[e']|ordre d[e']|quelque"
+    r"|a peu pres|proche d[e']|avoisin\w+|frol\w+|approch\w+(?: de)?|alentours de|grosso modo"
+    r"|arrondie?s?(?: a)?|about|around|roughly|nearly|almost|close to|circa|some|near"
+    rf"|rounded(?: to)?|(?:order|region) of){_ARTICLE}|\S*[~≈≃]"
+)
+ENVIRON_APRES = re.compile(r"^(?: [a-z']+){0,2} (?:environ|or so|a peu pres|en arrondi\w*)\b")
+AU_DESSUS = avant(
+    r"(?:plus d[eu']|au moins|au[- ]dela d[e']|au[- ]dessus d[e']|depass\w+|exced\w+|franchi\w*"
+    r"|superieure?s?(?: ou egale?s?)? (?:a|aux?)|a partir de|minimum(?: de| of)?|over|above"
+    r"|(?:more|greater|higher|larger) than(?: or equal to)?|at least|exceed\w*|surpass\w*"
+    rf"|upwards of|in excess of|beyond){_ARTICLE}(?: (?:barre|cap|seuil) des?)?|\S*(?:>=?|≥)"
+)
+AU_DESSOUS = avant(
+    r"(?:moins d[eu']|au plus|(?:en|au)[- ]dessous d[e']|en deca d[e']|sous|jusqu'a|under|below"
+    r"|inferieure?s?(?: ou egale?s?)? (?:a|aux?)|maximum(?: de| of)?|at most|up to|shy of|short of"
+    rf"|(?:less|fewer|lower|smaller) than(?: or equal to)?){_ARTICLE}"
+    r"(?: (?:barre|cap|seuil) des?)?|\S*(?:<=?|≤)"
+)
+AU_DESSUS_APRES = re.compile(
+    r"^\+|^(?: [a-z]+)? (?:(?:ou|et) plus|or more|and (?:above|over|up))\b"
+)
+AU_DESSOUS_APRES = re.compile(r"^(?: [a-z]+)? (?:(?:ou|et) moins|or (?:less|fewer)|and under)\b")
+FOURCHETTE = re.compile(r" ?(?:-|a|et|to|and) ?")
+ENTRE = avant("entre|between")
+
+# Direction
+_BAISSE = (
+    r"baiss\w+|recul\w*|diminu\w+|chut\w+|repli\w*|pert[e]s?|perd\w*|deficit\w*|regress\w+"
+    r"|contract\w+|reduc\w+|reduit\w*|declin\w*|decroi\w+|flechi\w*|erosion|negati\w+|retrait"
+    r"|decreas\w+|drop\w*|f[ae]ll\w*|down|loss\w*|lost|shr[aiu]nk\w*|dip\w*|slip\w*|slump\w*"
+)
+_HAUSSE = (
+    r"hausse|augment\w+|progress\w+|croissance|cru|gain\w*|gagn\w+|bond\w*|grimp\w+"
+    r"|increas\w+|gr[eo]w\w*|r[io]s(?:e|en|es|ing)|up|jump\w*|climb\w*|surg\w+"
+)
+_DE = r"(?: (?:de|d'|by|of|est de|was|is))? ?(?:environ|pres de|about|around|nearly|roughly)?"
+BAISSE, BAISSE_AVANT = parmi(_BAISSE), avant(rf"(?:{_BAISSE}){_DE}")
+HAUSSE_AVANT = avant(rf"(?:{_HAUSSE}){_DE}")
+BAISSE_APRES = apres(r"decrease|drop|decline|fall|reduction|de baisse|de recul")
+HAUSSE_APRES = apres(r"increase|rise|growth|gain|jump|de hausse|de croissance|de progression")
+ECART = parmi(
+    r"ecarts?|differences?|moins|inferieure?s?|dessous|retard|remises?|manque\w*|gap|less|fewer"
+    r"|lower|below|behind|short|under|minus|discount\w*|smaller"
+)
+AVANCE = parmi(r"devance\w*|depass\w+|de plus|superieure?s?|avance|more|higher|ahead|exceeds?")
+NEGATION = parmi(r"aucune?|pas|sans|ni|no|not|none|without|absente?s?|manqu\w+|missing")
+
+# Counts, ranks and thresholds
+DETERMINANT = avant(r"les|des|ces|aux|[nv]os|ses|leurs|the|these|those|y?our|its|their|all")
+PALMARES_AVANT = avant(r"(?:top|flop|bottom|first|last|best|worst|next)-?")
+PALMARES_APRES = apres(
+    r"premier\w*|meilleur\w*|principa\w+|dernier\w*|pires|autres|suivant\w*|other|remaining"
+)
+SUPERLATIF = parmi(
+    r"l[ea]s? (?:plus|moins|mieux)|plus (?:gr|fort|import|petit|faibl)\w+|en tete|de tete|phares"
+    r"|restant\w*|top|best|worst|most|least|leading|main|[a-z]{3,}est"
+)
+RANG_AVANT = avant(r"rang|rank|ranked|position|place|numero|number|no|n ?°|#")
+EXTRAIT = parmi(
+    r"premier\w*|first|affich\w+|montr\w+|visibles?|show\w*|display\w*|limit\w*|tronqu\w+|coup\w+"
+    r"|truncat\w+|capped|cut|extrait|apercu|echantillon|sample|preview|plafon\w+"
+)
+LIMITE_AVANT = avant(
+    r"(?:limit\w*|plafon\w+|capped|restr\w+)(?: [a-z]+){0,3}|maximum|jusqu'a|up to"
+)
+SEUIL_AVANT = avant(
+    r"(?:seuil|barre|cap|objectif|cible|threshold|target|cutoff)(?: (?:de|des|of|a|fixe a))?"
+    r"|exactement|exactly|egale?s? a|equals?(?: to)?|\S*="
+)
+SEUIL_APRES = apres(r"threshold|target|mark|cutoff|minimum|maximum")
+EXCLUSION = parmi(r"exclu\w+|ecart\w+|ignor\w+|sauf|hors|except|pas|not|no|aucune?")
+AFFIRMATION = re.compile(
+    r"(?:il y a|avons|avez|on compte|total de|eleve a|est de|there (?:are|were|is)|we have"
+    r"|you have|total of|amounts? to)(?: [a-z]+)? (?:plus d|moins d|au moins|over|more|at l|under)"
+)
+OPERATION_AVANT = avant(
+    r"(?:multipli|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]|x|base|sur"
+    r"|(?:coefficient|facteur|factor)(?: de| of)?"
+)
+TAXE = parmi(r"tva|vat|taxe?s?|hypothese|assum\w+|suppos\w+")
+DEMANDE = parmi(r"demand\w+|au lieu|asked|requested|instead|que|only|seule?s?")
+OUVERTURE = re.compile(r" *(?:seule?s |only )?")
+DECIMALES = apres(r"decimal\w*|chiffres apres|dp")
+VOCABULAIRE_SQL = apres(
+    r"tables|colonnes|columns|etapes|steps|jointures|joins|(?:sous-)?requetes|(?:sub)?queries"
+    r"|filtres|filters|conditions|criteres|criteria|lectures|interpretations|options|facons|ways"
+)
+DUREE = re.compile(
+    r"^[ -](?:(?:dernier|premier|prochain)\w* |full |calendar )?"
+    r"(?:(?P<jours>jours?|days?)|(?P<semaines>semaines?|weeks?)|(?P<mois>mois|months?)"
+    r"|(?P<trimestres>trimestres?|quarters?)|(?P<ans>ans?|annees?|years?|exercices?))\b"
+)
+# A plural noun after a number makes it a count, not a year or an id.
+PLURIEL = re.compile(
+    r"^ (?!(?:has|was|is|as|dans|puis|sans|plus|mais|vers|les|des|depuis|apres|alors|versus|vs"
+    r"|across|leads|ranks|comes|follows|tops|shows|remains|stands|holds|takes|places|accounts)\b)"
+    r"[a-z]+[sx]\b"
+)
+DENOMBREMENT = avant(
+    r"il y a(?: eu)?|compte|comptons|avons|avez|total de|enregistre|avec|soit|are|were|ha[sdv]e?"
+    r"|total of|with|recorded|placed"
+)
+
+# Dates
+MAINTENANT = parmi(
+    r"aujourd'hui|ce jour|en cours|courante?|actuel\w*|cette annee|ce mois|incomplete?|termin\w+"
+    r"|sommes|encore|futur\w*|prochaine?|derniere?|today|current\w*|this (?:year|month)|now|yet"
+    r"|ongoing|partiel\w*|partial|so far|to date|next|last"
+)
+JUSQU_A = avant(r"(?:avant|anterieure?s? (?:a|au)|before|prior to)(?: le)?")
+ANNEE_AVANT = avant(r"en|in|annee|year|exercice|depuis|since")
+SEMAINE_AVANT = avant(r"semaines?|weeks?|sem")
+PENDANT_UNE_DUREE = avant(r"sur|en|les|des|ces|pendant|periode de|soit|over|the|these|in|across|a")
+DECALAGE_SQL = re.compile(r"(\d{1,5})'? *(day|week|month|year)")
+PENDANT = avant(r"en|in|de|du|pour|for|au|during")
+
+# Which label a figure belongs to
+REFERENCE = avant(
+    r"(?:rapport (?:a|au)|compar\w+ (?:a|au|to|with)|vs\.?|versus|depuis|since|que|qu'|than|over"
+    r"|devant|derriere|apres|hors|sauf|ahead of|behind|after|excluding|from|sur|on)"
+    r" ?(?:en|in|la|le|l'|les|the)?"
+)
+PRONOM = parmi(r"elles?|ils?(?! y a)|celle-ci|celui-ci|cette derniere|ce dernier|it|they")
+DETOUR = parmi(
+    r"devan\w+|contre|celle|celui|suivante?|preced\w+|autres?|rapport|tandis|alors|mais|plus tot"
+    r"|(?:an|annee|mois) dernier\w*|ahead|against|than|next|previous\w*|prior|others?|while"
+    r"|last (?:year|month)|whereas|but|earlier|versus|vs|compar\w+|from"
+)
+RESPECTIVEMENT = parmi(r"respective(?:ment|ly)")
+COLLE_AVANT = re.compile(r"[ \t:(|=—→-]*")
+LIE_AVANT = re.compile(r",? (?:avec|with|at|a) (?:[a-z' ]{0,24} )?")
+COLLE_APRES = re.compile(
+    r"(?: [a-z']+){0,2} (?:pour|en|for|in|au|a|sur|via|chez) (?:l[ea]s? |l'|the )?(?:[a-z]+ )?"
+)
+POINT_DE_DEPART = re.compile(r"(?: [a-z]+)? (?:a|to|→|->) [€$£]?\d")
+IDENTIFIANT_AVANT = avant(r"id|identifiant|numero|number|no|n ?°|\S*#|customer|order|product")
