@@ -1,7 +1,8 @@
-"""Measures the demo's FAQ search: one half of the cases sets the threshold, the other tests it.
+"""Measures the demo's FAQ search: one part of the cases sets the threshold, the other tests it.
 
 Each line of CAS is {"moitie": "reglage" or "mesure", "question", "attendu": an id, or null for an
-off-topic question}. The project's own cases are tests/cas/faq.jsonl.
+off-topic question}. The project's own cases, tests/cas/faq.jsonl, are model-labelled. Cases of
+`mesure` that have guided a change must move to `reglage`, and new ones take their place.
 """
 
 import json

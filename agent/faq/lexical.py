@@ -27,7 +27,7 @@ _ENTREES_MIN = 25
 
 class IndexLexical:
     # Chosen by scripts/mesurer_faq.py.
-    seuil = 0.26
+    seuil = 0.24
 
     def __init__(self, faq: Faq) -> None:
         self._index = [_IndexDeLangue(faq, langue) for langue in LANGUES]
@@ -98,13 +98,14 @@ class _IndexDeLangue:
         if len(mot) < 6 or terme in self._saturations or terme in self._analyseur.courants:
             return mot
         voisins = list(self._mots.get(mot[0], ()))
-        proche = extractOne(mot, voisins, scorer=OSA.distance, score_cutoff=1 + (len(mot) > 9))
+        proche = extractOne(mot, voisins, scorer=OSA.distance, score_cutoff=1)
         return proche[0] if proche else mot
 
     def _poids(self, terme: str) -> float:
         """BM25's inverse document frequency. A passing mention counts as part of a presence."""
         if terme not in self._saturations:
-            return _POIDS_COURANT if terme in self._analyseur.courants else _POIDS_INCONNU
+            banal = terme in self._analyseur.courants or terme.isdigit()
+            return _POIDS_COURANT if banal else _POIDS_INCONNU
         presences = sum(self._saturations[terme].values())
         rarete = math.log(1 + (self._effectif - presences + 0.5) / (presences + 0.5))
         poids = rarete / math.log(self._effectif)

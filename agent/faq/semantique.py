@@ -15,7 +15,7 @@ _VERROU = threading.Lock()
 
 class IndexSemantique:
     # Chosen by scripts/mesurer_faq.py, for paraphrase-multilingual-MiniLM-L12-v2.
-    seuil = 0.34
+    seuil = 0.35
 
     def __init__(self, faq: Faq, modele: str, lexical: IndexLexical) -> None:
         self._lexical = lexical
