@@ -115,7 +115,7 @@ class MoteurSqlite(Moteur):
         )
 
     def restreindre(self, sources: Sequence[str] | None) -> None:
-        """Watches what the policy's own subqueries, filters and views read, and allows only that."""
+        """Watches what the policy's subqueries, filters and views read, and allows only that."""
         if sources is None:
             self.con.set_authorizer(None)
             return

@@ -132,7 +132,7 @@ class Perimetre:
 
 
 def type_neutre(colonne: Colonne) -> str:
-    """A type for a masked column's NULL. Its own may be a domain that forbids NULL, or list values."""
+    """A type for a masked column's NULL. Its own may forbid NULL, or list its values."""
     return {
         "entier": "BIGINT",
         "decimal": "DECIMAL",

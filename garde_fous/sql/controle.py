@@ -1,4 +1,4 @@
-"""The checks on one query, in order. What comes out is the author's text with its tables replaced."""
+"""The checks on one query, in order. They give the author's text with its tables replaced."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -84,10 +84,10 @@ class Expressions:
     def _nom_seul(self, noeud: exp.Column, nom: str, portee: Portee) -> Champ | None:
         dialecte = self._releve.dialecte
         champ = portee.colonne(nom)
-        if nom in FONCTIONS_DE_SESSION and dialecte != "sqlite" and not noeud.this.quoted:
-            # Only DuckDB lets a column take such a name over.
-            if not (dialecte == "duckdb" and champ and champ.place):
-                raise fonction_interdite(nom, dialecte)
+        # DuckDB lets a column take such a name over; SQLite has none of them.
+        anodin = dialecte == "sqlite" or (dialecte == "duckdb" and champ and champ.place)
+        if nom in FONCTIONS_DE_SESSION and not (anodin or noeud.this.quoted):
+            raise fonction_interdite(nom, dialecte)
         return (
             champ
             or self._ligne_entiere(nom, portee)

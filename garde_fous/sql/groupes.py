@@ -95,14 +95,13 @@ def cle_du_resultat(
 ) -> frozenset[int] | None:
     """The output columns that identify a row, when that is plain to see."""
     if cles is not None:
-        rangs = [sortie.champs.index(cle) if cle in sortie.champs else None for cle in cles]
-        places = [champ.place for champ in sortie.champs]
-        rangs = [
-            places.index(cle.place) if cle.place and cle.place in places else rang
-            for cle, rang in zip(cles, rangs, strict=True)
-            if not (cle.place and cle.place in determinees(_autres(cles, cle), portee))
+        identites = [champ.place or id(champ) for champ in sortie.champs]
+        utiles = [
+            cle.place or id(cle)
+            for rang, cle in enumerate(cles)
+            if cle.place not in determinees((autre.place for autre in cles[:rang]), portee)
         ]
-        return None if None in rangs else frozenset(rang for rang in rangs if rang is not None)
+        return frozenset(map(identites.index, utiles)) if set(utiles) <= set(identites) else None
     if noeud.args.get("distinct"):
         return None
     if not portee.relations:
@@ -112,9 +111,3 @@ def cle_du_resultat(
     if cle is None or not cle <= gardees.keys():
         return None
     return frozenset(gardees[place] for place in cle)
-
-
-def _autres(cles: list[Champ], cle: Champ) -> list[Place | None]:
-    """The keys written before this one. They are listed last first."""
-    rang = next(rang for rang, autre in enumerate(cles) if autre is cle)
-    return [autre.place for autre in cles[rang + 1 :]]

@@ -140,7 +140,7 @@ def _verifier(pieces: list[tuple[str, str]]) -> None:
 
 
 def _citation_ambigue(precedente: str, citation: str) -> bool:
-    """In E'…' a backslash escapes the quote, even in a string that continues it; U&"…" hides names."""
+    """A backslash escapes the quote in E'…' and in a string continuing it; U&"…" hides names."""
     if precedente.lower() == "u&":
         return True
     apres_un_e = precedente.lower().lstrip("0123456789_") == "e"

@@ -22,6 +22,7 @@ class Etape:
     portee: "Portee"
     sortie: Sortie | None = None
     commencee: bool = False
+    lue: bool = False
 
 
 @dataclass(eq=False)
@@ -79,7 +80,7 @@ class Portee:
 
 
 def choisir(champs: Iterable[Champ], nom: str) -> Champ | None:
-    """An ambiguous name is the engine's to refuse; until then it carries every candidate's masks."""
+    """The engine refuses an ambiguous name; until then it carries every candidate's masks."""
     trouve = None
     for champ in champs:
         if champ.nom == nom:
@@ -99,7 +100,7 @@ def colonne_sans_nom(relations: Iterable[Relation], nom: str) -> Champ | None:
 
 
 def suggerer(nom: str, candidats: dict[str, str]) -> str:
-    """`candidats` maps each visible name to its SQL. A hidden name would be revealed by the hint."""
+    """`candidats` maps each visible name to its SQL. A hint would reveal a hidden one."""
     plies = {plier(candidat): sql for candidat, sql in candidats.items()}
     proches = [plies[proche] for proche in get_close_matches(plier(nom[:100]), plies)]
     if proches:

@@ -73,7 +73,7 @@ class Relations:
     def _fusionner(
         self, gauche: list[Champ], droite: list[Champ], jointure: exp.Join
     ) -> list[Champ]:
-        """The columns of a join, in the order of `*`. USING and NATURAL compare those they merge."""
+        """A join's columns, in the order of `*`. USING and NATURAL compare those they merge."""
         noms = {self._releve.cle(nom): nom for nom in jointure.args.get("using") or []}
         if jointure.method == "NATURAL":
             noms = {c.nom: exp.to_identifier(c.nom) for c in gauche if choisir(droite, c.nom)}

@@ -1,7 +1,7 @@
 """Resolves every name of a query in one pass, and follows masked columns to where they are used.
 
 sqlglot's own `qualify` takes exponential time on some inputs, and misses names that engines see.
-Here each table and each CTE is renamed after what it was resolved to, so the engine cannot disagree.
+Here each table and CTE is renamed after what it was resolved to, so the engine cannot disagree.
 """
 
 from collections.abc import Callable
@@ -93,11 +93,16 @@ class _Resolution:
                 self._resoudre_l_etape(etape)
             # Until its first branch is resolved, its name still means what it meant outside.
             if etape.sortie:
+                etape.lue = True
                 return etape.nouveau_nom, etape.sortie
         return None
 
     def _resoudre_l_etape(self, etape: Etape) -> None:
         def retenir(sortie: Sortie) -> None:
+            if etape.lue and etape.sortie:
+                # The recursive branch was resolved without the masks that it adds itself.
+                for avant, apres in zip(etape.sortie.champs, sortie.champs, strict=False):
+                    self._releve.masques_filtrants |= apres.masques - avant.masques
             etape.sortie = renommer(sortie, etape.noeud.args["alias"], self._releve)
 
         etape.commencee = True
@@ -218,15 +223,18 @@ class _Resolution:
             return [] if portee.agregats else None
         if groupe.args.get("all") and not groupe.expressions:
             return [champ for champ in sortie.champs if not champ.agrege]
-        cles = []
-        restants = list(groupe.iter_expressions())
-        while restants:
-            element = restants.pop()
-            if isinstance(element, exp.Rollup | exp.Cube | exp.GroupingSets | exp.Tuple):
-                restants += element.iter_expressions()
-            else:
-                cles.append(self._designer(element, sortie, portee, sortie_d_abord=False))
-        return cles
+        return self._deplier(groupe, sortie, portee)
+
+    def _deplier(self, noeud: exp.Expr, sortie: Sortie, portee: Portee) -> list[Champ]:
+        ensembles = exp.Rollup | exp.Cube | exp.GroupingSets
+        if not isinstance(noeud, exp.Group | exp.Tuple | ensembles):
+            return [self._designer(noeud, sortie, portee, sortie_d_abord=False)]
+        parties = [self._deplier(partie, sortie, portee) for partie in noeud.iter_expressions()]
+        if isinstance(noeud, ensembles):
+            # Each may be grouped on without the others.
+            for partie in parties:
+                groupes.verifier_groupe(self._releve, partie, portee)
+        return [cle for partie in parties for cle in partie]
 
     def _apres_le_groupe(self, noeud: exp.Select, portee: Portee) -> list[Champ]:
         clauses = [noeud.args.get("having"), noeud.args.get("qualify")]
@@ -274,7 +282,7 @@ class _Resolution:
     def _designer(
         self, noeud: exp.Expr, sortie: Sortie, portee: Portee, *, sortie_d_abord: bool = True
     ) -> Champ:
-        """An item of GROUP BY or ORDER BY, which may be the rank or the name of an output column."""
+        """An item of GROUP BY or ORDER BY, which may be an output column's rank or name."""
         nu = noeud
         while isinstance(nu, exp.Paren | exp.Collate):
             nu = nu.this

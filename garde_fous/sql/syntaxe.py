@@ -49,6 +49,7 @@ def _analyseur(dialecte: Dialecte) -> tuple[Dialect, Any]:
 
     class Analyseur(parent):  # type: ignore[valid-type,misc]
         FUNCTIONS: dict[str, Any] = {}
+        EXTRACT_FUNCTIONS: dict[str, Any] = {}
         FUNCTION_PARSERS = {n: f for n, f in parent.FUNCTION_PARSERS.items() if n in speciaux}
         debuts_de_tables: set[int]
 
@@ -64,6 +65,12 @@ def _analyseur(dialecte: Dialecte) -> tuple[Dialect, Any]:
             if groupe := super()._parse_group(*args, **options):
                 groupe.meta["fin"] = self._prev.end + 1
             return groupe
+
+        def _parse_simplified_pivot(self, *args: Any, **options: Any) -> Any:
+            pivot = super()._parse_simplified_pivot(*args, **options)
+            pivot.set("order", self._parse_order())
+            pivot.set("limit", self._parse_limit())
+            return pivot
 
     return grammaire, Analyseur(dialect=grammaire)
 

@@ -79,6 +79,9 @@ class Service:
             )
 
     def _ouvrir(self, adresse: Adresse, politique: Politique) -> None:
+        if adresse.dialecte == "duckdb":
+            # It imports these, if it can, to bind a parameter: half a second and 100 MB.
+            sys.modules.update(dict.fromkeys(("pandas", "numpy", "pyarrow")))  # type: ignore[arg-type]
         self._garde = self._garde or Garde(adresse, politique)
         if sys.platform == "linux":
             import resource
@@ -96,8 +99,6 @@ def main() -> None:
     # Ctrl-C reaches the whole process group, and the parent decides what happens.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.setrecursionlimit(4000)
-    # DuckDB imports these, if it can, to bind a parameter: half a second and 100 MB for nothing.
-    sys.modules.update(dict.fromkeys(("pandas", "numpy", "pyarrow")))  # type: ignore[arg-type]
     # Whatever a library prints must not land among the replies.
     sortie = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
