@@ -25,6 +25,8 @@ def hors_mesures(phrase: Phrase, dossier: Dossier) -> Source | None:
     if source := _identifiant(nombre, dossier) or _dans_un_texte(nombre, dossier):
         return source
     for tableau in dossier.recents:
+        if _cent_pour_cent(nombre, tableau):
+            return tableau.source("lignes")
         if _compte_les_lignes(nombre, tableau) or _enumere(phrase, tableau):
             return tableau.source("lignes")
         if _limite(nombre, tableau) or _calcul(nombre, tableau) or _duree(nombre, tableau):
@@ -55,7 +57,7 @@ def seuil(nombre: Nombre, dossier: Dossier) -> Source | None:
     if mots.AFFIRMATION.search(nombre.avant[-40:]):
         return None
     exclusion = mots.EXCLUSION.search(nombre.texte.phrase(nombre.debut))
-    annonce = mots.SEUIL_AVANT.search(nombre.avant) or mots.SEUIL_APRES.match(nombre.apres)
+    annonce = _dit_comme_seuil(nombre)
     sens = {"plus": ">", "moins": "<"}.get(nombre.nuance)
     for tableau in dossier.recents:
         deux_sens = exclusion or any(colonne.formule.conditions for colonne in tableau.colonnes)
@@ -70,6 +72,11 @@ def seuil(nombre: Nombre, dossier: Dossier) -> Source | None:
             if convient:
                 return tableau.source("requete")
     return None
+
+
+def _dit_comme_seuil(nombre: Nombre) -> bool:
+    annonce = mots.SEUIL_AVANT.search(nombre.avant) or mots.SEUIL_APRES.match(nombre.apres)
+    return bool(annonce) or nombre.en_fourchette
 
 
 def _designe(nombre: Nombre) -> bool:
@@ -100,7 +107,9 @@ def _dans_un_texte(nombre: Nombre, dossier: Dossier) -> Source | None:
     for lues, source in dossier.textes:
         for donne in lues.nombres:
             unites = {nombre.unite, donne.unite}
-            memes_unites = len(unites) == 1 or unites == {"", "monnaie"}
+            # An amount may be asked or told without its currency; an id never gains one.
+            montant = unites == {"", "monnaie"} and (donne.nuance or not _designe(donne))
+            memes_unites = len(unites) == 1 or montant
             if donne.code or not memes_unites or not any(nombre.vaut(v) for v, _ in donne.lectures):
                 continue
             if annee(donne) and mots.ANNEE_AVANT.search(donne.avant):
@@ -119,8 +128,7 @@ def _meme_emploi(nombre: Nombre, demande: Nombre) -> bool:
             _palmares(nombre)
             or nombre.nuance in ("plus", "moins")
             or mots.DETERMINANT.search(nombre.avant)
-            or mots.SEUIL_AVANT.search(nombre.avant)
-            or mots.SEUIL_APRES.match(nombre.apres)
+            or _dit_comme_seuil(nombre)
             or mots.DUREE.match(nombre.apres)
             or mots.DEMANDE.search(nombre.texte.phrase(nombre.debut))
         )
@@ -131,6 +139,8 @@ def _compte_les_lignes(nombre: Nombre, tableau: Tableau) -> bool:
     total, valeur = tableau.total, nombre.valeur
     if nombre.unite == "rang" or (nombre.nu and mots.RANG_AVANT.search(nombre.avant)):
         return 1 <= valeur <= min(total, LIGNES_VUES)
+    if nombre.nu and valeur == total < LIGNES_VUES and mots.LIGNES.match(nombre.apres):
+        return True
     if not nombre.nu or tableau.requete.ligne_unique:
         return False
     if _palmares(nombre) and 1 <= valeur <= min(total, LIGNES_VUES):
@@ -141,18 +151,28 @@ def _compte_les_lignes(nombre: Nombre, tableau: Tableau) -> bool:
         return bool(mots.EXTRAIT.search(alentour) or presentee or nombre.nuance == "plus")
     if tableau.coupe or not tableau.requete.lignes_reelles:
         return False
-    nom = _mot_suivant(nombre)
+    nom = nombre.mot_suivant
     axes = [colonne for colonne in tableau.colonnes if colonne.genre != "mesure"]
     if valeur == total:
         # With twelve regions and their `nb_clients`, `12 clients` is not the row count.
         mesure = any(nom in c.mots for c in tableau.du_genre("mesure") if c.formule.agregat)
         return not mesure or any(nom in axe.mots for axe in axes)
-    nomme = mots.DETERMINANT.search(nombre.avant)
+    designe, duree = mots.DETERMINANT.search(nombre.avant), mots.DUREE.match(nombre.apres)
     return total <= LIGNES_VUES and any(
-        (nomme or nom[:4] in {mot[:4] for mot in axe.mots})
+        (designe or (duree and axe.genre == "temps") or nom[:4] in {mot[:4] for mot in axe.mots})
         and valeur == len(set(map(str, axe.cellules.values())))
         for axe in axes
     )
+
+
+def _cent_pour_cent(nombre: Nombre, tableau: Tableau) -> bool:
+    """The foot of a column of shares."""
+    if nombre.unite != "%" or nombre.valeur != 100:
+        return False
+    parts = (colonne for colonne in tableau.du_genre("mesure") if colonne.formule.quotient)
+    sommes = (sum(valeur for _, valeur in colonne.nombres) for colonne in parts)
+    entieres = any(round(somme) == 100 or round(somme, 2) == 1 for somme in sommes)
+    return entieres and bool(mots.SOMME.search(nombre.texte.phrase(nombre.debut)))
 
 
 def _enumere(phrase: Phrase, tableau: Tableau) -> bool:
@@ -168,7 +188,7 @@ def _enumere(phrase: Phrase, tableau: Tableau) -> bool:
     for repere in reperes:
         if all(periode.jours < 360 for periode in repere.periodes):
             noms.setdefault(repere.axe, set()).add(repere.racines or repere.periodes)
-    return nombre.valeur in map(len, noms.values())
+    return any(len(cites) == nombre.valeur for cites in noms.values())
 
 
 def _limite(nombre: Nombre, tableau: Tableau) -> bool:
@@ -187,6 +207,10 @@ def _calcul(nombre: Nombre, tableau: Tableau) -> bool:
     if nombre.unite == "%":
         taux = {abs(operande - base) * 100 for operande in operandes for base in (0, 1)}
         return bool(mots.TAXE.search(nombre.avant + nombre.apres)) and any(map(nombre.vaut, taux))
+    if nombre.nu and nombre.valeur in (1, 100) and nombre.valeur in tableau.requete.nombres:
+        en_formule = mots.FORMULE.search(nombre.texte.phrase(nombre.debut))
+        if en_formule and not mots.PLURIEL.match(nombre.apres):
+            return True
     explique = nombre.unite == "fois" or mots.OPERATION_AVANT.search(nombre.avant)
     return bool(explique) and any(map(nombre.vaut, operandes))
 
@@ -213,23 +237,21 @@ def _dans_un_libelle(nombre: Nombre, dossier: Dossier) -> Source | None:
         source = next((libelle.source for libelle in libelles if libelle.source), None)
         if not source or "".join(termes).isalpha():
             continue
+        # In a CASE's label, such as `50 à 499 €`, a number is only a threshold.
+        stockee = libelles[0].stockee
         if nombre.nu and mots.SEMAINE_AVANT.search(nombre.avant):
             if termes[-1].lstrip("sw0") == f"{nombre.valeur:g}":
                 return source
             continue
-        elliptique = _designe(nombre) and phrase.intersection(filter(str.isalpha, termes))
+        elliptique = _designe(nombre) and any(t.isalpha() and t in phrase for t in termes)
         for inclus in mentions(libelles[0].valeur).nombres:
             egal = nombre.vaut(inclus.valeur) and nombre.unite == inclus.unite
-            if egal and (nombre.unite or elliptique or voisins & _voisins(inclus)):
+            if egal and ((nombre.unite and stockee) or elliptique or voisins & _voisins(inclus)):
                 return source
     return None
 
 
 def _voisins(nombre: Nombre) -> set[tuple[str, str]]:
     precedent = racine(["", *MOT.findall(nombre.avant)][-1])
-    voisins = {("avant", precedent), ("apres", _mot_suivant(nombre))}
+    voisins = {("avant", precedent), ("apres", nombre.mot_suivant)}
     return {(cote, mot) for cote, mot in voisins if mot and mot not in _MOTS_VIDES}
-
-
-def _mot_suivant(nombre: Nombre) -> str:
-    return racine([*MOT.findall(nombre.apres), ""][0])

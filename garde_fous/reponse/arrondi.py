@@ -1,5 +1,6 @@
 """Which true values a written number may honestly stand for."""
 
+from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.nombres import Lecture, Nombre
 
 # However round a number is written, it may not stray further than this from the truth.
@@ -37,8 +38,8 @@ def _chiffres(nombre: Nombre, lecture: Lecture) -> tuple[float, float]:
     pas_rond = pas * 10 ** (len(chiffres) - significatifs) if 1 <= pas <= valeur else pas
     marge = min(pas / 2, valeur * _ECART_AVOUE) if pas > 1 else pas / 2
     if nombre.nuance in ("plus", "moins"):
-        # A precise number after `supérieur à` quotes a cell; a round one is a bound.
-        jeu = marge if significatifs >= 4 else 0
+        stricte = significatifs < 4 and mots.BORNE_STRICTE.search(nombre.avant)
+        jeu = 0 if stricte or pas > valeur else marge
         if nombre.nuance == "plus":
             return valeur - jeu, valeur + pas_rond
         return max(valeur - pas_rond, valeur / 2), valeur + jeu

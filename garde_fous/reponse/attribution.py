@@ -5,6 +5,7 @@ Only clear cases count: in doubt, the figure stands.
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from garde_fous.reponse import vocabulaire as mots
@@ -12,7 +13,7 @@ from garde_fous.reponse.dates import Periode
 from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.nombres import Nombre
 from garde_fous.reponse.tableau import Colonne
-from garde_fous.reponse.texte import racines
+from garde_fous.reponse.texte import racines, titre_au_dessus
 from garde_fous.reponse.verdict import Source
 
 TEMPS = ""
@@ -54,7 +55,40 @@ class Phrase:
             siens = [repere for repere in reperes if est_sien(repere)]
             if len(siens) < len(reperes) and self._donne_a_un_autre(reperes, siens, colonne):
                 return True
-        return False
+            titres = [] if reperes else [titre for titre in self._titres if titre.axe == axe]
+            if titres and not colonne.formule.difference and not any(map(est_sien, titres)):
+                return True
+        return self._fausse_moyenne(colonne) or self._noms_echanges(colonne)
+
+    @cached_property
+    def _titres(self) -> list[Repere]:
+        if mots.DETOUR.search(self.texte.net, self.debut, self.fin):
+            return []
+        debut, fin = titre_au_dessus(self.texte.net, self.nombre.debut)
+        return [repere for repere in self.tous_les_reperes if debut <= repere.debut < fin]
+
+    def _fausse_moyenne(self, colonne: Colonne) -> bool:
+        """One row's count is not the average of them all."""
+        return bool(
+            colonne.formule.denombrement
+            and colonne.tableau.total > 1
+            and all(isinstance(valeur, int) for valeur in colonne.cellules.values())
+            and all(repere.periodes and repere.periodes[0].jours > 360 for repere in self.reperes)
+            and mots.MOYENNE.search(self.texte.net, self.debut, self.nombre.debut)
+        )
+
+    def _noms_echanges(self, colonne: Colonne) -> bool:
+        """`11 commandes de 13 clients`, when each count bears the other column's name."""
+        nom = self.nombre.mot_suivant
+        voisines = colonne.tableau.du_genre("mesure")
+        if nom in colonne.mots or not any(nom in voisine.mots for voisine in voisines):
+            return False
+        return any(
+            figure.mot_suivant in colonne.mots
+            and not any(figure.vaut(valeur) for _, valeur in colonne.nombres)
+            for figure in self.figures
+            if figure.nu and self.nombre.nu
+        )
 
     def _coordonnees(
         self, colonne: Colonne, ligne: int
@@ -141,19 +175,29 @@ class Phrase:
         if not sujets or mots.POINT_DE_DEPART.match(net, nombre.fin):
             return False
         debut, fin = min(sujets[0].fin, nombre.debut), max(sujets[0].debut, nombre.fin)
-        deja_servi = any(
-            source.execution == colonne.tableau.rang and source.colonne == colonne.position
-            for position, source in self.sources.items()
-            if self.debut <= position < nombre.debut
-        )
         return not (
-            deja_servi
+            self._deja_servi(sujets[0], colonne)
             or (pronom and pronom.start() < sujets[0].debut)
             or mots.DETOUR.search(net, debut, fin)
             or mots.EXCLUSION.search(net, self.debut, self.fin)
             # A label that we do not know, such as a translated one.
             or _NOM_PROPRE.search(self._hors_reperes(debut, fin))
         )
+
+    def _deja_servi(self, sujet: Repere, colonne: Colonne) -> bool:
+        """Whether the label has a figure of this kind already, so that ours is about another."""
+        nombre = self.nombre
+        if sujet.debut > nombre.debut:
+            return any(f.unite == nombre.unite for f in self._figures_entre(sujet.fin, self.fin))
+        autres = [repere for repere in self.reperes if sujet.fin <= repere.debut < nombre.debut]
+        if autres and self.texte.net[sujet.fin :].lstrip().startswith(":"):
+            return False  # In `2024 : web 804, boutique 474`, the year holds for both.
+        for figure in self._figures_entre(sujet.fin, nombre.debut):
+            source = self.sources.get(figure.debut)
+            meme_colonne = source and source == colonne.source(source.ligne or 0)
+            if meme_colonne or (figure.unite and figure.unite == nombre.unite):
+                return True
+        return False
 
     def _hors_reperes(self, debut: int, fin: int) -> str:
         extrait = self.texte.extrait(debut, fin)

@@ -21,6 +21,7 @@ class Libelle(NamedTuple):
     valeur: str
     axe: str | None
     source: Source | None
+    stockee: bool = False
 
 
 class Dossier:
@@ -60,7 +61,7 @@ class Dossier:
                     if (axe, valeur := str(cellule)) not in vus:
                         vus.add((axe, valeur))
                         source = None if colonne.saisie(cellule) else colonne.source(ligne)
-                        yield Libelle(valeur, axe, source)
+                        yield Libelle(valeur, axe, source, valeur not in colonne.formule.textes)
             filtres = tableau.requete.filtres
             for axe, valeurs in filtres.valeurs.items():
                 yield from (Libelle(valeur, axe, None) for valeur in valeurs)

@@ -49,7 +49,7 @@ class Filtres:
             self.seuils.append((operateur, valeur))
         elif not periode:
             self.textes.append(litteral.name)
-            if operateur == "=" and isinstance(donnee, exp.Column):
+            if operateur == "=" and isinstance(donnee, exp.Column) and "%" not in litteral.name:
                 self.valeurs.setdefault(donnee.name.lower(), []).append(litteral.name)
 
     def _noter_periode(self, operateur: str, periode: Periode) -> None:

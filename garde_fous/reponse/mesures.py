@@ -70,7 +70,7 @@ def _vers_parts(colonne: Colonne) -> list[int]:
 
 
 def _meme_sens(nombre: Nombre, valeur: float, colonne: Colonne) -> bool:
-    if not valeur:
+    if not valeur or colonne.formule.sans_signe:
         return True
     dit = nombre.signe or _sens_annonce(nombre)
     # In a column of losses, a positive value is a fall.

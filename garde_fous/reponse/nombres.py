@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.lettres import ECHELLES, EN_LETTRES, PAQUETS, PARTS, valeur_en_lettres
-from garde_fous.reponse.texte import Texte
+from garde_fous.reponse.texte import MOT, Texte, racine
 
 # `part` is a fraction of one (`un tiers`); `fois` a ratio (`deux fois plus`).
 Unite = Literal["", "%", "points", "monnaie", "part", "fois", "rang"]
@@ -42,7 +42,8 @@ _CHIFFRES = re.compile(
 )
 _PART = "|".join(PARTS)
 _LETTRES = re.compile(
-    rf"\b(?:(?:(?P<dessus>une?|one|a|deux|two|trois|three|quatre|four)[ -]|(?=moitie|half))"
+    rf"\b(?:(?:(?P<dessus>une?|one|a|deux|two|trois|quatre|four(?=.fifths)"
+    r"|(?<!the )(?<!first )(?<!last )three)[ -]|(?=moitie|half))"
     rf"(?P<part>{_PART})s?(?: a (?P<de>million|billion))?"
     rf"|(?:une?|one|1)(?: [a-z]+)? (?:sur|in|out of) (?P<sur>{EN_LETTRES}|\d{{1,2}}(?![\d.,]| \d))"
     r"|(?P<multiple>twice|(?:doubl|tripl|quadrupl)(?:e|ee|es|ent|ed|ing)|halved)"
@@ -90,6 +91,7 @@ class Nombre:
     en_lettres: bool = False
     # Set by the wording itself (`une centaine`), or by a range.
     nuance_imposee: Nuance = ""
+    en_fourchette: bool = False
 
     @property
     def valeur(self) -> float:
@@ -109,7 +111,13 @@ class Nombre:
         return self.texte.apres(self.fin)
 
     @cached_property
+    def mot_suivant(self) -> str:
+        return racine([*MOT.findall(self.apres), ""][0])
+
+    @cached_property
     def nuance(self) -> Nuance:
+        if mots.PLAFOND.search(self.avant):
+            return "moins"
         if mots.AU_DESSUS.search(self.avant) or mots.AU_DESSUS_APRES.match(self.apres):
             return "plus"
         if mots.AU_DESSOUS.search(self.avant) or mots.AU_DESSOUS_APRES.match(self.apres):
@@ -150,6 +158,7 @@ def lire_nombres(texte: Texte) -> list[Nombre]:
 
 def _partager(gauche: Nombre, droit: Nombre) -> None:
     """`entre 1,2 et 1,9 M€` writes its scale and unit once."""
+    gauche.en_fourchette = droit.en_fourchette = True
     if not gauche.unite and gauche.echelle == 1:
         if droit.echelle > 1:
             gauche.lectures += _multiplier(gauche.lectures, droit.echelle)

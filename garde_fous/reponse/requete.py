@@ -60,6 +60,8 @@ class Formule:
     difference: bool = False
     # A difference that takes the later year from the earlier: positive when things fell.
     a_rebours: bool = False
+    # Under ABS or a minus, whose result no longer tells a rise from a fall.
+    sans_signe: bool = False
 
 
 @dataclass
@@ -125,6 +127,8 @@ class _Suivi:
 
     def colonne(self, arbre: exp.Expr, position: int, nom: str, largeur: int) -> Formule:
         valeur = self._sortie(arbre, nom.lower(), position, largeur)
+        if valeur is None and isinstance(arbre, exp.Select):
+            valeur = self._selon_les_lignes(arbre.selects[0])
         self.formule.lit_les_donnees = valeur is _Nature.DONNEE
         return self.formule
 
@@ -194,6 +198,7 @@ class _Suivi:
 
     def _calculer(self, noeud: exp.Expr) -> _Valeur | None:
         self.formule.agregat |= isinstance(noeud, exp.AggFunc)
+        self.formule.sans_signe |= isinstance(noeud, exp.Abs | exp.Neg)
         if isinstance(noeud, exp.Literal):
             if noeud.is_string:
                 self.formule.textes.add(noeud.name)
@@ -230,14 +235,17 @@ class _Suivi:
     def _reference(self, colonne: exp.Column) -> _Valeur:
         nom, portee = colonne.name.lower(), self._portee(colonne)
         # Some engines let a column use the alias of an earlier one.
-        for sortie in portee.expression.expressions if portee and not colonne.table else ():
-            if sortie.alias.lower() == nom and id(sortie) not in self.connues:
+        sorties = portee.expression.expressions if portee and not colonne.table else ()
+        for sortie in sorties:
+            if sortie.alias.lower() == nom and nom not in {
+                lue.name.lower() for lue in sortie.find_all(exp.Column)
+            }:
                 self._choix([self._valeur(sortie), _Nature.DONNEE])
         while portee:
             if (valeur := self._dans_les_sources(portee, nom, colonne.table.lower())) is not None:
                 return valeur
-            portee = portee.parent if portee.is_subquery else None
-        return _Nature.OPAQUE
+            portee = portee.parent if portee.is_subquery or portee.is_udtf else None
+        return self._selon_les_lignes(colonne)
 
     def _portee(self, noeud: exp.Expr) -> Scope | None:
         return self.portees.get(id(noeud.parent_select))

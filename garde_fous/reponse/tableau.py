@@ -113,7 +113,7 @@ class Colonne:
             return periode_de(valeur)
         if self.formule.denombrement or not isinstance(valeur, int | float | str):
             return None
-        if self.mots & _ANNEES and len(self.mots) <= 2 and float(valeur).is_integer():
+        if self.mots & _ANNEES and not self.formule.quotient and float(valeur).is_integer():
             return periode_de(str(int(valeur)))
         duree = next(filter(None, map(_MOIS_PAR_PART.get, self.mots)), 0)
         if duree and not self.formule.agregat and float(valeur) in range(1, 12 // duree + 1):
@@ -134,6 +134,9 @@ class Colonne:
             return []
         tapes = self._nombres_tapes | formule.ajouts | formule.facteurs
         tapes -= {0, 1, 100} if formule.conditions or formule.quotient else {0, 1}
+        if not self.nom.isidentifier():
+            # An engine names a column after its formula.
+            tapes |= {n.valeur for n in mentions(self.nom).nombres if n.valeur > 100}
         if self.tableau.total == 1 and self.genre == "mesure":
             # `COUNT(*) … WHERE id <= 318` only hands the threshold back.
             seuils = requete.limites.union(seuil for _, seuil in requete.filtres.seuils)

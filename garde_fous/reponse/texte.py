@@ -23,6 +23,7 @@ _ECRITURES = re.compile(r"&#?\w{2,8};|\{,\}|\\[,;]|(?<=[a-z])[²³]|(?<=\d)(?=[�
 _FIN_DE_PHRASE = re.compile(r"\n|(?<=[.!?;])\s")
 _PONCTUATION = re.compile(r"[\n|;!?()]|[.,](?!\d)")
 _PORTEE = 60
+_MOTS_D_UN_TITRE = 3
 
 
 @lru_cache(maxsize=4096)
@@ -90,6 +91,26 @@ class Texte:
     @cached_property
     def _phrases(self) -> list[int]:
         return [0, *(fin.end() for fin in _FIN_DE_PHRASE.finditer(self.net)), len(self.net) + 1]
+
+
+def titre_au_dessus(net: str, position: int) -> tuple[int, int]:
+    """The header of the table column, or the short title of the list, that holds `position`."""
+    debut = net.rfind("\n", 0, position) + 1
+    ligne = net[debut:position]
+    marque = ligne.lstrip()[:1]
+    if marque not in ("|", "-"):
+        return 0, 0
+    haut = debut
+    while haut:
+        dessus = net.rfind("\n", 0, haut - 1) + 1
+        if not net[dessus:haut].lstrip().startswith(marque):
+            if marque == "-" and len(net[dessus:haut].split()) <= _MOTS_D_UN_TITRE:
+                return dessus, haut
+            break
+        haut = dessus
+    barres = [haut + rang for rang, signe in enumerate(net[haut:debut]) if signe == "|"]
+    rang = ligne.count("|")
+    return (barres[rang - 1], barres[rang]) if marque == "|" and rang < len(barres) else (0, 0)
 
 
 @lru_cache(maxsize=16384)

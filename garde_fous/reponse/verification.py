@@ -60,7 +60,9 @@ class _Examen:
         for debut, fin, source in sorted(self.constats, key=lambda constat: constat[0]):
             extrait = self.texte.extrait(debut, fin)
             if source and fiable:
-                chiffres.append(Chiffre(*self.texte.vers_brut(debut, fin), extrait, *source))
+                chiffres.append(
+                    Chiffre._make((*self.texte.vers_brut(debut, fin), extrait, *source))
+                )
             else:
                 sans_preuve.append(extrait)
         return Verdict(
@@ -153,6 +155,7 @@ class _Examen:
         designe = petit and mots.DETERMINANT.search(nombre.avant)
         return bool(
             nombre.code in _SIGLES
+            or (petit and nombre.valeur <= 1 and nombre.nuance == "plus")
             or (petit and mots.DECIMALES.match(nombre.apres))
             or (petit and nombre.en_lettres and mots.VOCABULAIRE_SQL.match(nombre.apres))
             or (designe and nombre.en_lettres and nombre.valeur == 2)
@@ -163,7 +166,7 @@ class _Examen:
             return False
         trouvee = Date(nombre.debut, nombre.fin, (periode,), chiffree=True)
         connue = source_de_date(trouvee, self.texte, self.dossier)
-        if connue or mots.ANNEE_AVANT.search(nombre.avant):
+        if connue:
             self.reperes.append(Repere(nombre.debut, nombre.fin, TEMPS, (), (periode,)))
             self._noter(nombre.debut, nombre.fin, connue)
             return True

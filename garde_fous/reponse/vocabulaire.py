@@ -30,7 +30,7 @@ AU_DESSUS = avant(
     r"(?:plus d[eu']|au moins|au[- ]dela d[e']|au[- ]dessus d[e']|depass\w+|exced\w+|franchi\w*"
     r"|superieure?s?(?: ou egale?s?)? (?:a|aux?)|a partir de|minimum(?: de| of)?|over|above"
     r"|(?:more|greater|higher|larger) than(?: or equal to)?|at least|exceed\w*|surpass\w*"
-    rf"|upwards of|in excess of|beyond){_ARTICLE}(?: (?:barre|cap|seuil) des?)?|\S*(?:>=?|≥)"
+    rf"|upwards of|in excess of|beyond|passed|crossed|topp?(?:ed|ing|s)){_ARTICLE}(?: (?:barre|cap|seuil) des?)?|\S*(?:>=?|≥)"
 )
 AU_DESSOUS = avant(
     r"(?:moins d[eu']|au plus|(?:en|au)[- ]dessous d[e']|en deca d[e']|sous|jusqu'a|under|below"
@@ -38,6 +38,12 @@ AU_DESSOUS = avant(
     rf"|(?:less|fewer|lower|smaller) than(?: or equal to)?){_ARTICLE}"
     r"(?: (?:barre|cap|seuil) des?)?|\S*(?:<=?|≤)"
 )
+PLAFOND = avant(
+    r"(?:n'(?:\w+ )?(?:attein|exced)\w*|ne (?:depass|franchi)\w+|pas plus de|no more than"
+    rf"|(?:not|never|n't|none) (?:exceed|reach)\w*)(?: pas| jamais)?{_ARTICLE}"
+)
+# Where `jusqu'à` or `entre` may still introduce a rounded value, these promise a true bound.
+BORNE_STRICTE = avant(r"(?:plus|moins) d[e']|(?:more|less|fewer) than|over|under|au moins|at least")
 AU_DESSUS_APRES = re.compile(
     r"^\+|^(?: [a-z]+)? (?:(?:ou|et) plus|or more|and (?:above|over|up))\b"
 )
@@ -50,10 +56,11 @@ _BAISSE = (
     r"baiss\w+|recul\w*|diminu\w+|chut\w+|repli\w*|pert[e]s?|perd\w*|deficit\w*|regress\w+"
     r"|contract\w+|reduc\w+|reduit\w*|declin\w*|decroi\w+|flechi\w*|erosion|negati\w+|retrait"
     r"|decreas\w+|drop\w*|f[ae]ll\w*|down|loss\w*|lost|shr[aiu]nk\w*|dip\w*|slip\w*|slump\w*"
+    r"|ralenti\w*|effondr\w+|cede\w*|plung\w+|[▼↓↘📉]"
 )
 _HAUSSE = (
     r"hausse|augment\w+|progress\w+|croissance|cru|gain\w*|gagn\w+|bond\w*|grimp\w+"
-    r"|increas\w+|gr[eo]w\w*|r[io]s(?:e|en|es|ing)|up|jump\w*|climb\w*|surg\w+"
+    r"|increas\w+|gr[eo]w\w*|r[io]s(?:e|en|es|ing)|up|jump\w*|climb\w*|surg\w+|[▲↑↗📈]"
 )
 _DE = r"(?: (?:de|d'|by|of|est de|was|is))? ?(?:environ|pres de|about|around|nearly|roughly)?"
 BAISSE, BAISSE_AVANT = parmi(_BAISSE), avant(rf"(?:{_BAISSE}){_DE}")
@@ -102,6 +109,10 @@ OPERATION_AVANT = avant(
 TAXE = parmi(r"tva|vat|taxe?s?|hypothese|assum\w+|suppos\w+")
 DEMANDE = parmi(r"demand\w+|au lieu|asked|requested|instead|que|only|seule?s?")
 OUVERTURE = re.compile(r" *(?:seule?s |only )?")
+FORMULE = re.compile(r"[×÷=]| / ")
+LIGNES = apres(r"(?:seule?s? |single )?(?:lignes?|rows?|resultats?|results?|enregistrements?)")
+SOMME = parmi(r"total\w*|somme|sum\w*|ensemble|add up")
+MOYENNE = parmi(r"moyenne|average|median\w*")
 DECIMALES = apres(r"decimal\w*|chiffres apres|dp")
 VOCABULAIRE_SQL = apres(
     r"tables|colonnes|columns|etapes|steps|jointures|joins|(?:sous-)?requetes|(?:sub)?queries"

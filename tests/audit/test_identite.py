@@ -1,0 +1,119 @@
+import time
+
+import pytest
+
+from audit import identite
+from audit.contexte import utilisateur_local
+from data.erreurs import ErreurConfiguration
+from tests.outillage.oidc import ecrire_secrets
+
+pytestmark = pytest.mark.usefixtures("dossier")
+
+
+def personne(**revendications):
+    return identite.identite_oidc({"sub": "u-1", "exp": time.time() + 60, **revendications})
+
+
+def regler(dossier, texte):
+    with (dossier / "vigie.toml").open("a", encoding="utf-8") as fichier:
+        fichier.write("\n" + texte)
+
+
+@pytest.mark.parametrize(
+    ("revendications", "roles"),
+    [
+        ({}, ()),
+        ({"groups": ["ventes"]}, ()),
+        ({"groups": "analyste"}, ("analyste",)),
+        ({"roles": ["analyste_bretagne"]}, ("analyste_bretagne",)),
+        ({"groups": ["auditeur"], "roles": ["administrateur"]}, ("administrateur", "auditeur")),
+        ({"groups": {"administrateur": False}}, ()),
+    ],
+)
+def test_un_groupe_donne_le_role_du_meme_nom(revendications, roles):
+    assert personne(**revendications).roles == roles
+
+
+def test_les_groupes_configures_remplacent_le_nom_du_role(dossier):
+    regler(dossier, '[roles.auditeur]\ngroupes = ["conformite"]')
+    assert personne(groups=["auditeur"]).roles == ()
+    assert personne(groups=["conformite"]).utilisateur(None).peut("auditer")
+
+
+def test_une_revendication_peut_etre_un_chemin_ou_une_url(dossier):
+    regler(dossier, '[identite]\ngroupes = ["realm_access.roles", "https://example.com/roles"]')
+    assert personne(realm_access={"roles": ["analyste"]}).roles == ("analyste",)
+    assert personne(**{"https://example.com/roles": ["auditeur"]}).roles == ("auditeur",)
+
+
+def test_seule_une_adresse_verifiee_nomme_quelqu_un(dossier):
+    regler(dossier, '[roles.administrateur]\ngroupes = ["alice@example.com"]')
+    verifiee = personne(email="Alice@example.com", email_verified=True)
+    assert (verifiee.id, verifiee.roles) == ("Alice@example.com", ("administrateur",))
+    declaree = personne(email="alice@example.com", email_verified=False)
+    assert (declaree.id, declaree.roles, declaree.courriel) == ("u-1", (), "")
+
+
+def test_l_identifiant_configure_est_obligatoire(dossier):
+    regler(dossier, '[identite]\nidentifiant = "preferred_username"')
+    assert personne(preferred_username="alice").id == "alice"
+    with pytest.raises(ErreurConfiguration, match="preferred_username"):
+        personne()
+
+
+@pytest.mark.parametrize("expiration", [1, None, "demain"])
+def test_un_jeton_expire_ou_sans_expiration_est_refuse(expiration):
+    with pytest.raises(identite.ConnexionRequise):
+        personne(exp=expiration, groups=["administrateur"])
+
+
+def test_on_ne_prend_qu_un_role_que_l_on_tient():
+    assert personne(groups=["analyste"]).utilisateur("administrateur").role == "analyste"
+    assert not personne().utilisateur("administrateur").peut("analyser")
+
+
+def test_un_role_de_demonstration_est_un_autre_utilisateur():
+    locale = identite.identite_locale()
+    assert locale.utilisateur("inconnu") == utilisateur_local()
+    essai = locale.utilisateur("analyste_bretagne")
+    assert (essai.id, essai.demo) == ("demo-analyste_bretagne", True)
+
+
+@pytest.mark.parametrize("hote", ["localhost:8501", "127.0.0.1:8501", "[::1]:8501"])
+def test_sans_connexion_cette_machine_est_servie(hote):
+    assert identite.exiger_serveur_local("127.0.0.1", {"Host": hote}) is None
+
+
+@pytest.mark.parametrize(
+    ("adresse", "en_tetes"),
+    [
+        (None, {}),
+        ("0.0.0.0", {"Host": "localhost"}),
+        ("::", {}),
+        ("127.0.0.1", {"Host": "127.0.0.1.example.com"}),
+        ("127.0.0.1", {"Host": "["}),
+        ("127.0.0.1", {"Host": "localhost", "X-Forwarded-For": "192.0.2.7"}),
+    ],
+)
+def test_sans_connexion_les_autres_ne_sont_servis_que_sur_demande(adresse, en_tetes, monkeypatch):
+    with pytest.raises(ErreurConfiguration, match="VIGIE_ACCES_LIBRE"):
+        identite.exiger_serveur_local(adresse, en_tetes)
+    monkeypatch.setenv("VIGIE_ACCES_LIBRE", "1")
+    identite.exiger_serveur_local(adresse, en_tetes)
+
+
+@pytest.mark.parametrize(
+    ("contenu", "cause"),
+    [("[auth", "TOML"), ("[oauth]", "redirect_uri"), ("[auth]\nclient_id = 'a'", "cookie_secret")],
+)
+def test_des_secrets_abimes_ne_coupent_pas_la_connexion(contenu, cause):
+    identite.fichier_secrets().write_text(contenu)
+    with pytest.raises(ErreurConfiguration, match=cause):
+        identite.adresse_de_retour([str(identite.fichier_secrets())])
+
+
+def test_des_secrets_que_le_serveur_ignore_sont_signales(dossier):
+    assert identite.adresse_de_retour([]) is None
+    ecrire_secrets(dossier, "https://vigie.example.com", "https://id.example.com")
+    with pytest.raises(ErreurConfiguration, match=r"--secrets\.files"):
+        identite.adresse_de_retour([])
