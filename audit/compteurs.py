@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from audit.index import mots
+from audit.index import sujet
 from audit.tables import Compteur, Ligne, Totaux
 
 QUART_US = 15 * 60 * 1_000_000
@@ -18,7 +18,7 @@ MESURES = (
     "question",
     "question_refusee",
     "question_sans_reponse",
-    "requete",
+    "requete_manuelle",
     "refus",
     "retenue",
     "masque_projete",
@@ -27,6 +27,8 @@ MESURES = (
     "service",
     "export",
     "avis",
+    "connexion",
+    "table_refusee",
 )
 _UN = Totaux(nombre=1)
 _LONGUEUR_CLE = 200
@@ -40,12 +42,6 @@ _AJOUT = sa.text(
 Cumul = dict[Compteur, Totaux]
 
 
-def _sujet(reponse: dict[str, Any]) -> str:
-    """Questions that stumbled on the same words, or else that use the same words, go together."""
-    texte = " ".join(reponse["mots_incompris"]) or reponse["question"]
-    return f"{reponse['code']}|{' '.join(sorted(mots(texte)))}"
-
-
 def _appel_de_modele(appel: dict[str, Any]) -> Totaux:
     jetons = {nom: appel[nom] for nom in Totaux._fields if nom.startswith("jetons_")}
     return Totaux(
@@ -57,19 +53,27 @@ def _appel_de_modele(appel: dict[str, Any]) -> Totaux:
     )
 
 
+def _acces(type_: str, contenu: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    if type_ == "refus":
+        yield "refus", contenu["code"]
+        yield from (("masque_tente", nom) for nom in contenu["colonnes_masquees"])
+        yield from (("table_refusee", nom) for nom in contenu["tables"])
+    else:
+        yield from (("masque_projete", nom) for nom in contenu["colonnes_masquees"])
+        if contenu["origine"] == "analyste":
+            yield "requete_manuelle", ""
+
+
 def _faits(ligne: Ligne, contenu: dict[str, Any]) -> Iterator[tuple[str, str, Totaux]]:
     match ligne.type:
-        case "question":
-            yield "question", "", _UN
+        case "question" | "connexion":
+            yield ligne.type, "", _UN
         case "reponse" if contenu["statut"] == "refus":
             yield "question_refusee", "", _UN
         case "reponse" if contenu["statut"] == "abstention":
-            yield "question_sans_reponse", _sujet(contenu), _UN
+            yield "question_sans_reponse", sujet(contenu), _UN
         case "requete" | "refus":
-            refus = ligne.type == "refus"
-            yield ligne.type, contenu["code"] if refus else "", _UN
-            masque = "masque_tente" if refus else "masque_projete"
-            yield from ((masque, colonne, _UN) for colonne in contenu["colonnes_masquees"])
+            yield from ((mesure, cle, _UN) for mesure, cle in _acces(ligne.type, contenu))
         case "reponse_retenue" if contenu["definitive"]:
             yield "retenue", contenu["code"], _UN
         case "appel_modele":

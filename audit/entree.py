@@ -11,7 +11,7 @@ from audit.evenements import Evenement
 from audit.tables import Ligne
 
 _EPOQUE = datetime(1970, 1, 1, tzinfo=UTC)
-_CLASSES = {classe.type: classe for classe in Evenement.__subclasses__()}
+CLASSES = {classe.type: classe for classe in Evenement.__subclasses__()}
 
 
 class EvenementIllisible(Evenement):
@@ -49,7 +49,7 @@ class Entree:
     @classmethod
     def depuis(cls, ligne: Ligne) -> Self:
         try:
-            evenement = _CLASSES[ligne.type].model_validate_json(ligne.contenu)
+            evenement = CLASSES[ligne.type].model_validate_json(ligne.contenu)
         except (KeyError, ValidationError):
             evenement = EvenementIllisible(texte=str(ligne.contenu))
         return cls(

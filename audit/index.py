@@ -17,6 +17,8 @@ import sqlalchemy as sa
 from audit.tables import EVENEMENTS, Ligne, sur_sqlite
 from data.texte import plier
 
+# Matches any masked column, or any origin.
+TOUTE = "*"
 _MOT = re.compile(r"[^\W_]+")
 _LONGUEUR_MOT = 40
 # Keeps an event under PostgreSQL's limit of 1 MB for a text-search vector.
@@ -41,6 +43,8 @@ class Facette(StrEnum):
     REGLE = "r"
     TABLE = "t"
     COLONNE = "c"
+    ORIGINE = "o"
+    SUJET = "q"
 
 
 @lru_cache(maxsize=4096)
@@ -66,8 +70,10 @@ def _textes(valeur: object) -> Iterator[str]:
             yield from _textes(element)
 
 
-def regle_de(type_: str, contenu: dict[str, Any]) -> str:
-    return contenu["code"] if type_ in ("refus", "reponse_retenue") else ""
+def sujet(reponse: dict[str, Any]) -> str:
+    """Groups the unanswered questions that stumbled on the same words, or that use the same."""
+    texte = " ".join(reponse["mots_incompris"]) or reponse["question"]
+    return terme(Facette.SUJET, " ".join([reponse["code"], *sorted(mots(texte))]))[2:]
 
 
 def termes(type_: str, utilisateur: str, source: str, contenu: dict[str, Any]) -> list[str]:
@@ -76,7 +82,10 @@ def termes(type_: str, utilisateur: str, source: str, contenu: dict[str, Any]) -
         (Facette.UTILISATEUR, utilisateur),
         (Facette.SOURCE, source),
         (Facette.ISSUE, contenu.get("statut") or _ISSUES.get(type_)),
-        (Facette.REGLE, regle_de(type_, contenu)),
+        (Facette.REGLE, type_ in ("refus", "reponse_retenue") and contenu["code"]),
+        (Facette.ORIGINE, contenu.get("origine")),
+        (Facette.ORIGINE, contenu.get("origine") and TOUTE),
+        (Facette.COLONNE, contenu.get("colonnes_masquees") and TOUTE),
         *((Facette.TABLE, table) for table in contenu.get("tables", ())),
         *((Facette.COLONNE, colonne) for colonne in contenu.get("colonnes_masquees", ())),
     ]

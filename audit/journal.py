@@ -197,9 +197,13 @@ def _conclure(connexion: sa.Connection, reponse: Brouillon, lot: Sequence[Ligne]
         *((e.type, e.contenu, e.termes) for e in lot if e.trace == trace),
     ]
     question, herites = reponse.contenu["question"], []
-    for type_, texte, termes in etapes:
+    for type_, texte, termes_etape in etapes:
         if type_ == "question":
             question = json.loads(texte)["question"]
         if type_ in _ETAPES_HERITEES and '"origine":"echantillon"' not in texte:
-            herites.append(termes)
-    return reponse.avec(index.termes_herites(herites), question=question)
+            herites.append(termes_etape)
+    termes = index.termes_herites(herites)
+    if reponse.contenu["statut"] == "abstention":
+        sujet = index.sujet(reponse.contenu | {"question": question})
+        termes.append(index.terme(index.Facette.SUJET, sujet))
+    return reponse.avec(termes, question=question)

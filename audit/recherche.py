@@ -14,8 +14,7 @@ from audit.tables import EVENEMENTS, Ligne
 TAILLE_PAGE = 25
 # Counting stops this far past the current page, which keeps any filter quick.
 HORIZON = 5000
-_LOT = 2000
-_PREFIXE_MIN = 3
+_LOT = 1000
 _MOTS_CHERCHES_MAX = 12
 _AUCUN = 2**62
 
@@ -33,7 +32,13 @@ class Filtre:
     regle: str = ""
     table: str = ""
     colonne: str = ""
+    origine: str = ""
+    # A group of unanswered questions: see `synthese.sujets_sans_reponse`.
+    sujet: str = ""
+    # Whole words, all required. With a final `*`, the last one is the start of a word.
     texte: str = ""
+    # Only the events that hold a query.
+    avec_sql: bool = False
     # One row per question: its answer, or the question itself if it never got one.
     questions: bool = False
     # For refusals: the latest review's verdict, or `a_revoir` for those that have none.
@@ -63,19 +68,22 @@ def _correspondances(connexion: sa.Connection, filtre: Filtre) -> sa.Select[int]
         Facette.REGLE: filtre.regle,
         Facette.TABLE: filtre.table,
         Facette.COLONNE: filtre.colonne,
+        Facette.ORIGINE: filtre.origine or (index.TOUTE if filtre.avec_sql else ""),
+        Facette.SUJET: filtre.sujet,
     }
     exigences = [[index.terme(facette, valeur)] for facette, valeur in facettes.items() if valeur]
     if types := ("question", "reponse") if filtre.questions else filtre.types:
         exigences.append([index.terme(Facette.TYPE, type_) for type_ in types])
     mots = index.mots(filtre.texte)[:_MOTS_CHERCHES_MAX]
-    prefixe = mots.pop() if mots and len(mots[-1]) >= _PREFIXE_MIN else ""
+    prefixe = mots.pop() if mots and filtre.texte.rstrip().endswith("*") else ""
     return index.correspondances(connexion, [*exigences, *([mot] for mot in mots)], prefixe)
 
 
-def dernier_verdict(refus: sa.ColumnElement[int]) -> sa.ScalarSelect[str]:
+def verdict_de(refus: sa.ColumnElement[int]) -> sa.ColumnElement[str]:
     revue = EVENEMENTS.alias("revue")
     verdicts = sa.select(revue.c.verdict).where(revue.c.cible == refus)
-    return verdicts.order_by(revue.c.id.desc()).limit(1).scalar_subquery()
+    dernier = verdicts.order_by(revue.c.id.desc()).limit(1).scalar_subquery()
+    return sa.func.coalesce(dernier, "a_revoir")
 
 
 def selection(connexion: sa.Connection, filtre: Filtre) -> sa.Select[int]:
@@ -97,7 +105,7 @@ def selection(connexion: sa.Connection, filtre: Filtre) -> sa.Select[int]:
             )
         )
     if filtre.verdict:
-        ids = ids.where(sa.func.coalesce(dernier_verdict(numero), "a_revoir") == filtre.verdict)
+        ids = ids.where(verdict_de(numero) == filtre.verdict)
     return ids
 
 
@@ -117,6 +125,18 @@ def chercher(filtre: Filtre, page: int = 1, taille: int = TAILLE_PAGE) -> Page:
         lignes = _lignes(connexion, EVENEMENTS.c.id.in_(trouves[debut : debut + taille]))
     entrees = [Entree.depuis(ligne) for ligne in reversed(lignes)]
     return Page(entrees, min(len(trouves), plafond), len(trouves) <= plafond)
+
+
+def plus_recente(filtre: Filtre) -> Entree | None:
+    with tables.lecture() as connexion:
+        ids = selection(connexion, filtre)
+        numero = connexion.scalar(ids.order_by(ids.selected_columns.id.desc()).limit(1))
+    return entree(numero) if numero else None
+
+
+def depasse(filtre: Filtre, nombre: int) -> bool:
+    with tables.lecture() as connexion:
+        return connexion.scalar(selection(connexion, filtre).offset(nombre).limit(1)) is not None
 
 
 def compter(filtre: Filtre) -> tuple[int, int]:

@@ -48,6 +48,10 @@ class Totaux(NamedTuple):
     lignes: int = 0
     microsecondes: int = 0
 
+    @property
+    def euros(self) -> float:
+        return self.nano_euros / 1e9
+
 
 class Compteur(NamedTuple):
     mesure: str

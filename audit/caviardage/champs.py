@@ -24,10 +24,10 @@ _COUPE = "[…]"
 # PostgreSQL stores no NUL, and UTF-8 has no lone surrogate.
 _INTERDITS = re.compile("[\0\ud800-\udfff]")
 # Written by Vigie itself. Filters and verification rely on them, so no value may blank them.
-_CHAMPS_INTACTS = frozenset(
-    "code statut origine verdict action objet methode format issue point ticket "
-    "empreinte_resultat sceau".split()
-)
+_CHAMPS_INTACTS = {
+    "code", "statut", "origine", "verdict", "action", "objet", "methode", "format", "issue",
+    "point", "ticket", "empreinte_resultat", "sceau",
+}  # fmt: skip
 _CHAMPS_DE_PROSE = ("question", "message", "texte", "arguments", "elements", "mots_incompris")
 _LIAISON = (
     r"(?:=|:|est|vaut|soit|is|equals?|like|contient|contains|commence par|(?:starts|begins) with)"

@@ -26,16 +26,20 @@ _JETON = re.compile(
     | (?P<nom> \w+ )
     | (?P<signe> \S )"""
 )
-_COUPURES = frozenset(
-    "select from where on and or having when then else join using union intersect except "
-    "values set qualify order group limit offset fetch with".split()
-)
-_COMPARAISONS = frozenset("= < > ~ like ilike glob regexp match in is between to".split())
-_MOTS_CLES = _COUPURES | _COMPARAISONS | frozenset(
-    "all any as asc by case collate cross date desc distinct end escape exists false full inner "
-    "left natural nocase not null outer right similar text timestamp true varchar".split()
-)  # fmt: skip
-_SANS_VALEURS = frozenset(("order", "group", "limit", "offset", "fetch"))
+_COUPURES = {
+    "select", "from", "where", "on", "and", "or", "having", "when", "then", "else", "join",
+    "using", "union", "intersect", "except", "values", "set", "qualify", "order", "group",
+    "limit", "offset", "fetch", "with",
+}  # fmt: skip
+_COMPARAISONS = {
+    "=", "<", ">", "~", "like", "ilike", "glob", "regexp", "match", "in", "is", "between", "to",
+}  # fmt: skip
+_MOTS_CLES = _COUPURES | _COMPARAISONS | {
+    "all", "any", "as", "asc", "by", "case", "collate", "cross", "date", "desc", "distinct",
+    "end", "escape", "exists", "false", "full", "inner", "left", "natural", "nocase", "not",
+    "null", "outer", "right", "similar", "text", "timestamp", "true", "varchar",
+}  # fmt: skip
+_SANS_VALEURS = {"order", "group", "limit", "offset", "fetch"}
 
 
 class _Jeton(NamedTuple):
@@ -84,9 +88,9 @@ def _references_masquees(
         table = _nom_court(masquee.rpartition(".")[0])
         proprietaires.setdefault(_nom_court(masquee), set()).add(table)
     alias = {table: {table} for table in citees}
-    for table, suivant in pairwise(jeton for jeton in jetons if jeton.nom != "as"):
-        if table.nom in citees and suivant.identifiant:
-            alias.setdefault(suivant.nom, set()).add(table.nom)
+    for nomme, suivant in pairwise(jeton for jeton in jetons if jeton.nom != "as"):
+        if nomme.nom in citees and suivant.identifiant:
+            alias.setdefault(suivant.nom, set()).add(nomme.nom)
     presents = {jeton.nom for jeton in jetons}
     positions = set()
     for i, jeton in enumerate(jetons):

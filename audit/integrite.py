@@ -1,0 +1,276 @@
+"""Checks the chain, and everything derived from it that the page reads: index and counters."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+import sqlalchemy as sa
+
+from audit import chaine, compteurs, index, tables
+from audit.compteurs import QUART_US
+from audit.tables import COMPTEURS, EVENEMENTS, Compteur, Ligne
+from data.erreurs import ErreurVigie
+from data.formats import formater_nombre
+from data.langue import N_, _, ngettext
+
+Nature = Literal["modifie", "supprime", "deplace", "tronque", "reecrit", "cache", "totaux", "index"]
+
+_MESSAGES: dict[Nature, str] = {
+    "modifie": N_("L'événement n° {numero} a été modifié ou inséré."),
+    "supprime": N_("L'événement n° {numero} a été supprimé."),
+    "deplace": N_("L'événement n° {numero} a été déplacé."),
+    "tronque": N_("La fin du journal a été coupée, à partir de l'événement n° {numero}."),
+    "reecrit": N_("L'événement n° {numero} n'est pas celui du point de contrôle."),
+    "cache": N_("L'index de recherche a été modifié pour l'événement n° {numero}."),
+    "totaux": N_("Les totaux ne correspondent plus aux événements, à partir du n° {numero}."),
+    "index": N_("Un index de la base ne correspond plus aux événements."),
+}
+# Bounds the memory that a verification takes.
+_TERMES_PAR_BLOC = 600_000
+_POSTES = sa.text(
+    """SELECT value, (
+        SELECT group_concat(rowid) FROM recherche
+        WHERE recherche MATCH '"' || value || '"' AND rowid BETWEEN :premier AND :dernier
+    ) FROM json_each(:termes)"""
+)
+
+
+class JournalAltere(ErreurVigie):
+    """`numero` is the first event affected."""
+
+    def __init__(self, nature: Nature, numero: int) -> None:
+        super().__init__(
+            "journal_altere",
+            _(_MESSAGES[nature]).format(numero=numero),
+            _("Conservez cette base telle quelle et comparez-la à une sauvegarde."),
+        )
+        self.nature, self.numero = nature, numero
+
+
+class PointDeControle(NamedTuple):
+    """An event's number and seal. Kept elsewhere, it proves that the log once reached it."""
+
+    numero: int
+    sceau: str
+
+    def __str__(self) -> str:
+        return f"{self.numero}:{self.sceau}"
+
+    @classmethod
+    def lire(cls, texte: str) -> Self:
+        if not (
+            trouve := re.fullmatch(r"([1-9][0-9]{0,17}):([0-9a-f]{64})", texte.strip().lower())
+        ):
+            raise ErreurVigie(
+                "point_de_controle",
+                _("Ce texte n'est pas un point de contrôle."),
+                _("Collez-le en entier : un numéro, deux-points, puis 64 caractères."),
+            )
+        return cls(int(trouve[1]), trouve[2])
+
+
+@dataclass(frozen=True)
+class Attestation:
+    """What a successful verification covered."""
+
+    evenements: int
+    purges: int
+    dernier: PointDeControle | None
+    # True when the checkpoint given falls among the purged events, and so proves nothing.
+    point_purge: bool = False
+
+    def __str__(self) -> str:
+        if not self.evenements:
+            return _("Le journal est vide.")
+        message = ngettext(
+            "Journal intact : {nombre} événement vérifié.",
+            "Journal intact : {nombre} événements vérifiés.",
+            self.evenements,
+        )
+        phrases = [message.format(nombre=formater_nombre(self.evenements))]
+        if self.purges:
+            purge = _("Il a été purgé jusqu'au n° {numero}.")
+            phrases.append(purge.format(numero=self.purges))
+        if self.point_purge:
+            phrases.append(_("Ce point de contrôle est antérieur à la purge : il ne prouve rien."))
+        return " ".join(phrases)
+
+
+def point_de_controle() -> PointDeControle | None:
+    with tables.lecture() as connexion:
+        dernier = sa.select(EVENEMENTS.c.id, EVENEMENTS.c.sceau).order_by(EVENEMENTS.c.id.desc())
+        return next(map(PointDeControle._make, connexion.execute(dernier.limit(1))), None)
+
+
+def taille() -> int:
+    """How many events the log holds, if none is missing."""
+    with tables.lecture() as connexion:
+        premier, dernier = (
+            connexion.scalar(sa.select(borne(EVENEMENTS.c.id)))
+            for borne in (sa.func.min, sa.func.max)
+        )
+    return int(dernier - premier + 1) if dernier else 0
+
+
+def _lignes(connexion: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Iterator[Ligne]:
+    requete = sa.select(EVENEMENTS).where(*conditions).order_by(EVENEMENTS.c.id)
+    with connexion.execute(requete.execution_options(yield_per=200)) as lignes:
+        yield from map(Ligne._make, lignes)
+
+
+def ancrage(connexion: sa.Connection) -> PointDeControle:
+    """Where the chain starts: the last purge says so, and is itself sealed further on."""
+    purges = index.correspondances(connexion, [[index.terme(index.Facette.TYPE, "purge")]])
+    numero = connexion.scalar(purges.order_by(purges.selected_columns.id.desc()).limit(1))
+    for purge in _lignes(connexion, EVENEMENTS.c.id == (numero or 0)):
+        try:
+            contenu = json.loads(purge.contenu)
+            return PointDeControle(int(contenu["dernier"]), contenu["sceau"])
+        except (ValueError, KeyError, TypeError):
+            raise JournalAltere("modifie", purge.id) from None
+    return PointDeControle(0, chaine.ORIGINE)
+
+
+def suivre_la_chaine(
+    connexion: sa.Connection, depart: PointDeControle, *conditions: sa.ColumnElement[bool]
+) -> Iterator[Ligne]:
+    """Yields events as long as each follows the previous one and carries its true seal."""
+    cles = sa.select(EVENEMENTS.c.cle).limit(1)
+    extremites = {connexion.scalar(cles.order_by(o)) for o in ("id", EVENEMENTS.c.id.desc())}
+    if extremites == {None}:
+        return
+    secret = chaine.cle()
+    if chaine.nom_de_cle(secret) not in extremites:
+        raise chaine.mauvaise_cle()
+    numero, sceau = depart
+    for ligne in _lignes(connexion, *conditions):
+        numero += 1
+        if ligne.id != numero or ligne.sceau != chaine.sceau(secret, sceau, ligne):
+            if any(
+                autre.sceau == chaine.sceau(secret, sceau, autre._replace(id=numero))
+                for autre in _lignes(connexion, EVENEMENTS.c.id != numero)
+            ):
+                raise JournalAltere("deplace", numero)
+            raise JournalAltere(
+                "supprime" if ligne.id > numero else "modifie", min(ligne.id, numero)
+            )
+        sceau = ligne.sceau
+        yield ligne
+
+
+class _Index:
+    """Asks the index for every term, the way a search does, and expects exactly its events."""
+
+    def __init__(self, connexion: sa.Connection) -> None:
+        self.connexion = connexion
+        self.attendus: dict[str, list[str]] = defaultdict(list)
+        self.premier = self.dernier = self.total = self.verifies = 0
+
+    def ajouter(self, ligne: Ligne) -> None:
+        self.premier, self.dernier = self.premier or ligne.id, ligne.id
+        numero, termes = str(ligne.id), ligne.termes.split()
+        for terme in termes:
+            self.attendus[terme].append(numero)
+        self.total += len(termes)
+        if self.total - self.verifies > _TERMES_PAR_BLOC or len(self.attendus) > 50_000:
+            self._comparer()
+
+    def _comparer(self) -> None:
+        bornes = {"premier": self.premier, "dernier": self.dernier}
+        termes = json.dumps(list(self.attendus), ensure_ascii=False)
+        ecarts: set[str] = set()
+        for terme, trouves in self.connexion.execute(_POSTES, {"termes": termes, **bornes}):
+            if trouves != ",".join(self.attendus[terme]):
+                ecarts |= set(self.attendus[terme]) ^ set(trouves.split(",") if trouves else ())
+        if ecarts:
+            raise JournalAltere("cache", min(map(int, ecarts)))
+        self.attendus.clear()
+        self.premier, self.verifies = 0, self.total
+
+    def conclure(self, suivant: int) -> None:
+        self._comparer()
+        # Whoever cut the tail without cleaning the index left the proof there.
+        coupes = sa.text(
+            "SELECT 1 FROM recherche WHERE recherche MATCH :types AND rowid >= :suivant"
+        )
+        if self.connexion.scalar(coupes, {"types": f"_{index.Facette.TYPE}*", "suivant": suivant}):
+            raise JournalAltere("tronque", suivant)
+        indexes = self.connexion.scalar(sa.text("SELECT SUM(doc) FROM vocabulaire")) or 0
+        arbres = [
+            self.connexion.scalar(sa.text(f"PRAGMA integrity_check({table.name})"))
+            for table in (EVENEMENTS, COMPTEURS)
+        ]
+        if indexes != self.total or arbres != ["ok", "ok"]:
+            raise JournalAltere("index", 0)
+
+
+class _Totaux:
+    """Adds the events up again, a run of whole quarter-hours at a time."""
+
+    def __init__(self, connexion: sa.Connection) -> None:
+        self.connexion = connexion
+        self.cumul: compteurs.Cumul = {}
+        # The first event of each quarter-hour in the run.
+        self.premiers: dict[int, int] = {}
+        self.depuis = -(2**62)
+
+    def ajouter(self, ligne: Ligne) -> None:
+        if (quart := ligne.instant // QUART_US) not in self.premiers:
+            if len(self.cumul) > 10_000:
+                self.comparer(quart, ligne.id)
+            self.premiers[quart] = ligne.id
+        compteurs.cumuler(self.cumul, ligne, json.loads(ligne.contenu))
+
+    def comparer(self, fin: int, suivant: int) -> None:
+        requete = sa.select(COMPTEURS).where(
+            COMPTEURS.c.mesure.in_(compteurs.MESURES),
+            COMPTEURS.c.quart >= self.depuis,
+            COMPTEURS.c.quart < fin,
+        )
+        cle = len(Compteur._fields)
+        stockes = {ligne[:cle]: ligne[cle:] for ligne in self.connexion.execute(requete)}
+        if stockes != self.cumul:
+            quart = min(compteur[1] for compteur, _totaux in stockes.items() ^ self.cumul.items())
+            suivants = (numero for q, numero in self.premiers.items() if q >= quart)
+            raise JournalAltere("totaux", next(suivants, suivant))
+        self.cumul, self.premiers, self.depuis = {}, {}, fin
+
+
+def verifier(
+    point: PointDeControle | None = None, progres: Callable[[float], object] | None = None
+) -> Attestation:
+    """Reads one snapshot, without stopping writers. Raises `JournalAltere` at the first fault."""
+    fin = point_de_controle()
+    with tables.lecture() as connexion:
+        dernier = depart = ancrage(connexion)
+        totaux = _Totaux(connexion)
+        # PostgreSQL's index can only be changed through the sealed column that it is built on.
+        termes = _Index(connexion) if tables.sur_sqlite(connexion) else None
+        _confronter(point, depart)
+        for rang, ligne in enumerate(suivre_la_chaine(connexion, depart)):
+            dernier = PointDeControle(ligne.id, ligne.sceau)
+            _confronter(point, dernier)
+            totaux.ajouter(ligne)
+            if termes:
+                termes.ajouter(ligne)
+            if progres and fin and rang % 10_000 == 0:
+                progres(min(rang / max(fin.numero - depart.numero, 1), 1))
+        if point and point.numero > dernier.numero:
+            raise JournalAltere("tronque", dernier.numero + 1)
+        if termes:
+            termes.conclure(dernier.numero + 1)
+        totaux.comparer(2**62, dernier.numero + 1)
+    return Attestation(
+        evenements=dernier.numero - depart.numero,
+        purges=depart.numero,
+        dernier=dernier if dernier.numero else None,
+        point_purge=point is not None and point.numero < depart.numero,
+    )
+
+
+def _confronter(garde: PointDeControle | None, trouve: PointDeControle) -> None:
+    if garde and garde.numero == trouve.numero and garde != trouve:
+        raise JournalAltere("reecrit", garde.numero)

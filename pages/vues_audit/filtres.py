@@ -1,0 +1,157 @@
+"""The filter bar, and what it gives the active view."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from functools import partial
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import streamlit as st
+
+from audit import synthese
+from audit.contexte import Utilisateur
+from audit.recherche import Filtre
+from data.configuration import configuration
+from data.langue import N_, _
+from pages.vues_audit import adresse, libelles
+
+_JOURS = {"1": 1, "7": 7, "30": 30, "90": 90}
+_PERIODES = {
+    "1": N_("Aujourd'hui"),
+    "7": N_("7 derniers jours"),
+    "30": N_("30 derniers jours"),
+    "90": N_("90 derniers jours"),
+    "dates": N_("Entre deux dates"),
+}
+_PREMIER_JOUR, _DERNIER_JOUR = date(2000, 1, 1), date(2200, 1, 1)
+# Each filter's label, and what it reads when it is not set.
+_CHAMPS = {
+    "periode": (N_("Période"), N_("Depuis le début")),
+    "utilisateur": (N_("Utilisateur"), N_("Tous les utilisateurs")),
+    "source": (N_("Source"), N_("Toutes les sources")),
+    "type": (N_("Type d'événement"), N_("Tous les types")),
+    "issue": (N_("Issue de la demande"), N_("Toutes les issues")),
+    "verdict": (N_("Verdict"), N_("Tous les verdicts")),
+    "origine": (N_("Origine"), N_("Toutes les origines")),
+    "regle": (N_("Règle"), N_("Toutes les règles")),
+    "table": (N_("Table"), N_("Toutes les tables")),
+    "colonne": (N_("Colonne masquée"), N_("Toutes les colonnes")),
+}
+_LIBELLES = {
+    "periode": _PERIODES,
+    "type": libelles.TYPES,
+    "issue": libelles.ISSUES,
+    "verdict": libelles.VERDICTS,
+    "origine": libelles.ORIGINES,
+    "regle": libelles.CODES,
+}
+# These follow the auditor from view to view; the others belong to one view.
+COMMUNS = ("periode", "utilisateur", "source")
+PROPRES = (*(nom for nom in _CHAMPS if nom not in COMMUNS), "texte", "sujet")
+
+
+@dataclass(frozen=True)
+class Lecture:
+    """Who reads the page, from which time zone, and what they asked for."""
+
+    auditeur: Utilisateur
+    fuseau: tzinfo
+    filtre: Filtre
+
+
+def fuseau_du_navigateur() -> tzinfo:
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(st.context.timezone or "")
+    return timezone(timedelta(minutes=-(st.context.timezone_offset or 0)))
+
+
+def _titre_de_source(nom: str) -> str:
+    reglages = configuration().sources.get(nom)
+    return (reglages and reglages.titre) or nom
+
+
+def _choisir(nom: str, valeurs: Mapping[str, Iterable[str]]) -> str:
+    options = list(valeurs[nom])
+    format_: Callable[[str], str] = _titre_de_source if nom == "source" else str
+    if nom in _LIBELLES:
+        format_ = partial(libelles.nom, _LIBELLES[nom])
+    # A value that only the URL knows still filters: dropping it would show more than was asked.
+    if (choix := adresse.lire(nom)) and choix not in options:
+        options.append(choix)
+    titre, tous = _CHAMPS[nom]
+    st.selectbox(
+        _(titre),
+        options,
+        index=None,
+        format_func=format_,
+        placeholder=_(tous),
+        label_visibility="collapsed",
+        **adresse.lier(nom, choix or None),
+    )
+    return choix
+
+
+def _jour(nom: str, titre: str) -> date | None:
+    jour = None
+    with suppress(ValueError):
+        jour = min(max(date.fromisoformat(adresse.lire(nom)), _PREMIER_JOUR), _DERNIER_JOUR)
+    st.date_input(
+        titre,
+        None,
+        min_value=_PREMIER_JOUR,
+        max_value=_DERNIER_JOUR,
+        format="DD/MM/YYYY",
+        **adresse.lier(nom, jour),
+    )
+    return jour
+
+
+def _bornes(periode: str, fuseau: tzinfo) -> dict[str, datetime]:
+    du = au = None
+    if periode in _JOURS:
+        du = datetime.now(fuseau).date() - timedelta(_JOURS[periode] - 1)
+    elif periode == "dates":
+        with st.container(horizontal=True, width=420):
+            du, au = _jour("du", _("Premier jour")), _jour("au", _("Dernier jour"))
+        if du and au:
+            du, au = sorted((du, au))
+    jours = {"debut": du, "fin": au and au + timedelta(1)}
+    return {nom: datetime.combine(jour, time(), fuseau) for nom, jour in jours.items() if jour}
+
+
+def afficher_filtres(champs: Sequence[str], issues: Sequence[str], fuseau: tzinfo) -> Filtre:
+    """Draws `champs`, the filters that apply to the view: none acts without being shown."""
+    choix: dict[str, Any] = {}
+    if not champs:
+        return Filtre()
+    valeurs: dict[str, Iterable[str]] = {
+        **_LIBELLES,
+        **synthese.valeurs_de_filtre(),
+        "issue": issues,
+    }
+    with st.container(key="audit_filtres", horizontal=True, gap="xsmall"):
+        for nom in champs:
+            if nom == "texte":
+                choix[nom] = adresse.lire(nom)
+                st.text_input(
+                    _("Rechercher dans le journal"),
+                    placeholder=_("Mots d'une question, d'une requête ou d'une réponse"),
+                    icon=":material/search:",
+                    label_visibility="collapsed",
+                    **adresse.lier(nom, choix[nom]),
+                )
+            else:
+                choix[nom] = _choisir(nom, valeurs)
+        if any(choix.values()):
+            st.button(
+                _("Tout afficher"),
+                icon=":material/filter_alt_off:",
+                type="tertiary",
+                on_click=adresse.ecrire,
+                kwargs=dict.fromkeys((*COMMUNS, *PROPRES, "du", "au"), ""),
+            )
+    choix |= _bornes(choix.pop("periode"), fuseau)
+    type_ = choix.pop("type", "")
+    return Filtre(types=(type_,) if type_ else (), **choix)
