@@ -21,4 +21,5 @@ class Politique:
     @cached_property
     def version(self) -> str:
         """A short digest that changes with any rule."""
-        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:12]
+        regles = json.dumps(asdict(self), sort_keys=True, default=sorted)
+        return hashlib.sha256(regles.encode()).hexdigest()[:12]

@@ -75,7 +75,7 @@ class Garde:
         champs = controlee.champs_places(len(lecture.colonnes))
         return Execution(
             resultat={
-                "colonnes": [controlee.restituer(nom) for nom in lecture.colonnes],
+                "colonnes": controlee.entetes(lecture.colonnes),
                 "lignes": lecture.lignes,
                 "tronque": lecture.tronque,
                 "colonnes_masquees": list(controlee.colonnes_masquees),

@@ -25,6 +25,7 @@ _FONCTIONS = FONCTIONS["sqlite"] | {
 }
 _PANNES = ("BUSY", "LOCKED", "IOERR", "CORRUPT", "CANTOPEN", "NOTADB", "READONLY")
 _CELLULE_MAX = 32 << 20
+_VERSION = "PRAGMA schema_version"
 
 # An action, its table, its column or function, and the view that makes it.
 _Acces = tuple[int, str, str, str]
@@ -34,6 +35,7 @@ class MoteurSqlite(Moteur):
     erreurs = (sqlite3.Error, OverflowError)
     _con: sqlite3.Connection | None = None
     _empreinte: object = None
+    _version: object = None
     _permis: set[_Acces]
 
     @property
@@ -42,10 +44,16 @@ class MoteurSqlite(Moteur):
         return self._con
 
     def _actualiser(self) -> bool:
-        empreinte = self.adresse.empreinte()
-        if empreinte == self._empreinte:
-            return False
-        self._empreinte = None
+        # The file's own state tells that it was replaced; the version, that its tables changed.
+        empreinte = self.adresse.empreinte()[:1]
+        if empreinte != self._empreinte:
+            self._empreinte = self._version = None
+            self._ouvrir()
+            self._empreinte = empreinte
+        ancienne, self._version = self._version, self.con.execute(_VERSION).fetchall()
+        return ancienne != self._version
+
+    def _ouvrir(self) -> None:
         if self._con:
             self._con.close()
         uri = f"{Path(self.adresse.base).as_uri()}?mode=ro"
@@ -62,8 +70,6 @@ class MoteurSqlite(Moteur):
         # Their first use declares a table, which the authorizer would deny.
         for nom in _TABLES_VIRTUELLES:
             con.execute(f"SELECT * FROM {nom}('[]')").fetchall()
-        self._empreinte = empreinte
-        return True
 
     def _lire_catalogue(self, complet: bool) -> Catalogue:
         self.restreindre(None)
@@ -139,6 +145,7 @@ class MoteurSqlite(Moteur):
         table, nom = minuscules(table or ""), nom or ""
         permis = (
             action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE)
+            or (action, table, nom) == (sqlite3.SQLITE_PRAGMA, "schema_version", "")
             or (action == sqlite3.SQLITE_FUNCTION and nom in _FONCTIONS)
             or (action == sqlite3.SQLITE_READ and table.startswith(PREFIXE_RESERVE))
             or (action == sqlite3.SQLITE_READ and table in _TABLES_VIRTUELLES)

@@ -9,10 +9,18 @@ from garde_fous.erreurs import RequeteRefusee, forme_interdite
 from garde_fous.perimetre.noms import NomsSql
 from garde_fous.sql.champs import Sortie, TableLisible, combiner
 from garde_fous.sql.definitions import noms_cites, requete_de_vue
+from garde_fous.sql.fonctions import FONCTIONS
 from garde_fous.sql.lexique import nettoyer
 from garde_fous.sql.releve import Releve
 from garde_fous.sql.resolution import resoudre
 from garde_fous.sql.syntaxe import lire_arbre
+
+# Grouping or removing duplicates sorts the rows, by masked columns too.
+_MOTS_QUI_TRIENT = {"group", "distinct", "union", "over", "order"}
+_MOTS_QUI_SUIVENT_L_ORDRE = {
+    *("limit", "offset", "fetch", "row_number", "lag", "lead"),
+    *("group_concat", "string_agg", "array_agg", "json_agg", "json_group_array"),
+}
 
 
 @dataclass(frozen=True)
@@ -82,39 +90,41 @@ class Heritage:
         )
 
     def _vue(self, vue: TableLisible) -> Protection:
-        objet = vue.objet
         if not (self._masques or self._filtrees):
             return Protection(vue)
+        objet, dialecte = vue.objet, self._catalogue.dialecte
+        requete = requete_de_vue(objet.definition, dialecte)
         try:
-            requete = requete_de_vue(objet.definition, self._catalogue.dialecte)
             sortie, releve = self.lire(requete, objet.schema)
         except (RequeteRefusee, RecursionError):
-            # Unless the policy names the view itself, nobody has said what it may reveal.
-            decidee = vue.masquees or vue.filtree
-            return Protection(vue if decidee else replace(vue, obstacle="opaque"))
+            return self._vue_opaque(vue)
         champs = sortie.champs
         if sortie.ouverte or len(champs) != len(objet.colonnes):
             champs = [combiner(champs)] * len(objet.colonnes)
         masquees = vue.masquees | {
-            colonne.nom
-            for colonne, champ in zip(objet.colonnes, champs, strict=True)
-            if champ.masques
+            c.nom for c, champ in zip(objet.colonnes, champs, strict=True) if champ.masques
         }
         vue = replace(vue, masquees=masquees, cle=vue.cle if masquees.isdisjoint(vue.cle) else ())
-        obstacles = {table.obstacle for table in releve.tables}
-        if releve.masques_filtrants or "masque" in obstacles:
-            vue = replace(vue, obstacle="masque")
-        elif "opaque" in obstacles:
-            vue = replace(vue, obstacle="opaque")
-        elif not vue.filtree and any(t.filtree or t.obstacle for t in releve.tables):
-            vue = replace(vue, obstacle="filtre")
+        mots = noms_cites(requete, dialecte)
         heritee = any(self.protection(table.objet).ordre_revelateur for table in releve.tables)
-        # Grouping or removing duplicates sorts the rows, by masked columns too.
-        triee = bool(masquees) and bool(noms_cites(requete, releve.dialecte) & _MOTS_QUI_TRIENT)
-        return Protection(vue, heritee or triee or bool(releve.masques_triants))
+        obstacles = {table.obstacle for table in releve.tables}
+        suit_l_ordre = heritee and "order" not in mots and mots & _MOTS_QUI_SUIVENT_L_ORDRE
+        if releve.masques_filtrants or suit_l_ordre or "masque" in obstacles:
+            vue = replace(vue, obstacle="masque")
+        elif not vue.filtree and any(t.filtree or t.obstacle == "filtre" for t in releve.tables):
+            vue = replace(vue, obstacle="filtre")
+        elif "opaque" in obstacles or (
+            dialecte != "sqlite" and releve.appels - FONCTIONS[dialecte]
+        ):
+            # A user's function or macro may read any table. SQLite has none.
+            vue = self._vue_opaque(vue).table
+        triee = releve.masques_triants or (masquees and mots & _MOTS_QUI_TRIENT)
+        return Protection(vue, heritee or bool(triee))
 
-
-_MOTS_QUI_TRIENT = {"group", "distinct", "union", "over", "order"}
+    def _vue_opaque(self, vue: TableLisible) -> Protection:
+        """Readable only if the policy names the view itself, and so says what it may reveal."""
+        voulue = vue.objet in self._masques and not self._filtrees
+        return Protection(vue if vue.filtree or voulue else replace(vue, obstacle="opaque"))
 
 
 def _cle_presumee(objet: Objet) -> tuple[str, ...]:

@@ -83,8 +83,13 @@ class Perimetre:
             self._brouiller_l_ordre(table) if protection.ordre_revelateur else ("", "")
         )
         conditions = [self._condition(table, filtre) for filtre in self._filtres.get(objet, [])]
-        # NOT INDEXED also forbids the temporary index of a join, unless the rows are copied first.
-        cloturee = conditions or tri or (sans_index and not objet.cle_est_rowid)
+        # The fence also keeps a sort, which only PostgreSQL would respect without it; and it gives
+        # back to a join the temporary index that NOT INDEXED forbids.
+        cloturee = (
+            conditions
+            or (tri and self.catalogue.dialecte != "postgres")
+            or (sans_index and not objet.cle_est_rowid)
+        )
         morceaux = [
             f"SELECT {colonnes} FROM {table.sql}",
             sans_index,

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from data.langue import _
 from data.structure import Dialecte, citer
-from garde_fous.catalogue import minuscules
+from garde_fous.catalogue import PREFIXE_RESERVE, minuscules
 from garde_fous.erreurs import RequeteRefusee, forme_interdite
 from garde_fous.perimetre import Perimetre
 from garde_fous.resultat import Avertissement, Parametre
@@ -30,6 +30,7 @@ class RequeteControlee:
     colonnes_masquees: tuple[str, ...]
     avertissements: tuple[Avertissement, ...]
     valeurs_cherchees: list[ValeurCherchee]
+    racine: exp.Expr
     sortie: Sortie
     retouches: list[Retouche]
 
@@ -39,6 +40,15 @@ class RequeteControlee:
             return self.sortie.champs
         # Positions are unknown: one constant column makes them all suspect.
         return [Champ(constant=any(champ.constant for champ in self.sortie.champs))] * nombre
+
+    def entetes(self, noms: list[str]) -> list[str]:
+        """DuckDB names a subquery's column by printing it anew, with the policy's text inside."""
+        entetes = [self.restituer(nom) for nom in noms]
+        elements = self.racine.selects if isinstance(self.racine, exp.Query) else []
+        for rang, entete in enumerate(entetes):
+            if PREFIXE_RESERVE in entete:
+                entetes[rang] = elements[rang].sql() if len(elements) == len(noms) else "(SELECT …)"
+        return entetes
 
     def restituer(self, texte: str) -> str:
         """Puts the author's names back in a header or an error that quotes the rewritten query."""
@@ -80,6 +90,7 @@ def controler(
         ),
         avertissements=tuple(dict.fromkeys(releve.avertissements)),
         valeurs_cherchees=releve.valeurs_cherchees,
+        racine=arbre.racine,
         sortie=sortie,
         retouches=sorted(releve.retouches, key=lambda retouche: -len(retouche.texte)),
     )

@@ -118,7 +118,7 @@ class Expressions:
     def _rowid(self, nom: str, portee: Portee, table: str) -> Champ | None:
         """Under a mask or a filter it would count hidden rows, or be the masked key itself."""
         relations = portee.relations_nommees(table)[:1] if table else portee.relations
-        libres = [r.table and not r.table.remplacee for r in relations]
+        libres = [r.table and not (r.table.remplacee or r.table.masquees) for r in relations]
         return INCONNU._replace(nom=nom) if nom == "rowid" and libres and all(libres) else None
 
     def _sous_requete(self, noeud: exp.Expr, portee: Portee) -> Champ:
@@ -180,10 +180,15 @@ class Expressions:
             return combiner([self.lire(cible, portee), self.lire(noeud.expression, portee)])
         variables = noeud.expressions or [noeud.expression, noeud.args.get("position")]
         locales = {self._releve.cle(variable): Champ() for variable in variables if variable}
-        return combiner(self._enfants(noeud, Portee(portee, alias=locales)))
+        champs = self._enfants(noeud, Portee(portee, alias=locales))
+        if isinstance(noeud, exp.Lambda) and not noeud.args.get("colon"):
+            # In DuckDB `a -> 'b'` may just as well read the JSON column a.
+            champs += filter(None, map(portee.colonne, locales))
+        return combiner(champs)
 
     def _appel(self, noeud: exp.Anonymous, portee: Portee) -> Champ:
         nom = noeud.name.lower()
+        self._releve.appels.add(nom)
         arguments = [
             # `count(*)` and `count(c.*)` read no value.
             Champ() if nom == "count" and _est_une_etoile(argument) else self.lire(argument, portee)

@@ -30,6 +30,7 @@ class Releve:
     annuaire: Annuaire
     tables: list[TableLisible] = field(default_factory=list)
     colonnes_lues: set[tuple[TableLisible, str]] = field(default_factory=set)
+    appels: set[str] = field(default_factory=set)
     retouches: list[Retouche] = field(default_factory=list)
     # Masked columns that choose rows, that only sort them, and that only tell duplicates apart.
     masques_filtrants: set[str] = field(default_factory=set)

@@ -103,6 +103,9 @@ class Reserve:
     """Holds the teams, and the one thread that enforces deadlines and lets idle workers go."""
 
     def __init__(self) -> None:
+        self.repartir_de_zero()
+
+    def repartir_de_zero(self) -> None:
         self.verrou = RLock()
         self._equipes: dict[tuple[Adresse, str], Equipe] = {}
         self._actives: set[Equipe] = set()
@@ -158,3 +161,6 @@ class Reserve:
 
 reserve = Reserve()
 atexit.register(reserve.congedier)
+if hasattr(os, "register_at_fork"):
+    # A forked child that shared its parent's pipes would read its parent's results.
+    os.register_at_fork(after_in_child=reserve.repartir_de_zero)

@@ -18,7 +18,7 @@ from garde_fous.erreurs import memoire_depassee, trop_complexe
 from garde_fous.garde import Garde
 from garde_fous.travailleurs.processus import INTERROMPRE
 
-REPOS_S = 1
+REPOS_S = 3
 # Python, the parser and a driver need this much before any query.
 MEMOIRE_MIN_MO = 256
 
@@ -38,6 +38,7 @@ class Service:
                         self._demandes.put(message)
                     elif self._garde:
                         self._garde.moteur.interrompre()
+            # A server should stop its query too, but may not answer.
             Timer(2, os._exit, [0]).start()
             if self._garde:
                 self._garde.moteur.interrompre()

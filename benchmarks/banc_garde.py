@@ -1,0 +1,53 @@
+"""What the SQL guard adds to a small query, and to an aggregate over 10 million DuckDB rows."""
+
+import sqlite3
+import statistics
+from collections.abc import Callable, Iterable
+from contextlib import closing
+
+import duckdb
+
+import garde_fous
+from benchmarks.mesure import Mesure, duree_ms
+from data.environnement import dossier
+
+PETITE = """SELECT c.region, count(*) AS n FROM clients c JOIN commandes o ON o.client_id = c.id
+    WHERE o.statut = 'livree' GROUP BY c.region ORDER BY n DESC"""
+GRANDE = """SELECT region, year(jour) AS annee, sum(montant), count(*) FROM ventes
+    WHERE canal = 'canal 1' GROUP BY ALL ORDER BY ALL"""
+CREATION = """CREATE TABLE ventes AS SELECT i AS id, 'client ' || i % 100000 AS client,
+    'region ' || hash(i) % 13 AS region, 'canal ' || i % 3 AS canal,
+    DATE '2020-01-01' + (i % 2000)::INT AS jour, (hash(i) % 100000 / 100)::DECIMAL(9, 2) AS montant
+    FROM range(10000000) t(i)"""
+
+
+def en_alternance(
+    gardee: Callable[[], object], brute: Callable[[], object], tours: int
+) -> tuple[float, float]:
+    """Both medians, taken in turns so that they bear the same noise."""
+    durees = [(duree_ms(gardee), duree_ms(brute)) for _tour in range(tours)]
+    return statistics.median(d[0] for d in durees), statistics.median(d[1] for d in durees)
+
+
+def mesurer() -> Iterable[Mesure]:
+    demo = garde_fous.connecter("ventes")
+    with closing(sqlite3.connect(demo.adresse.base)) as sqlite:
+        avec, sans = en_alternance(
+            lambda: garde_fous.executer(demo, PETITE),
+            lambda: sqlite.execute(PETITE).fetchall(),
+            301,
+        )
+    yield Mesure("Time added by the SQL guard to a join on the demo", avec - sans, "ms", 3)
+
+    fichier = dossier() / "grande.duckdb"
+    with duckdb.connect(fichier) as creation:
+        creation.execute(CREATION)
+    grande = garde_fous.connecter(fichier, garde_fous.Politique(["ventes"], ["ventes.client"]))
+    with duckdb.connect(fichier, read_only=True) as brute:
+        avec, sans = en_alternance(
+            lambda: garde_fous.executer(grande, GRANDE),
+            lambda: brute.execute(GRANDE).fetchall(),
+            21,
+        )
+    grande.close()
+    yield Mesure("Aggregate over 10 million DuckDB rows, against unguarded", avec, "ms", 1.2, sans)
