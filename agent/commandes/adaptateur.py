@@ -68,6 +68,8 @@ class Adaptateur:
     def __init__(self, client: httpx.Client, *, delai_s: float, pause_s: float) -> None:
         self._client = client
         self._delai_s = delai_s
+        # By user, since a service may ration each of them: when its last Retry-After ends.
+        self._reprises: dict[str, float] = {}
         self._disjoncteur = CircuitBreaker(
             failure_threshold=ECHECS_AVANT_COUPURE,
             recovery_timeout=pause_s,
@@ -95,12 +97,17 @@ class Adaptateur:
             )
             inscrire(contexte, appel)
 
+        qui = contexte.utilisateur.id
         try:
             if self._disjoncteur.opened:
                 raise ServiceIndisponible("disjoncteur", self._disjoncteur.open_remaining)
+            if (attente_s := self._reprises.get(qui, 0) - time.monotonic()) > 0:
+                raise ServiceIndisponible("surcharge", attente_s)
             with self._disjoncteur:
                 suivi = essais(self._demander, contexte, reference)
         except ServiceIndisponible as echec:
+            if echec.attente_s and echec.issue != "disjoncteur":
+                self._reprises[qui] = time.monotonic() + echec.attente_s
             noter(echec.issue)
             raise
         noter("ok" if suivi else "introuvable")

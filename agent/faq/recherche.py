@@ -36,7 +36,7 @@ class Documentation:
 
     def __init__(self, faq: Faq, modele: str = "") -> None:
         self.faq = faq
-        # A question asked in an entry's very words always finds it: the first, if several share them.
+        # An entry's very words always find it, or the first entry that has them.
         self.formulations = {
             tuple(decouper(phrase)): id_
             for id_, entree in reversed(faq.entrees.items())

@@ -11,6 +11,7 @@ from audit import recherche
 from audit.contexte import Contexte, Utilisateur
 from data.erreurs import ErreurConfiguration, ErreurVigie, Refus
 from data.langue import en_langue
+from tests.outillage.agent import evenements
 from tests.outillage.serveur import port_libre
 from tests.outillage.service_commandes import JETON, Reponse, regler_service, service_scripte, suivi
 
@@ -21,10 +22,6 @@ REFERENCE = "CMD-000123"
 
 def contexte(nom="ana", role="analyste"):
     return Contexte(Utilisateur(nom, role), "ventes")
-
-
-def evenements(type_):
-    return [e.evenement for e in recherche.parcourir() if e.evenement.type == type_]
 
 
 def echec():
@@ -113,9 +110,8 @@ def test_sans_filtre_une_commande_plus_recente_que_la_base_est_trouvee(service):
 @pytest.mark.parametrize(
     "restriction", ['tables = ["produits"]', 'colonnes_masquees = ["commandes.statut"]']
 )
-def test_le_service_ne_contourne_ni_une_table_cachee_ni_un_masque(dossier, service, restriction):
-    with (dossier / "vigie.toml").open("a", encoding="utf-8") as fichier:
-        fichier.write(f"\n[roles.restreint.sources.ventes]\n{restriction}\n")
+def test_le_service_ne_contourne_ni_une_table_cachee_ni_un_masque(regler, service, restriction):
+    regler(f"[roles.restreint.sources.ventes]\n{restriction}")
     with pytest.raises(Refus) as refus:
         consulter(contexte(role="restreint"), REFERENCE)
     assert refus.value.code == "acces_refuse"
@@ -185,8 +181,10 @@ def test_une_longue_attente_est_annoncee_et_non_ecourtee(service, en_date):
     service.script.append(
         Reponse(503, entetes={"Retry-After": dans_une_heure if en_date else "3600"})
     )
-    assert echec().attente_s == pytest.approx(3600, abs=120)
+    assert [echec().attente_s, echec().attente_s] == pytest.approx([3600, 3600], abs=120)
     assert len(service.recues) == 1
+    service.script[0] = suivi()
+    assert consulter(contexte("bob"), REFERENCE) == EXPEDIEE
 
 
 def test_le_disjoncteur_s_ouvre_puis_se_referme(service, monkeypatch):

@@ -92,9 +92,8 @@ def test_la_recherche_lexicale_tient_ses_mesures():
     verifier_les_mesures(0.8, 0.9)
 
 
-def test_les_definitions_du_catalogue_suivent_la_politique(dossier):
-    with (dossier / "vigie.toml").open("a", encoding="utf-8") as fichier:
-        fichier.write('\n[roles.achats.sources.ventes]\ntables = ["produits"]\n')
+def test_les_definitions_du_catalogue_suivent_la_politique(regler):
+    regler('[roles.achats.sources.ventes]\ntables = ["produits"]')
     assert ids("Comment est calculé le taux de remise ?")[0] == "DEF-taux_remise"
     assert "DEF-taux_remise" not in ids("Comment est calculé le taux de remise ?", "achats")
 

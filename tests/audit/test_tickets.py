@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from audit import journal, recherche, tickets
+from audit import journal, recherche, stockage, tickets
 from audit.contexte import Contexte, Utilisateur
 from audit.stockage import StockageIndisponible
 from data.erreurs import Refus
@@ -70,6 +70,17 @@ def test_un_double_clic_ou_une_reprise_donne_un_seul_ticket():
     assert {ticket.numero for ticket in [*ouverts, proposer()]} == {"T-0001"}
     assert actions() == ["ouvert"]
     assert ouvrir(resume="Autre besoin").numero == "T-0002"
+
+
+def test_sur_postgresql_des_confirmations_simultanees_se_numerotent(base_postgres, monkeypatch):
+    monkeypatch.setenv("VIGIE_STOCKAGE", base_postgres)
+    ids = [proposer(resume=f"Besoin {rang}").id for rang in range(3)]
+    with ThreadPoolExecutor(6) as fils:
+        ouverts = list(fils.map(lambda id_: tickets.confirmer(ANA, id_), ids * 2))
+    tickets.repondre(AUDITEUR, ouverts[0].id, "Accordé.")
+    assert [ticket.numero for ticket in tickets.lister(ANA)] == ["T-0003", "T-0002", "T-0001"]
+    assert actions() == ["ouvert"] * 3 + ["repondu"]
+    stockage.fermer()
 
 
 def test_un_redemarrage_donne_le_meme_ticket():
