@@ -109,7 +109,7 @@ def _dans_un_texte(nombre: Nombre, dossier: Dossier) -> Source | None:
             unites = {nombre.unite, donne.unite}
             # An amount may be asked or told without its currency; an id never gains one.
             montant = unites == {"", "monnaie"} and (donne.nuance or not _designe(donne))
-            memes_unites = len(unites) == 1 or montant
+            memes_unites = len(unites) == 1 or (montant and source.origine == "question")
             if donne.code or not memes_unites or not any(nombre.vaut(v) for v, _ in donne.lectures):
                 continue
             if annee(donne) and mots.ANNEE_AVANT.search(donne.avant):
@@ -182,6 +182,8 @@ def _enumere(phrase: Phrase, tableau: Tableau) -> bool:
         return False
     if not (mots.DETERMINANT.search(nombre.avant) or mots.OUVERTURE.fullmatch(nombre.avant)):
         return False
+    if nombre.en_lettres and nombre.valeur < min(len(phrase.figures), tableau.total):
+        return True
     annonce = nombre.texte.net[phrase.debut : phrase.fin].rstrip().endswith(":")
     reperes = phrase.tous_les_reperes if annonce or nombre.avant.strip() else phrase.reperes
     noms: dict[str, set[object]] = {}
@@ -207,7 +209,7 @@ def _calcul(nombre: Nombre, tableau: Tableau) -> bool:
     if nombre.unite == "%":
         taux = {abs(operande - base) * 100 for operande in operandes for base in (0, 1)}
         return bool(mots.TAXE.search(nombre.avant + nombre.apres)) and any(map(nombre.vaut, taux))
-    if nombre.nu and nombre.valeur in (1, 100) and nombre.valeur in tableau.requete.nombres:
+    if nombre.nu and nombre.valeur in (0, 1, 100) and nombre.valeur in tableau.requete.nombres:
         en_formule = mots.FORMULE.search(nombre.texte.phrase(nombre.debut))
         if en_formule and not mots.PLURIEL.match(nombre.apres):
             return True

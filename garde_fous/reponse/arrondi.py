@@ -7,6 +7,7 @@ from garde_fous.reponse.nombres import Lecture, Nombre
 _ECART_AVOUE = 0.10
 _ECART_TACITE = 0.01
 _ECART_D_UNE_EXPRESSION = 0.06
+_PORTEE_D_UNE_BORNE = 0.25
 _BRUIT_FLOTTANT = 1e-12
 
 
@@ -40,9 +41,10 @@ def _chiffres(nombre: Nombre, lecture: Lecture) -> tuple[float, float]:
     if nombre.nuance in ("plus", "moins"):
         stricte = significatifs < 4 and mots.BORNE_STRICTE.search(nombre.avant)
         jeu = 0 if stricte or pas > valeur else marge
+        portee = max(pas_rond, valeur * _PORTEE_D_UNE_BORNE if significatifs <= 2 else 0)
         if nombre.nuance == "plus":
-            return valeur - jeu, valeur + pas_rond
-        return max(valeur - pas_rond, valeur / 2), valeur + jeu
+            return valeur - jeu, valeur + portee
+        return max(valeur - portee, valeur / 2), valeur + jeu
     if nombre.nuance == "environ":
         marge = max(marge, min(pas_rond / 2, valeur * _ECART_AVOUE))
         return valeur - marge, valeur + max(marge, pas if significatifs >= 4 else 0)

@@ -127,6 +127,8 @@ class Phrase:
             pareilles = [autre.debut for autre in self.figures if autre.unite == nombre.unite]
             apparies = len(pareilles) == len(reperes) and nombre.debut in pareilles
             return apparies and reperes[pareilles.index(nombre.debut)] not in siens
+        if siens and mots.OPPOSITION.match(self.texte.net, nombre.fin):
+            return False  # `A dépasse B (12 contre 7)`: the second figure will tell a swap.
         if colonne.formule.difference:
             # A change is told against another row, which it may well stand beside.
             reperes = [r for r in reperes if r in siens or not self._precede(mots.REFERENCE, r)]
@@ -192,10 +194,10 @@ class Phrase:
         autres = [repere for repere in self.reperes if sujet.fin <= repere.debut < nombre.debut]
         if autres and self.texte.net[sujet.fin :].lstrip().startswith(":"):
             return False  # In `2024 : web 804, boutique 474`, the year holds for both.
-        for figure in self._figures_entre(sujet.fin, nombre.debut):
+        for figure in self._figures_entre(self.debut, nombre.debut):
             source = self.sources.get(figure.debut)
             meme_colonne = source and source == colonne.source(source.ligne or 0)
-            if meme_colonne or (figure.unite and figure.unite == nombre.unite):
+            if meme_colonne or (figure.unite == nombre.unite != "" and figure.debut > sujet.debut):
                 return True
         return False
 

@@ -46,7 +46,8 @@ def _conversions(nombre: Nombre, colonne: Colonne) -> list[tuple[float, float]]:
     if nombre.unite == "fois":
         rapport = formule.quotient or not nombre.en_lettres
         return [(0.01 if pourcentage else 1, int(formule.difference))] if rapport else []
-    if nombre.unite == "rang" or (nombre.unite == "monnaie" and pourcentage and formule.quotient):
+    taux = pourcentage and formule.quotient and not mots.SUR_CENT.search(nombre.texte.net)
+    if nombre.unite == "rang" or (nombre.unite == "monnaie" and taux):
         return []
     facteurs = [1.0]
     if nombre.echelle > 1:

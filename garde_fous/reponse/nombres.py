@@ -26,7 +26,7 @@ _ECHELLE = "|".join(sorted(_ECHELLES, key=len, reverse=True))
 _SUFFIXE = re.compile(
     rf"(?P<demi> et demie?| and a half)?"
     rf"(?:[ -]?(?P<echelle>{_ECHELLE})(?:(?=eur\b)|(?![a-z'])))?(?P<puis_demi> et demi)?"
-    r"(?:(?P<pourcent> {0,2}(?:%|pour ?cents?\b|per ?cent\b|pct\b))"
+    r"(?:(?P<pourcent> {0,2}(?:[%‰]|pour ?cents?\b|per ?cent\b|pct\b))"
     r"|(?P<points>[ -]?(?:percentage[ -])?(?:points?|pts?|pp)\b)"
     rf"|(?P<monnaie> ?(?:d'|de )?(?:{_MONNAIE})(?!\d))"
     r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l[ea]\b|more"
@@ -42,7 +42,7 @@ _CHIFFRES = re.compile(
 )
 _PART = "|".join(PARTS)
 _LETTRES = re.compile(
-    rf"\b(?:(?:(?P<dessus>une?|one|a|deux|two|trois|quatre|four(?=.fifths)"
+    rf"\b(?:(?:(?P<dessus>une?|one|a|deux|trois|quatre|(?:two|four)(?!.quarter)"
     r"|(?<!the )(?<!first )(?<!last )three)[ -]|(?=moitie|half))"
     rf"(?P<part>{_PART})s?(?: a (?P<de>million|billion))?"
     rf"|(?:une?|one|1)(?: [a-z]+)? (?:sur|in|out of) (?P<sur>{EN_LETTRES}|\d{{1,2}}(?![\d.,]| \d))"
@@ -168,7 +168,7 @@ def _partager(gauche: Nombre, droit: Nombre) -> None:
         gauche.nuance_imposee, droit.nuance_imposee = "plus", "moins"
 
 
-def _multiplier(lectures: list[Lecture], echelle: int) -> list[Lecture]:
+def _multiplier(lectures: list[Lecture], echelle: float) -> list[Lecture]:
     return [Lecture(valeur * echelle, pas * echelle) for valeur, pas in lectures]
 
 
@@ -222,6 +222,8 @@ def _completer(nombre: Nombre) -> Nombre:
         ecrite = nombre.texte.extrait(*suite.span("echelle"))
         if ecrite in ("m", "mn", "g") and not (nombre.unite or suite["monnaie"]):
             nombre.lectures += sans_echelle
+    if suite[0].endswith("‰"):
+        nombre.lectures = _multiplier(nombre.lectures, 0.1)
     unites: dict[str, Unite] = {
         "pourcent": "%",
         "points": "points",

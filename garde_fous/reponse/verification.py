@@ -149,15 +149,21 @@ class _Examen:
 
     def _anodin(self, nombre: Nombre) -> bool:
         """Numbers that speak of the query or of the sentence, not of the data."""
+        derniers = self.dossier.tableaux[:1]
         if nombre.code == "seul":
-            return not any(tableau.requete.ligne_unique for tableau in self.dossier.tableaux[:1])
+            # `un seul client` is a figure when it is the answer to a count.
+            reponse = not self.texte.bornes_de_phrase(nombre.debut)[0]
+            return not (reponse and any(tableau.requete.ligne_unique for tableau in derniers))
+        tables = any(len(tableau.execution.tables) == nombre.valeur for tableau in derniers)
         petit = nombre.nu and nombre.valeur <= _PETIT_NOMBRE
         designe = petit and mots.DETERMINANT.search(nombre.avant)
         return bool(
             nombre.code in _SIGLES
             or (petit and nombre.valeur <= 1 and nombre.nuance == "plus")
             or (petit and mots.DECIMALES.match(nombre.apres))
-            or (petit and nombre.en_lettres and mots.VOCABULAIRE_SQL.match(nombre.apres))
+            or (
+                petit and (nombre.en_lettres or tables) and mots.VOCABULAIRE_SQL.match(nombre.apres)
+            )
             or (designe and nombre.en_lettres and nombre.valeur == 2)
         )
 

@@ -103,14 +103,17 @@ AFFIRMATION = re.compile(
     r"|you have|total of|amounts? to)(?: [a-z]+)? (?:plus d|moins d|au moins|over|more|at l|under)"
 )
 OPERATION_AVANT = avant(
-    r"(?:multipli|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]|x|base|sur"
+    r"(?:multipli|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]|x|base|sur|every|per|out of"
     r"|(?:coefficient|facteur|factor)(?: de| of)?"
 )
 TAXE = parmi(r"tva|vat|taxe?s?|hypothese|assum\w+|suppos\w+")
 DEMANDE = parmi(r"demand\w+|au lieu|asked|requested|instead|que|only|seule?s?")
 OUVERTURE = re.compile(r" *(?:seule?s |only )?")
-FORMULE = re.compile(r"[×÷=]| / ")
+FORMULE = re.compile(
+    r"[×÷=]| / |\b(?:sinon|otherwise|else|case|coalesce|nullif|rempla\w+|replac\w+|division)\b"
+)
 LIGNES = apres(r"(?:seule?s? |single )?(?:lignes?|rows?|resultats?|results?|enregistrements?)")
+SUR_CENT = parmi(r"(?:sur|every|per|out of) [€$£]?100")
 SOMME = parmi(r"total\w*|somme|sum\w*|ensemble|add up")
 MOYENNE = parmi(r"moyenne|average|median\w*")
 DECIMALES = apres(r"decimal\w*|chiffres apres|dp")
@@ -130,7 +133,7 @@ PLURIEL = re.compile(
     r"[a-z]+[sx]\b"
 )
 DENOMBREMENT = avant(
-    r"il y a(?: eu)?|compte|comptons|avons|avez|total de|enregistre|avec|soit|are|were|ha[sdv]e?"
+    r"il y a(?: eu)?|compte|comptons|avons|avez|total de|enregistre|avec|soit|there (?:are|were)|ha[sdv]e?"
     r"|total of|with|recorded|placed"
 )
 
@@ -164,6 +167,8 @@ COLLE_AVANT = re.compile(r"[ \t:(|=—→-]*")
 LIE_AVANT = re.compile(r",? (?:avec|with|at|a) (?:[a-z' ]{0,24} )?")
 COLLE_APRES = re.compile(
     r"(?: [a-z']+){0,2} (?:pour|en|for|in|au|a|sur|via|chez) (?:l[ea]s? |l'|the )?(?:[a-z]+ )?"
+    r"| (?:(?!vs|versus|puis|apres|sans|hors|plus|dans)[a-z]+s )?(?:ont ete |sont |were |are )?"
 )
+OPPOSITION = re.compile(r"(?: [a-z]+)?,? (?:contre|vs\.?|versus|against) [€$£]?\d")
 POINT_DE_DEPART = re.compile(r"(?: [a-z]+)? (?:a|to|→|->) [€$£]?\d")
 IDENTIFIANT_AVANT = avant(r"id|identifiant|numero|number|no|n ?°|\S*#|customer|order|product")

@@ -14,6 +14,9 @@ from data.erreurs import ErreurVigie
 
 _PONCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
+# In `www.` and `--`, and before an opening emoji, which an alert would take for its icon.
+_JOINTURES = re.compile(r"(?<=www)(?=\\\.)|(?<=\\-)(?=\\-)|^(?=[^\w\\])", re.IGNORECASE)
+
 
 def paragraphe(texte: str, *, discret: bool = False) -> None:
     classe = "vigie-texte vigie-discret" if discret else "vigie-texte"
@@ -28,11 +31,11 @@ def etiquette(texte: str) -> str:
     """
 
     def neutraliser(signe: re.Match[str]) -> str:
-        joint = "\N{WORD JOINER}" if signe[0] in ":@<>" else ""
+        joint = "\N{WORD JOINER}" if signe[0] in ":@<>~" else ""
         return f"{joint}\\{signe[0]}{joint}"
 
     ligne = _PONCTUATION.sub(neutraliser, " ".join(texte.split()))
-    return re.sub(r"(?i)(?<=www)(?=\\\.)|(?<=\\-)(?=\\-)", "\N{WORD JOINER}", ligne)
+    return _JOINTURES.sub("\N{WORD JOINER}", ligne)
 
 
 def alerte(texte: str, niveau: Literal["error", "warning", "info", "success"] = "info") -> None:

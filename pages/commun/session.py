@@ -91,9 +91,10 @@ def _ouvrir_session(personne: Identite) -> Utilisateur:
         )
         journal.inscrire(Contexte(utilisateur), evenement)
         if precedent is not None:
-            # What the pages kept was read under the previous role.
+            # What the pages kept, in the session or the URL, was read under the previous role.
             for cle in set(st.session_state) - compte.CLES_DU_COMPTE:
                 del st.session_state[cle]
+            st.query_params.from_dict({})
         st.session_state["session_utilisateur"] = utilisateur
     return utilisateur
 
