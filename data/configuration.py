@@ -120,6 +120,14 @@ class Configuration(Reglages):
             raise ValueError(_("source inconnue : {noms}").format(noms=", ".join(inconnues)))
         return self
 
+    @model_validator(mode="after")
+    def _roles_distincts(self) -> Self:
+        # Its restrictions would go to a new role that nobody has.
+        for nom in self.roles.keys() - ROLES_DE_BASE.keys():
+            if (de_base := nom.lower().removesuffix("s")) in ROLES_DE_BASE:
+                raise ValueError(_("le rôle {nom} s'écrit {exact}").format(nom=nom, exact=de_base))
+        return self
+
     @property
     def tous_les_roles(self) -> dict[str, Role]:
         """A built-in role keeps its rights when the file only gives it groups or sources."""

@@ -77,44 +77,42 @@ class Edition:
 
     def definir(self, chemin: Sequence[str], valeur: object) -> None:
         """Sets a key, and removes it when `valeur` is None. What does not change is not touched."""
-        tables = chemin[:-1]
-        table: Any = self._document
         try:
-            for rang, nom in enumerate(tables, 1):
-                if nom not in table:
-                    if valeur is None:
-                        return
-                    table[nom] = _nouvelle_table(table, intermediaire=rang < len(tables))
-                table = table[nom]
-            self._ecrire(table, chemin, valeur)
+            if valeur is None:
+                (self._chercher(chemin[:-1]) or {}).pop(chemin[-1], None)
+            elif isinstance(valeur, Mapping):
+                for cle in dict.fromkeys([*self._table(chemin), *valeur]):
+                    self.definir([*chemin, cle], valeur.get(cle))
+            else:
+                _ecrire(self._table(chemin[:-1]), chemin[-1], valeur)
         except TOMLKitError as cause:
             raise self._disposition_refusee() from cause
 
     def retirer_en_gardant_la_table(self, chemin: Sequence[str]) -> None:
         """For a role's `sources`: empty, it opens none of them; absent, it would open them all."""
         self.definir(chemin, None)
-        table: Any = self._document
-        for nom in chemin[:-1]:
-            table = table.get(nom, {})
-        if not table:
-            self.definir(chemin[:-1], None)
-            self.definir(chemin[:-1], {})
+        # A table with no header of its own disappears from the text with its last child.
+        self._document = tomlkit.parse(self._document.as_string())
+        self._table(chemin[:-1])
 
-    def _ecrire(self, table: Any, chemin: Sequence[str], valeur: object) -> None:
-        cle = chemin[-1]
-        if valeur is None:
-            table.pop(cle, None)
-        elif isinstance(valeur, Mapping):
-            if cle not in table:
-                table[cle] = _nouvelle_table(table, intermediaire=False)
-            for sous_cle in dict.fromkeys([*table[cle], *valeur]):
-                self.definir([*chemin, sous_cle], valeur.get(sous_cle))
-        elif isinstance(valeur, list):
-            if cle not in table:
-                table[cle] = tomlkit.array()
-            _ajuster(table[cle], valeur)
-        elif table.get(cle) != valeur:
-            table[cle] = valeur
+    def _chercher(self, chemin: Sequence[str]) -> Any:
+        table: Any = self._document
+        for nom in chemin:
+            table = None if table is None else table.get(nom)
+        return table
+
+    def _table(self, chemin: Sequence[str]) -> Any:
+        if self._chercher(chemin) is None:
+            parents = (self._chercher(chemin[:rang]) for rang in range(len(chemin)))
+            if any(isinstance(parent, InlineTable) for parent in parents):
+                self._table(chemin[:-1])[chemin[-1]] = tomlkit.inline_table()
+            else:
+                # At the end: beside its siblings, it would part the next table from its comment.
+                titre = f"[{tomlkit.key(list(chemin)).as_string()}]"
+                self._document = tomlkit.parse(
+                    f"{self._document.as_string().rstrip()}\n\n{titre}\n"
+                )
+        return self._chercher(chemin)
 
     def _disposition_refusee(self) -> ErreurConfiguration:
         return ErreurConfiguration(
@@ -152,10 +150,13 @@ class Edition:
         self._sur_disque = texte
 
 
-def _nouvelle_table(parent: object, *, intermediaire: bool) -> Any:
-    if isinstance(parent, InlineTable):
-        return tomlkit.inline_table()
-    return tomlkit.table(is_super_table=intermediaire)
+def _ecrire(table: Any, cle: str, valeur: object) -> None:
+    if isinstance(valeur, list):
+        if cle not in table:
+            table[cle] = tomlkit.array()
+        _ajuster(table[cle], valeur)
+    elif table.get(cle) != valeur:
+        table[cle] = valeur
 
 
 def _ajuster(liste: Any, valeurs: list[str]) -> None:

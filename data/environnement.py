@@ -20,8 +20,15 @@ RACINE = Path(__file__).resolve().parent.parent
 def charger_env() -> None:
     """Reads `.env` in the current folder, then beside `app.py`. The first value set wins."""
     for fichier in (Path.cwd() / ".env", RACINE / ".env"):
-        if fichier.is_file():
+        if not fichier.is_file():
+            continue
+        try:
             load_dotenv(stream=StringIO(lire_texte(fichier)))
+        except ValueError as cause:
+            raise ErreurConfiguration(
+                _("Le système refuse un caractère du fichier {fichier}.").format(fichier=fichier),
+                _("Enregistrez-le en UTF-8, et lancez Vigie avec PYTHONUTF8=1."),
+            ) from cause
 
 
 def variable(nom: str) -> str:

@@ -34,7 +34,10 @@ def lire_toml(fichier: Path) -> dict[str, object]:
             _("Le fichier {fichier} n'est pas du TOML valide : {cause}.").format(
                 fichier=fichier, cause=cause
             ),
-            _("Corrigez la ligne indiquée."),
+            _(
+                "Corrigez la ligne indiquée : guillemets droits, pas d'espace insécable, "
+                "et / plutôt que \\ dans les chemins."
+            ),
         ) from cause
 
 

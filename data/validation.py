@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
 
 from data.erreurs import ErreurConfiguration
 from data.fichiers import lire_toml
@@ -21,12 +22,21 @@ class Reglages(BaseModel):
 
 def decrire_erreurs(erreur: ValidationError) -> str:
     """Names each wrong key. Values are left out, since one may be a secret."""
-    causes = {"extra_forbidden": _("clé inconnue"), "missing": _("clé obligatoire absente")}
-    return " ; ".join(
-        f"{'.'.join(map(str, detail['loc']))} "
-        f"({causes.get(detail['type'], detail['msg'].removeprefix('Value error, '))})".strip()
-        for detail in erreur.errors()[:5]
-    )
+    return " ; ".join(map(_decrire, erreur.errors()[:5]))
+
+
+def _decrire(detail: ErrorDetails) -> str:
+    causes = {
+        "extra_forbidden": _("clé inconnue"),
+        "missing": _("clé obligatoire absente"),
+        "list_type": _("attend une liste entre crochets"),
+        "string_type": _("attend un texte entre guillemets"),
+        "literal_error": _("valeurs permises : {valeurs}").format(
+            valeurs=str(detail.get("ctx", {}).get("expected")).replace(" or ", ", ")
+        ),
+    }
+    cause = causes.get(detail["type"], detail["msg"].removeprefix("Value error, "))
+    return f"{'.'.join(map(str, detail['loc']))} ({cause})" if detail["loc"] else cause
 
 
 def valider(modele: type[Modele], contenu: Any, fichier: Path) -> Modele:

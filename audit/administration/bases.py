@@ -58,14 +58,7 @@ def enregistrer_fichier(contexte: Contexte, chemin: Path, masquer: Collection[st
         edition.definir(["sources", source, "tables"], permises)
         edition.definir(["sources", source, "colonnes_masquees"], list(dict.fromkeys(masques)))
         enregistrer(contexte, edition, "import", lignes={t.nom: t.lignes for t in rapportees})
-    vues = {table.nom for table in tables if table.vue}
-    proposees = [
-        f"{table}.{colonne}"
-        for table, colonne in colonnes
-        if sensibles.nom_personnel(colonne)
-        and table not in vues
-        and f"{table}.{colonne}" not in masques
-    ]
+    proposees = [nom for nom in sensibles.colonnes_a_examiner(tables) if nom not in masques]
     return Rapport(
         rapportees, masques, [*remarques, *remarques_de_masques(personnelles, proposees)]
     )
@@ -93,7 +86,7 @@ def _stockage_refuse() -> ErreurVigie:
     )
 
 
-def _colonnes_personnelles(connexion: "garde_fous.Connexion", table: Table) -> list[str]:
+def _colonnes_personnelles(connexion: garde_fous.Connexion, table: Table) -> list[str]:
     trouvees = []
     for colonne in table.colonnes:
         # SQLite lets a column have no type at all.

@@ -35,7 +35,12 @@ def verifier_politiques(reglages: Configuration, source: str, base: str = "") ->
     regles = reglages.sources[source]
     for restriction in (Restriction(), *restrictions(reglages, source).values()):
         politique = politique_de(regles, restriction)
-        garde_fous.connecter(base or base_de(source, regles), politique).structure()
+        connexion = garde_fous.connecter(base or base_de(source, regles), politique)
+        try:
+            connexion.structure()
+        finally:
+            if base:
+                connexion.close()  # A draft is about to be moved or deleted.
 
 
 def _resume(reglages: Configuration, source: str) -> dict[str, Any]:

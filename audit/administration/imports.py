@@ -4,8 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyarrow as pa
-
 from audit import journal
 from audit.administration.changement import (
     changement,
@@ -15,11 +13,11 @@ from audit.administration.changement import (
 )
 from audit.contexte import Contexte
 from audit.evenements import PolitiqueModifiee
-from data.configuration import configuration
+from data.configuration import Restriction, configuration
 from data.edition import Edition, editer
 from data.importation import depot
 from data.importation.modeles import Lecture, Rapport, TableRapportee
-from data.importation.plan import Plan, planifier
+from data.importation.plan import Plan, couvertes, planifier
 
 LIGNES_APERCU = 20
 
@@ -27,29 +25,31 @@ LIGNES_APERCU = 20
 @dataclass(frozen=True)
 class Apercu:
     plan: Plan
+    # The source's, and those of the administrator's own role.
+    masques: list[str]
     # By table, its first rows; masked columns hold nothing.
-    extraits: dict[str, pa.Table]
+    extraits: dict[str, list[tuple[object, ...]]]
 
 
-def apercevoir(contexte: Contexte, lectures: Sequence[Lecture], masquer: Collection[str]) -> Apercu:
+def apercevoir(contexte: Contexte, lectures: Sequence[Lecture]) -> Apercu:
     """What the files would give. Logged before it is shown, like any result."""
     exiger_administrateur(contexte)
-    plan = planifier(configuration(), contexte.source, lectures, masquer)
-    masques = plan.masques
-    extraits = {
-        table.nom: pa.table(
-            {
-                colonne.nom: pa.nulls(min(LIGNES_APERCU, table.lignes))
-                if f"{table.nom}.{colonne.nom}" in masques
-                else colonne.valeurs[:LIGNES_APERCU]
-                for colonne in table.colonnes
-            }
+    reglages = configuration()
+    plan = planifier(reglages, contexte.source, lectures)
+    du_role = restrictions(reglages, contexte.source).get(contexte.utilisateur.role, Restriction())
+    masques = plan.masques + couvertes(plan.tables, du_role.colonnes_masquees)
+    extraits = {}
+    for table in plan.tables:
+        colonnes = (
+            [None] * min(LIGNES_APERCU, table.lignes)
+            if f"{table.nom}.{colonne.nom}" in masques
+            else colonne.valeurs[:LIGNES_APERCU].to_pylist()
+            for colonne in table.colonnes
         )
-        for table in plan.tables
-    }
+        extraits[table.nom] = list(zip(*colonnes, strict=True))
     vu = {"fichiers": {t.nom: t.fichier for t in plan.tables}, "colonnes_masquees": masques}
     journal.inscrire(contexte, PolitiqueModifiee(action="apercu", apres=vu))
-    return Apercu(plan, extraits)
+    return Apercu(plan, masques, extraits)
 
 
 def importer(
@@ -81,8 +81,7 @@ def _publier(contexte: Contexte, edition: Edition, plan: Plan, brouillon: Path) 
     prevue = Edition(edition.fichier)
     _declarer(prevue, plan)
     reglages = prevue.apres
-    par_role = (regles.filtres_lignes for regles in restrictions(reglages, plan.source).values())
-    if plan.remplacees and (reglages.sources[plan.source].filtres_lignes or any(par_role)):
+    if plan.remplacees:
         verifier_politiques(reglages, plan.source, str(brouillon))
     lignes = {table.nom: table.lignes for table in plan.tables}
     with changement(contexte, edition, "import", reglages, lignes=lignes):

@@ -15,9 +15,9 @@ from audit.contexte import Contexte
 from audit.evenements import PolitiqueModifiee
 from data.configuration import Configuration, Restriction, configuration
 from data.edition import Edition, conflit, editer, verifier_nom
-from data.sources import base_de, source
+from data.sources import base_de
 from data.structure import Structure, Table
-from garde_fous.resultat import Resultat
+from garde_fous.resultat import Privileges, Resultat
 
 LIGNES_APERCU = 20
 
@@ -28,10 +28,15 @@ def inventaire(contexte: Contexte) -> Structure:
     return garde_fous.inventaire(base_de(contexte.source, configuration().sources[contexte.source]))
 
 
-def privileges(contexte: Contexte) -> "garde_fous.Privileges":
+def tables_permises(contexte: Contexte) -> tuple[Table, ...]:
+    """Under the source's own policy, with the masks that views inherit."""
     exiger_administrateur(contexte)
-    lue = source(contexte.source)
-    return garde_fous.privileges(garde_fous.connecter(lue.base, lue.politique))
+    return garde_fous.connecter(contexte.source).structure().tables
+
+
+def privileges(contexte: Contexte) -> Privileges:
+    exiger_administrateur(contexte)
+    return garde_fous.privileges(garde_fous.connecter(contexte.source))
 
 
 def regles_de(

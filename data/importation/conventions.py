@@ -68,8 +68,9 @@ class Conventions:
         )
         # Reading thousands needs proof: open data often sets `1.234` beside `12,5` for decimals.
         milliers = not douteuses <= supposees | decimales
-        groupes = propres or (indices == {"."} and self.separateur == ",")
-        if len(supposees) != 1 or (milliers and not groupes):
+        groupes = _ecrits_en_groupes(colonne, formes)
+        prouve = propres or (indices and groupes) or (indices == {"."} and self.separateur == ",")
+        if len(supposees) != 1 or (not prouve if milliers else groupes):
             message = _(
                 "« {colonne} » : dans « {valeur} », à la ligne {ligne}, le signe peut marquer les "
                 "décimales ou séparer les milliers."
@@ -116,3 +117,11 @@ class Conventions:
         )
         remarques.append(Remarque(message.format(**exemple), "--ordre-dates"))
         return ordre
+
+
+def _ecrits_en_groupes(colonne: ColonneBrute, formes: Mapping[str, nombres.FormeNombre]) -> bool:
+    """No decimal format writes `3` beside `1,200`: it would give `3,000`, or `1,2`."""
+    entiers = any(lue.corps.isdigit() for lue in formes.values())
+    return (
+        entiers and colonne.contient(r"[.,]\d\d0\D*$") and colonne.contient(r"^\D*[1-9]\d?\d?\D*$")
+    )

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache, lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from babel.dates import get_day_names, get_month_names
 
-from data.importation.colonnes import ColonneBrute, calculer, litteral
+from data.importation.colonnes import ColonneBrute, calculer, litteral, vider
 from data.importation.modeles import OrdreDates
 from data.texte import plier
 
@@ -127,7 +128,9 @@ def convertir_dates(
             siecles = f"floor(({derniere_annee} - year(v)) / 100)::INTEGER"
             instants = calculer(f"v + to_centuries({siecles})", instants)
         resultats.append(instants)
-    return pc.coalesce(*resultats)
+    instants = pc.coalesce(*resultats)
+    # DuckDB has a year zero; Python and the calendar do not.
+    return vider(instants, pc.less(instants, pa.scalar(datetime.min)).fill_null(False))
 
 
 def _expression(formes: Mapping[str, FormeDate], ordre: OrdreDates, *, sans_decalage: bool) -> str:

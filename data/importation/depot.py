@@ -79,6 +79,6 @@ def _ecrire(connexion: duckdb.DuckDBPyConnection, table: TableLue) -> None:
     connexion.register("valeurs lues", valeurs)
     connexion.execute(f'CREATE OR REPLACE TABLE {_citer(table.nom)} AS FROM "valeurs lues"')
     for colonne in table.colonnes:
-        if colonne.unite:
+        if colonne.description:
             cible = f"{_citer(table.nom)}.{_citer(colonne.nom)}"
-            connexion.execute(f"COMMENT ON COLUMN {cible} IS {litteral(colonne.unite)}")
+            connexion.execute(f"COMMENT ON COLUMN {cible} IS {litteral(colonne.description)}")

@@ -21,7 +21,7 @@ _ENTETE_MAX = 4
 _BLOCS_MAX = 200
 _UNITE = re.compile(
     r"[(\[].{1,25}[)\]]|(en|in) .{1,25}|[kKM]?[€$£%‰]|(?i:eur|euros?|usd|kg|g|t|km|m[²³23]?|cm|mm"
-    r"|ha|l|h|min|[kMG]?Wh?|°C|unit[ée]?s?|pcs|pi[èe]ces|jours|ans|nombre|nb|jj/mm/aaaa)"
+    r"|ha|l|h|min|[kMG]?Wh?|°C|unit[ée]?s?|pcs|pi[èe]ces|jours|ans|nombre|nb|jj/mm/aaaa|-)"
 )
 _VALEURS = ("nombre", "date", "booleen")
 
@@ -51,6 +51,14 @@ class Ligne:
     def sans_valeur(self) -> bool:
         """Only words, or the periods that head a cross table."""
         return all(est_periode(self.cellules[position]) for position in self.valeurs)
+
+    @property
+    def unites(self) -> bool:
+        unites = {p for p, texte in self.cellules.items() if _UNITE.fullmatch(texte)}
+        # After a label, dashes are a row's missing values.
+        if self.libelles - unites:
+            unites &= self.libelles
+        return 2 * len(unites) > len(self)
 
     def __len__(self) -> int:
         return len(self.cellules)
@@ -183,7 +191,7 @@ def _passer_le_preambule(lignes: Sequence[Ligne], typees: dict[int, Nature]) -> 
     for index in range(debut + 1, min(len(lignes) - 1, debut + _PREAMBULE_MAX)):
         ligne, dessus = lignes[index], lignes[debut:index]
         croisee = len(ligne.valeurs) > 1 and ligne.sans_valeur and ligne.libelles <= {0}
-        if len(ligne) < min(2, largeur) or _unites(ligne) or (ligne.valeurs and not croisee):
+        if len(ligne) < min(2, largeur) or ligne.unites or (ligne.valeurs and not croisee):
             continue
         a_l_ecart = ligne.rang > dessus[-1].rang + 1
         plus_large = len(ligne) > max(map(len, dessus))
@@ -193,7 +201,7 @@ def _passer_le_preambule(lignes: Sequence[Ligne], typees: dict[int, Nature]) -> 
         if not repete and (
             (entete and a_l_ecart and (plus_large or paires))
             or (paires and plus_large and len(ligne) >= largeur and (entete or a_l_ecart))
-            or (entete and not croisee and not any(autre.sans_valeur for autre in dessus))
+            or (entete and not croisee and not _est_entete(dessus[0], lignes[index:], typees))
         ):
             return index
     return debut
@@ -228,7 +236,8 @@ def _est_entete(ligne: Ligne, suite: Sequence[Ligne], typees: dict[int, Nature])
         ]
         # All of them again would be the header of a second page.
         return not 0 < len(revues) < len(ligne) or 2 * len(revues) < len(ligne)
-    if typees.keys() & ligne.libelles:
+    # A word over numbers, be it `Oui` or `No`.
+    if any(ligne.natures.get(p) in {"texte", "booleen"} - {sorte} for p, sorte in typees.items()):
         return True
     periodes = [p for p in ligne.valeurs if est_periode(ligne.cellules[p])]
     dessous = [a.cellules[p] for a in suite[:10] for p in periodes if p in a.cellules]
@@ -259,13 +268,9 @@ def _incomplete(ligne: Ligne) -> bool:
     return len(set(ligne.cellules.values())) <= max(ligne.cellules) - min(ligne.cellules)
 
 
-def _unites(ligne: Ligne) -> bool:
-    return 2 * sum(bool(_UNITE.fullmatch(texte)) for texte in ligne.cellules.values()) > len(ligne)
-
-
 def _prolonge(dessus: Ligne, suite: Sequence[Ligne], typees: dict[int, Nature]) -> bool:
     """A second header row, as opposed to a first data row with words in place of numbers."""
-    if len(suite) < 2 or _unites(suite[0]) or _precisions(suite, typees):
+    if len(suite) < 2 or suite[0].unites or _precisions(suite, typees):
         return False
     ligne = suite[0]
     troue = _incomplete(dessus) or max(ligne.cellules) > max(dessus.cellules)
@@ -286,7 +291,7 @@ def _precisions(lignes: Sequence[Ligne], typees: dict[int, Nature]) -> list[Lign
     if len(lignes) < 2 or not typees:
         return []
     premiere = lignes[0]
-    if _unites(premiere) and not premiere.valeurs and typees.keys() & premiere.cellules.keys():
+    if premiere.unites and not premiere.valeurs and typees.keys() & premiere.cellules.keys():
         return [premiere]
     # Words over a first column of periods are details, up to the last that holds no value.
     details = list(takewhile(lambda ligne: 0 in ligne.libelles, lignes[:_PREAMBULE_MAX]))
@@ -299,28 +304,3 @@ def _precisions(lignes: Sequence[Ligne], typees: dict[int, Nature]) -> list[Lign
     ):
         details.pop()
     return details if len(details) > 1 else []
-
-
-def nommer_colonnes(grille: Grille, tableau: Tableau) -> tuple[dict[int, str], dict[int, str]]:
-    """The names that the header gives, and the units, by position."""
-    parts: dict[int, list[str]] = {}
-    frontieres: set[int] = set()
-    for index, ligne in enumerate(tableau.entete):
-        dessous = {p for autre in tableau.entete[index + 1 :] for p in autre.cellules}
-        fusionnee = any(rang == ligne.rang for rang, _position in grille.fusions)
-        frontieres |= ligne.cellules.keys()
-        for position, texte in ligne.cellules.items():
-            fin = grille.fusions.get((ligne.rang, position), position)
-            # A text file keeps no merges: a group's name then runs up to the next one.
-            while not fusionnee and {position, fin + 1} <= dessous and fin + 1 not in frontieres:
-                fin += 1
-            for couverte in range(position, fin + 1 if dessous else position + 1):
-                parts.setdefault(couverte, []).append(texte)
-    noms = {position: " ".join(dict.fromkeys(textes)) for position, textes in parts.items()}
-    unites = {}
-    for ligne in tableau.precisions:
-        if _unites(ligne):
-            unites = {position: texte.strip("()[]") for position, texte in ligne.cellules.items()}
-        else:
-            noms = {position: ligne.cellules[position] for position in ligne.libelles} | noms
-    return noms, unites

@@ -1,18 +1,17 @@
 """Cuts a table's named columns out of its grid, and reports all that it leaves behind."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
 
 from data.importation import hors_donnees
 from data.importation.colonnes import ColonneBrute, Rangs, abreger, enumerer
-from data.importation.disposition import Ligne, Tableau, nommer_colonnes
+from data.importation.disposition import Ligne, Tableau
 from data.importation.modeles import ErreurImport, Grille, Options, Remarque
+from data.importation.noms import nommer_colonnes, noms_uniques
 from data.langue import _
 
-_LONGUEUR_NOM = 200
 # A header that stops this many fields short of most rows leaves a repeated group unnamed.
 _GROUPE_REPETE = 3
 
@@ -20,11 +19,11 @@ _GROUPE_REPETE = 3
 def extraire_colonnes(
     grille: Grille, tableau: Tableau, options: Options, remarques: list[Remarque]
 ) -> tuple[list[ColonneBrute], dict[str, str]]:
-    """The columns, and the units that the sheet gives to some of them."""
+    """The columns, and the descriptions that the sheet gives to some of them."""
     _signaler_entete(tableau, options, remarques)
     rangs = _lignes_de_donnees(grille, tableau, options, remarques)
     rangs = _controler_largeurs(grille, tableau, rangs, options, remarques)
-    noms, unites = nommer_colonnes(grille, tableau)
+    noms, descriptions = nommer_colonnes(grille, tableau)
     valeurs = {
         position: hors_donnees.extraire(colonne, rangs)
         for position, colonne in enumerate(grille.cellules.columns)
@@ -36,39 +35,20 @@ def extraire_colonnes(
     uniques = noms_uniques(
         [noms.get(position, "") for position in gardees], remarques if tableau.entete else []
     )
-    unites |= dict.fromkeys(grille.pourcentages, _("fraction : 0,125 vaut 12,5 %"))
+    descriptions |= dict.fromkeys(grille.pourcentages, _("fraction : 0,125 vaut 12,5 %"))
     if fractions := [n for p, n in zip(gardees, uniques, strict=True) if p in grille.pourcentages]:
         message = _("Les pourcentages sont des fractions (0,125 pour 12,5 %) dans : {colonnes}.")
         remarques.append(Remarque(message.format(colonnes=enumerer(fractions))))
+    if grille.separateur and len(uniques) == 1 and re.search(r"[;,|]|\s.*\s", uniques[0]):
+        remarques.append(Remarque(_("Une seule colonne a été trouvée."), "--separateur"))
     numeros = rangs + 1
     colonnes = {
         position: ColonneBrute(nom, valeurs[position], numeros, position in grille.fractionnaires)
         for position, nom in zip(gardees, uniques, strict=True)
     }
-    return list(colonnes.values()), {c.nom: unites[p] for p, c in colonnes.items() if p in unites}
-
-
-def noms_uniques(ecrits: Sequence[str], remarques: list[Remarque]) -> list[str]:
-    """Names as written, on one line. SQL does not tell `Nom` from `NOM`."""
-    propres = [
-        " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", unicodedata.normalize("NFC", nom)).split())
-        for nom in ecrits
-    ]
-    reserves = {nom.casefold() for nom in propres}
-    pris: set[str] = set()
-    noms = []
-    for position, propre in enumerate(propres, 1):
-        nom = racine = propre[:_LONGUEUR_NOM].rstrip() or f"colonne_{position}"
-        suffixe = 1
-        while nom.casefold() in pris or (nom != propre and nom.casefold() in reserves):
-            suffixe += 1
-            nom = f"{racine}_{suffixe}"
-        pris.add(nom.casefold())
-        noms.append(nom)
-    if changes := [nom for nom, propre in zip(noms, propres, strict=True) if nom != propre]:
-        message = _("Noms donnés aux colonnes sans nom, en double ou trop longues : {noms}.")
-        remarques.append(Remarque(message.format(noms=enumerer(changes))))
-    return noms
+    return list(colonnes.values()), {
+        c.nom: descriptions[p] for p, c in colonnes.items() if p in descriptions
+    }
 
 
 def _citer(lignes: Sequence[Ligne]) -> dict[str, str]:
@@ -86,7 +66,7 @@ def _signaler_entete(tableau: Tableau, options: Options, remarques: list[Remarqu
         message = _("Aucun en-tête trouvé : les données commencent à la ligne {ligne}.")
         remarques.append(Remarque(message.format(ligne=tableau.donnees[0] + 1), "--ligne-entete"))
     if len(tableau.entete) > 1:
-        message = _("Les noms des colonnes réunissent les lignes {lignes}.")
+        message = _("L'en-tête occupe les lignes {lignes}.")
         remarques.append(Remarque(message.format(**_citer(tableau.entete)), "--hauteur-entete"))
     if tableau.precisions:
         message = _(

@@ -100,7 +100,9 @@ def totaux(grille: Grille, tableau: Tableau, rangs: Rangs) -> tuple[list[int], l
         deplace = lignes[rang].libelles & tableau.typees.keys()
         if deplace or (creuse and rang == derniere.rang):
             surs.add(rang)
-    return sorted(surs), [rang for rang in annonces if rang not in surs]
+    # A country's row is also one that people ask about, so it is only pointed out.
+    pays = {rang for rang in surs if plier(libelles[rang]).startswith("france")}
+    return sorted(surs - pays), sorted(set(annonces) - surs | pays)
 
 
 def _libelles_de_total(grille: Grille, rangs: Rangs) -> dict[int, str]:

@@ -57,13 +57,8 @@ def _a_propos_de(lieu: str) -> Iterator[None]:
     try:
         yield
     except ErreurImport as cause:
-        raise ErreurImport(
-            cause.code, _situer(lieu, cause.message), cause.conseil, cause.option
-        ) from cause
-
-
-def _situer(lieu: str, texte: str) -> str:
-    return f"[{lieu}] {texte}"
+        message = f"[{lieu}] {cause.message}"
+        raise ErreurImport(cause.code, message, cause.conseil, cause.option) from cause
 
 
 def _octets(chemin: Path, taille: int = -1) -> bytes:
@@ -179,11 +174,13 @@ class _Lecteur:
                 message = _("Un autre tableau commence à la ligne {ligne} : il a sa propre table.")
                 debut = tableau.entete[0].rang if tableau.entete else tableau.donnees[0]
                 remarques = [Remarque(message.format(ligne=debut + 1), "--ligne-entete")]
-            brutes, unites = extraire_colonnes(grille, tableau, self.options, remarques)
+            brutes, descriptions = extraire_colonnes(grille, tableau, self.options, remarques)
             imposes = self._imposes(nom, [colonne.nom for colonne in brutes])
             conventions = Conventions(self.options, grille.separateur)
             colonnes = [
-                replace(colonne, unite=colonne.unite or unites.get(colonne.nom, ""))
+                replace(
+                    colonne, description=colonne.description or descriptions.get(colonne.nom, "")
+                )
                 for colonne in typer_colonnes(brutes, imposes, conventions, remarques)
             ]
             self._ajouter(nom, colonnes, remarques)
@@ -203,7 +200,7 @@ class _Lecteur:
         self._noter(nom, remarques)
 
     def _noter(self, lieu: str, remarques: list[Remarque]) -> None:
-        self.remarques += [replace(r, texte=_situer(lieu, r.texte)) for r in remarques]
+        self.remarques += [replace(remarque, lieu=lieu) for remarque in remarques]
 
 
 def designe(designation: str, table: str, colonne: str) -> bool:

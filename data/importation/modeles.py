@@ -41,6 +41,11 @@ class Remarque:
 
     texte: str
     option: str = ""
+    # The table, sheet or file that it is about.
+    lieu: str = ""
+
+    def __str__(self) -> str:
+        return f"[{self.lieu}] {self.texte}" if self.lieu else self.texte
 
 
 class ErreurImport(ErreurVigie):
@@ -74,7 +79,8 @@ class ColonneLue:
     nom: str
     type: TypeImporte
     valeurs: "pa.ChunkedArray"
-    unite: str = ""
+    # Its unit, or the group that the header puts it in.
+    description: str = ""
     # Its values are personal data; a column that only may be is `a_examiner`.
     sensible: bool = False
     a_examiner: bool = False

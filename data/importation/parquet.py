@@ -10,8 +10,8 @@ import pyarrow.parquet
 
 from data.importation import limites
 from data.importation.colonnes import ColonneBrute, calculer, nettoyer
-from data.importation.extraction import noms_uniques
 from data.importation.modeles import ColonneLue, ErreurImport, Remarque
+from data.importation.noms import noms_uniques
 from data.langue import _
 
 

@@ -19,14 +19,11 @@ class Plan:
     tables: tuple[TableLue, ...]
     # The tables of the source that these replace.
     remplacees: frozenset[str]
-    # As `table.colonne`: those that the source or their values impose, then those asked for.
-    masques_imposes: tuple[str, ...]
-    masques_choisis: tuple[str, ...]
+    # As `table.colonne`: masked in the source already, for their values, or on request.
+    masques: list[str]
+    # What happens to the source's table names; `remarques` includes these.
+    consequences: tuple[Remarque, ...]
     remarques: tuple[Remarque, ...]
-
-    @property
-    def masques(self) -> list[str]:
-        return list(dict.fromkeys([*self.masques_imposes, *self.masques_choisis]))
 
 
 def sources_importees(reglages: Configuration) -> list[str]:
@@ -46,28 +43,32 @@ def planifier(
             _("Importez ces fichiers dans une source d'un autre nom."),
         )
     actuelle = reglages.sources.get(source) or ReglagesSource(base=base_importee(source))
-    remarques = [remarque for lecture in lectures for remarque in lecture.remarques]
-    tables = _nommer([t for lecture in lectures for t in lecture.tables], actuelle, remarques)
+    suites: list[Remarque] = []
+    tables = _nommer([t for lecture in lectures for t in lecture.tables], actuelle, suites)
     remplacees = {table.nom for table in tables} & {*actuelle.fichiers, *actuelle.tables}
     if remplacees:
         message = _("Tables remplacées par leur nouvelle version : {noms}.")
-        remarques.append(Remarque(message.format(noms=enumerer(sorted(remplacees))), "--table"))
+        suites.append(Remarque(message.format(noms=enumerer(sorted(remplacees))), "--table"))
+    _verifier_masques(_tous_les_masques(reglages, source), tables)
     colonnes = {f"{t.nom}.{c.nom}": c for t in tables for c in t.colonnes}
-    _verifier_masques(_tous_les_masques(reglages, source), tables, colonnes)
-    anciens = {masque.casefold() for masque in actuelle.colonnes_masquees}
-    sensibles = [nom for nom, c in colonnes.items() if c.sensible and nom.casefold() not in anciens]
-    imposes = [nom for nom in colonnes if nom in sensibles or nom.casefold() in anciens]
+    anciens = couvertes(tables, actuelle.colonnes_masquees)
+    sensibles = [nom for nom, c in colonnes.items() if c.sensible and nom not in anciens]
     choisis = colonnes_designees(masquer, [(t.nom, c.nom) for t in tables for c in t.colonnes])
-    proposes = [n for n, c in colonnes.items() if c.a_examiner and n not in {*imposes, *choisis}]
-    remarques += remarques_de_masques(sensibles, proposes)
-    return Plan(
-        source,
-        tuple(tables),
-        frozenset(remplacees),
-        tuple(imposes),
-        tuple(choisis),
-        tuple(remarques),
+    masques = list(dict.fromkeys([*anciens, *sensibles, *choisis]))
+    proposes = [nom for nom, c in colonnes.items() if c.a_examiner and nom not in masques]
+    remarques = (
+        *(remarque for lecture in lectures for remarque in lecture.remarques),
+        *suites,
+        *remarques_de_masques(sensibles, proposes),
     )
+    return Plan(source, tuple(tables), frozenset(remplacees), masques, tuple(suites), remarques)
+
+
+def couvertes(tables: Sequence[TableLue], masques: Sequence[str]) -> list[str]:
+    """The columns that these masks name, in any letter case and with or without their schema."""
+    fins = [f".{masque}".casefold() for masque in masques]
+    noms = (f"{table.nom}.{colonne.nom}" for table in tables for colonne in table.colonnes)
+    return [nom for nom in noms if any(fin.endswith(f".{nom}".casefold()) for fin in fins)]
 
 
 def colonnes_designees(
@@ -131,14 +132,11 @@ def _tous_les_masques(reglages: Configuration, source: str) -> list[str]:
     return [masque for regle in regles if regle for masque in regle.colonnes_masquees]
 
 
-def _verifier_masques(
-    masques: Sequence[str], tables: Sequence[TableLue], colonnes: Collection[str]
-) -> None:
+def _verifier_masques(masques: Sequence[str], tables: Sequence[TableLue]) -> None:
     """A masked column that has gone may only have been renamed, and would then be in clear."""
     prefixes = tuple(f"{table.nom}." for table in tables)
-    presentes = {nom.casefold() for nom in colonnes}
     for masque in masques:
-        if masque.casefold().startswith(prefixes) and masque.casefold() not in presentes:
+        if masque.casefold().startswith(prefixes) and not couvertes(tables, [masque]):
             raise ErreurImport(
                 "masque_perdu",
                 _("La colonne masquée « {nom} » manque dans le nouveau fichier.").format(

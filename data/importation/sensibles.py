@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from data.importation.vocabulaire import mots_du_nom
+from data.structure import Table
 
 COURRIEL = r"[\w.+'-]@[\w-]+\.[\w.-]*\w"
 _VALEURS = re.compile(
@@ -38,6 +39,18 @@ _LONGUEUR_LUE = 2000
 def nom_personnel(nom: str) -> bool:
     mots = mots_du_nom(nom)
     return bool(_PERSONNE.search(mots) or _CONTACT.search(mots))
+
+
+def colonnes_a_examiner(tables: Sequence[Table]) -> list[str]:
+    """In a database, most tables have a `name`: it counts only in one that is about people."""
+    proposees = []
+    for table in tables:
+        noms = [colonne.nom for colonne in table.colonnes if nom_personnel(colonne.nom)]
+        de_personnes = len(noms) > 1 or re.search(_PERSONNES, mots_du_nom(table.nom))
+        if not table.vue:
+            gardes = [n for n in noms if de_personnes or mots_du_nom(n) not in ("nom", "name")]
+            proposees += [f"{table.nom}.{nom}" for nom in gardes]
+    return proposees
 
 
 def valeur_personnelle(valeur: str) -> bool:

@@ -16,7 +16,7 @@ ABSENTS = (
 )
 # These only stand for a missing number or date: NA is also Namibia, and S a size.
 _MARQUE_D_ABSENCE = re.compile(
-    r"""[-–—−_.…/?*:#x]+ | 00+[-/]00[-/0:\ ]+
+    r"""[-–—−_.…/?*:#]+ | x | mq | 00+[-/]00[-/0:\ ]+
     | n[./ ]?\s?[acdrs]\.? | s[./]?o\.? | s\.? | none | nil | [+-]?inf(inity)?
     | secret(\ statistique)? | neant | vide | inconnue? | sans\ objet | manquante? | unknown
     | non\ (disponible|communiquee?|renseignee?|significatif|applicable|concernee?|diffuse)""",

@@ -30,7 +30,7 @@ def lire(contenu, **options):
         [colonne.nom for colonne in table.colonnes],
         [colonne.type for colonne in table.colonnes],
         list(zip(*(colonne.valeurs.to_pylist() for colonne in table.colonnes), strict=True)),
-        "\n".join(remarque.texte for remarque in lue.remarques),
+        "\n".join(map(str, lue.remarques)),
     )
 
 

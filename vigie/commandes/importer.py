@@ -98,7 +98,7 @@ def commande(
         except ErreurImport as cause:
             conseil = _avec_option(cause.conseil, cause.option)
             raise ErreurVigie(cause.code, cause.message, conseil) from cause
-    avertissements = [_avec_option(r.texte, r.option) for r in rapport.remarques]
+    avertissements = [_avec_option(str(r), r.option) for r in rapport.remarques]
     if en_json:
         ecrire_json(_en_donnees(rapport, avertissements))
         return

@@ -55,6 +55,7 @@ SIGNALES = {
     "details larges": ("00123;01/01/2025;31/12/2025\n\n" + PROPRE, "tableau : 1"),
     "commentaires": ("# export\n# v2\n" + PROPRE, "tableau : 1, 2"),
     "unites": (ENTETE + ";;(€)\n" + CORPS, "sous l'en-tête : 2"),
+    "sans unites": (ENTETE + ";;-\n" + CORPS, "sous l'en-tête : 2"),
     "ligne vide": (PROPRE.replace("Nîmes", "\nNîmes"), "Lignes vides ignorées : 3"),
     "separateur final": (PROPRE.replace("\n", ";\n"), "sans nom, ignorées : 4"),
     "separateur final du corps": (ENTETE + CORPS.replace("\n", ";\n"), "sans nom, ignorées : 4"),
@@ -96,6 +97,9 @@ FORMES = {
         "Poste|janv.-24|févr.-24",
         ["A", "B"],
     ),
+    "oui et non en tete": ("Lieu;Oui;Non\nA;5;6\nB;7;8", "Lieu|Oui|Non", ["A", "B"]),
+    "groupes inutiles": ("Qui;;Quoi;\na;b;c;d\nx1;1;2;3\ny;4;5;6", "a|b|c|d", ["x1", "y"]),
+    "premiere ligne en tirets": ("V;N;M\nA;-;-\nB;2;5\nC;3;6", "V|N|M", ["A", "B", "C"]),
     "ages en tete": ("Lieu;0;1;2;3\nA;9;4;7;1\nB;3;8;2;2", "Lieu|0|1|2|3", ["A", "B"]),
     "deux lignes": (
         "Titre;;;;\n;Femmes;;Hommes;\nAn;Nb;Part;Nb;Part\n2023;1;2;3;4\n2024;5;6;7;8",
@@ -119,7 +123,7 @@ FORMES = {
     ),
     "libelles puis codes": (
         "Code commune;Population;Ménages\nCODGEO;P20_POP;C20_MEN\n01001;806;323\n01002;262;110",
-        "Code commune CODGEO|Population P20_POP|Ménages C20_MEN",
+        "Code commune|Population|Ménages",
         ["01001", "01002"],
     ),
     "details sous l'en-tete": (
@@ -190,8 +194,9 @@ def test_les_signes_ne_trompent_pas_le_decodage(texte, encodage):
     assert lire(f"a\tb\n{texte}\t1".encode(encodage)).lignes == [(texte, 1)]
 
 
-def test_un_total_garde_est_signale():
-    assert "peut-être des totaux" in lire(FORMES["modalite Total"][0]).remarques
+@pytest.mark.parametrize("contenu", [FORMES["modalite Total"][0], "Lieu;N\nA;5\nB;7\nFrance;12"])
+def test_un_total_garde_est_signale(contenu):
+    assert "peut-être des totaux" in lire(contenu).remarques
 
 
 def test_des_tableaux_empiles_font_chacun_une_table():
@@ -239,7 +244,7 @@ def test_un_fichier_illisible_nomme_sa_cause(contenu, cause, option):
         ("a:b\n1:2", {"separateur": ":"}, "a|b", 1),
         ("a;b\nc;d", {"ligne_entete": 0}, "colonne_1|colonne_2", 2),
         ("a;b\n\nc;d\ne;f", {"ligne_entete": 3}, "c|d", 1),
-        ("a;b\nc;d\ne;f", {"hauteur_entete": 2}, "a c|b d", 1),
+        ("a;a\nc;c2\ne;f", {"hauteur_entete": 2}, "c|c2", 1),
         ("a;b\n;€\nx;1\ny;2", {"hauteur_entete": 1}, "a|b", 3),
         (
             PROPRE + "Total;;49,75\nSource : caisse;;",

@@ -89,7 +89,7 @@ def test_chaque_feuille_visible_fait_une_table():
     octets = classeur(cacher, Feuil1=PETITE, Clients=PETITE, Vide=[], Calculs=PETITE, Feuil2=PETITE)
     lue = lecture(octets, "Bilan.xlsx")
     assert [table.nom for table in lue.tables] == ["bilan", "clients", "bilan_feuil2"]
-    assert [remarque.texte for remarque in lue.remarques] == [
+    assert list(map(str, lue.remarques)) == [
         "[Bilan.xlsx] Feuilles cachées, ignorées : Calculs.",
         "[Vide] Feuille vide, ignorée.",
     ]

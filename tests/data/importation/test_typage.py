@@ -112,6 +112,7 @@ def test_les_valeurs_sont_lues(ecrites, type_, lues, remarque):
         ("1,5|2,5|<0,5", "« <0,5 »"),
         ("15/01/2025|31/02/2025", "« 31/02/2025 » à la ligne 3"),
         ("15/01/2025|16/01/2025|01/17/2025", "« 01/17/2025 »"),
+        ("2025-01-01|0000-01-01", "« 0000-01-01 »"),
         ("2025-01|2025-02", ""),
         ("08:30|17:45", ""),
         ("oui|non|peut-être", "« peut-être »"),
@@ -159,6 +160,7 @@ def test_une_seule_valeur_au_fond_d_un_gros_fichier_decide():
     [
         ("1.234|12", ";", {"decimale": "virgule"}, "1234|12"),
         ("1.234|12", "\t", {"decimale": "point"}, "1.234|12.000"),
+        ("1,200|3", ";", {"decimale": "point"}, "1200|3"),
         ("1,234|12", ",", {"decimale": "point"}, "1234|12"),
         ("1,234|1,5|2.5", ";", {"decimale": "virgule"}, "1.234|1.500|2.500"),
         ("1/2/2025|3/4/2025", ",", {"ordre_dates": "mja"}, "2025-01-02|2025-03-04"),
@@ -172,6 +174,7 @@ def test_une_ambiguite_arrete_jusqu_a_son_option(valeurs, separateur, options, l
 
 
 def test_les_autres_colonnes_tranchent():
+    assert lire("a;b\n1.200;2,5\n3;4").lignes == [(1200, 2.5), (3, 4)]
     lu = lire('a,b,c,d\n"1,234",2.5,03/04/2025,12/25/2025')
     assert lu.lignes == [(1234, 2.5, date(2025, 3, 4), date(2025, 12, 25))]
     assert "milliers" in lu.remarques

@@ -1,0 +1,115 @@
+"""The editor of one set of rules: a source's own, or what a role adds to them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from secrets import token_hex
+
+import streamlit as st
+
+from data.configuration import Restriction
+from data.importation.sensibles import colonnes_a_examiner
+from data.langue import _
+from data.structure import Table
+from pages.commun import inerte
+from pages.commun.session import erreurs_affichees
+from pages.vues_donnees import elements
+
+_ENREGISTRE = "regles_enregistrees"
+
+
+@dataclass
+class Brouillon:
+    """Edits in progress, and the saved rules that they started from."""
+
+    nom: str
+    depart: Restriction | None
+    # Part of each field's key: a new draft has new fields.
+    cle: str
+    modifie: bool = False
+
+
+def ouvrir_brouillon(nom: str, actuelles: Restriction | None) -> Brouillon:
+    """Follows the file until something is edited; saving then tells of any other change."""
+    brouillon: Brouillon | None = st.session_state.get(nom)
+    if brouillon is None or (brouillon.depart != actuelles and not brouillon.modifie):
+        brouillon = st.session_state[nom] = Brouillon(nom, actuelles, token_hex(8))
+    return brouillon
+
+
+def _choisir(
+    titre: str, offerts: Sequence[str], depart: Sequence[str], cle: str, aide: str
+) -> list[str]:
+    """What the file names is always offered, even misspelt, so that it can be removed."""
+    choisis = st.session_state.setdefault(cle, list(depart))
+    choix = list(dict.fromkeys([*offerts, *depart, *choisis]))
+    return st.multiselect(titre, choix, key=cle, placeholder=_("Aucune"), help=aide)
+
+
+def editer_regles(brouillon: Brouillon, tables: Sequence[Table], *, role: bool) -> Restriction:
+    depart, cle = brouillon.depart or Restriction(), brouillon.cle
+    permises = None
+    if not role or st.toggle(
+        _("Limiter ce rôle à certaines tables"), depart.tables is not None, key=f"{cle}_limite"
+    ):
+        permises = _choisir(
+            _("Tables du rôle") if role else _("Tables autorisées"),
+            [table.nom for table in tables],
+            depart.tables or [],
+            f"{cle}_tables",
+            _("Toute autre table est cachée, y compris celles qui seront créées plus tard."),
+        )
+    lisibles = [table for table in tables if permises is None or table.nom in permises]
+    colonnes = [f"{t.nom}.{c.nom}" for t in lisibles for c in t.colonnes if not c.masquee]
+    masques = _choisir(
+        _("Colonnes masquées en plus") if role else _("Colonnes masquées"),
+        colonnes,
+        depart.colonnes_masquees,
+        f"{cle}_masques",
+        _("Elles sont toujours vides dans un résultat, et ne servent ni à filtrer ni à trier."),
+    )
+    if not role:
+        proposees = colonnes_a_examiner(lisibles)
+        elements.proposer_des_masques(proposees, f"{cle}_masques")
+    filtrees = _choisir(
+        _("Tables dont les lignes sont filtrées"),
+        [table.nom for table in lisibles],
+        list(depart.filtres_lignes),
+        f"{cle}_filtrees",
+        _("Seules les lignes qui vérifient la condition sont lues. Pensez aux tables liées."),
+    )
+    filtres = {
+        table: st.text_area(
+            inerte.etiquette(_("Condition SQL sur {table}").format(table=table)),
+            depart.filtres_lignes.get(table, ""),
+            height="content",
+            key=f"{cle}_filtre_{table}",
+        )
+        for table in filtrees
+    }
+    return Restriction(tables=permises, colonnes_masquees=masques, filtres_lignes=filtres)
+
+
+def afficher_boutons(
+    brouillon: Brouillon, voulues: Restriction | None, enregistrer: Callable[[], None]
+) -> None:
+    brouillon.modifie = voulues != brouillon.depart
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # Never disabled: the click that leaves a text field must count.
+        demande = st.button(_("Enregistrer"), type="primary", key=f"{brouillon.cle}_enregistrer")
+        if brouillon.modifie:
+            st.button(
+                _("Annuler"),
+                key=f"{brouillon.cle}_annuler",
+                on_click=st.session_state.pop,
+                args=(brouillon.nom,),
+            )
+            inerte.paragraphe(_("Modifications non enregistrées."), discret=True)
+    if demande and brouillon.modifie:
+        with erreurs_affichees(), st.spinner(_("Vérification des règles…")):
+            enregistrer()
+            del st.session_state[brouillon.nom]
+            st.session_state[_ENREGISTRE] = brouillon.nom
+            st.rerun()
+    if st.session_state.get(_ENREGISTRE) == brouillon.nom:
+        del st.session_state[_ENREGISTRE]
+        inerte.alerte(_("Enregistré dans vigie.toml et inscrit au journal."), "success")

@@ -1,0 +1,117 @@
+"""The tab that shows a source's tables and edits its policy."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from audit.administration import bases, politiques
+from audit.contexte import Contexte, Utilisateur
+from data.configuration import Restriction, configuration
+from data.erreurs import ErreurConfiguration
+from data.importation.plan import sources_importees
+from data.langue import _
+from data.sources import noms_des_sources
+from data.structure import Table
+from data.texte import libelle
+from pages.commun import inerte
+from pages.commun.session import erreurs_affichees
+from pages.vues_donnees import elements, regles
+from pages.vues_donnees.roles import afficher_roles
+
+_MOTEURS = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgres": "PostgreSQL", "trino": "Trino"}
+
+
+def afficher_sources(utilisateur: Utilisateur) -> None:
+    reglages = configuration()
+    titres = {nom: reglages.sources[nom].titre or libelle(nom) for nom in noms_des_sources()}
+    if not titres:
+        inerte.alerte(
+            _("Aucune source pour l'instant : importez un fichier ou connectez une base.")
+        )
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        nom = st.selectbox(
+            _("Source"), titres, format_func=titres.__getitem__, key="donnees_source", width=320
+        )
+        contexte = Contexte(utilisateur, nom)
+        elements.lien_vers_les_questions(nom, "sources_question")
+        _offrir_le_retrait(contexte, importee=nom in sources_importees(reglages))
+    inventaire = politiques.inventaire(contexte)
+    try:
+        permises: Sequence[Table] | None = politiques.tables_permises(contexte)
+    except ErreurConfiguration as cause:
+        inerte.alerte(_("Cette source est arrêtée. {cause}").format(cause=cause), "error")
+        permises = None
+    actuelles = politiques.regles_de(reglages, nom) or Restriction()
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader(_("Ce que la source laisse lire"), anchor=False)
+            st.badge(_MOTEURS[inventaire.dialecte], icon=":material/database:", color="gray")
+        if permises is not None:
+            _afficher_tables(inventaire.tables, permises, actuelles)
+        brouillon = regles.ouvrir_brouillon(f"regles_{nom}", actuelles)
+        voulues = regles.editer_regles(brouillon, inventaire.tables, role=False)
+        depart = brouillon.depart or actuelles
+        regles.afficher_boutons(
+            brouillon, voulues, lambda: politiques.modifier_source(contexte, depart, voulues)
+        )
+    if permises is None:
+        return
+    if inventaire.dialecte == "postgres":
+        with st.container(border=True), erreurs_affichees():
+            _afficher_privileges(contexte)
+    with st.container(border=True), erreurs_affichees():
+        st.subheader(_("Ce que chaque rôle en voit"), anchor=False)
+        afficher_roles(contexte, permises)
+
+
+def _offrir_le_retrait(contexte: Contexte, *, importee: bool) -> None:
+    with st.popover(_("Retirer"), icon=":material/delete:"), erreurs_affichees():
+        inerte.paragraphe(
+            _("Ses tables importées et ses règles seront supprimées. Le journal reste intact.")
+            if importee
+            else _("Ses règles seront supprimées. La base et le journal restent intacts.")
+        )
+        titre = _("Retirer la source « {nom} »").format(nom=contexte.source)
+        if st.button(inerte.etiquette(titre), type="primary", key=f"retrait_{contexte.source}"):
+            bases.retirer_source(contexte)
+            st.rerun()
+
+
+def _afficher_tables(
+    toutes: Sequence[Table], permises: Sequence[Table], actuelles: Restriction
+) -> None:
+    par_reference = {table.reference: table for table in permises}
+    lignes = []
+    for table in sorted(toutes, key=lambda table: table.reference not in par_reference):
+        permise = par_reference.get(table.reference)
+        acces = _("Autorisée") if permise else _("Cachée")
+        if permise and permise.nom in actuelles.filtres_lignes:
+            acces = _("Filtrée")
+        colonnes = (permise or table).colonnes
+        lignes.append(
+            {
+                _("Table"): table.nom + (f" ({_('vue')})" if table.vue else ""),
+                _("Accès"): acces,
+                _("Colonnes masquées"): ", ".join(c.nom for c in colonnes if c.masquee),
+                _("Colonnes lisibles"): ", ".join(
+                    c.nom for c in colonnes if permise and not c.masquee
+                ),
+            }
+        )
+    if lignes:
+        st.dataframe(lignes, hide_index=True, height="content" if len(lignes) <= 8 else 318)
+
+
+def _afficher_privileges(contexte: Contexte) -> None:
+    st.subheader(_("Droits du compte PostgreSQL"), anchor=False)
+    bilan = politiques.privileges(contexte)
+    if bilan.excedents:
+        inerte.alerte(
+            _("Le compte de Vigie a plus de droits que ces règles n'en demandent."), "warning"
+        )
+        inerte.paragraphe("\n".join(f"• {excedent}" for excedent in bilan.excedents))
+    else:
+        inerte.alerte(_("Le compte de Vigie n'a aucun droit de trop."), "success")
+    with st.expander(_("Commandes qui créent un compte limité à ces règles")):
+        st.code(bilan.grants, language="sql", wrap_lines=True)

@@ -1,0 +1,279 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from audit import porte, recherche
+from audit.administration import bases, imports, politiques
+from audit.contexte import Contexte, Utilisateur
+from audit.stockage import StockageIndisponible
+from data import edition
+from data.configuration import Restriction, configuration
+from data.erreurs import ErreurConfiguration, ErreurVigie, Refus
+from data.importation import depot
+from data.sources import noms_des_sources
+from tests.outillage.fichiers import classeur, lecture
+
+pytestmark = pytest.mark.usefixtures("dossier")
+
+CLIENTS = "Nom;Contact;C.A. net\nLéa;lea@exemple.fr;19,90\nNoé;noe@exemple.fr;5,05\n"
+
+
+def sur(source="crm", role="administrateur"):
+    return Contexte(Utilisateur("camille", role), source)
+
+
+def importer(contenu=CLIENTS, nom="clients.csv", masquer=(), source="crm"):
+    return imports.importer(sur(source), [lecture(contenu, nom)], masquer)
+
+
+def lignes(requete, source="crm", role="analyste"):
+    return porte.executer(sur(source, role), requete, origine="analyste").resultat["lignes"]
+
+
+def changements():
+    return [e.evenement for e in recherche.parcourir() if e.evenement.type == "politique"]
+
+
+def regler(source="crm", **champs):
+    avant = politiques.regles_de(configuration(), source)
+    politiques.modifier_source(sur(source), avant, avant.model_copy(update=champs))
+
+
+def etat(dossier):
+    fichiers = [dossier / "vigie.toml", *dossier.glob("sources/**/*.duckdb")]
+    return {fichier: fichier.read_bytes() for fichier in fichiers}
+
+
+def test_un_import_s_interroge_masque_et_journalise():
+    rapport = importer()
+    assert lignes("SELECT * FROM clients") == [["Léa", None, 19.9], ["Noé", None, 5.05]]
+    assert lignes('SELECT sum("C.A. net") FROM clients') == [[24.95]]
+    assert "peut-être personnelles : clients.Nom" in rapport.remarques[-1].texte
+    (evenement,) = changements()
+    assert evenement.apres["colonnes_masquees"] == ["clients.Contact"]
+    assert evenement.apres["lignes"] == {"clients": 2}
+
+
+def test_reimporter_garde_les_autres_tables_et_les_masques():
+    importer(masquer=["nom", "clients.C.A. net"])
+    importer("a;b\n1;2", "stock.csv")
+    assert lignes("SELECT count(*) FROM clients") == [[2]]
+    importer("NOM;Contact;C.A. net;Ville;Tél\nZoé;aucun;3;Évry;06 12 34 56 78")
+    assert lignes("SELECT * FROM clients") == [[None, None, None, "Évry", None]]
+    assert lignes("SELECT * FROM stock") == [[1, 2]]
+
+
+def test_une_table_cachee_le_reste():
+    importer()
+    regler(tables=[])
+    importer()
+    with pytest.raises(Refus):
+        lignes("SELECT * FROM clients")
+
+
+def test_les_masques_precedent_les_donnees(monkeypatch):
+    importer("Nom;Contact\nLéa;aucun")
+    publication, en_vigueur = depot.publication, []
+
+    def observer(*arguments):
+        en_vigueur.extend(configuration().sources["crm"].colonnes_masquees)
+        return publication(*arguments)
+
+    monkeypatch.setattr(depot, "publication", observer)
+    importer()
+    assert en_vigueur == ["clients.Contact"]
+
+
+def test_un_masque_ou_un_filtre_sans_objet_arrete_l_import(dossier):
+    importer()
+    regler(filtres_lignes={"clients": "Nom <> 'Noé'"})
+    avant = etat(dossier)
+    with pytest.raises(ErreurVigie, match=r"« clients\.Contact » manque"):
+        importer(CLIENTS.replace("Contact", "Coordonnées"))
+    with pytest.raises(ErreurConfiguration, match="clients"):
+        importer(CLIENTS.replace("Nom", "Prénom"))
+    with pytest.raises(ErreurVigie, match="Aucune colonne ne s'appelle « Nomm »"):
+        importer(masquer=["Nomm"])
+    assert etat(dossier) == avant
+
+
+@pytest.mark.parametrize("ecritures_reussies", [0, 1])
+def test_un_disque_plein_laisse_la_source_intacte(dossier, monkeypatch, ecritures_reussies):
+    importer("Nom;Contact\nLéa;aucun")
+    avant, remplacer, appels = etat(dossier), edition.remplacer_texte, []
+
+    def saturer(*arguments):
+        appels.append(arguments)
+        if len(appels) == ecritures_reussies + 1:
+            raise OSError(28, "No space left on device")
+        remplacer(*arguments)
+
+    monkeypatch.setattr(edition, "remplacer_texte", saturer)
+    with pytest.raises(ErreurVigie, match="No space left"):
+        imports.importer(sur(), [lecture(CLIENTS, "clients.csv"), lecture("a;b\n1;2")])
+    assert etat(dossier) == avant
+    assert [evenement.action for evenement in changements()] == ["import", "import", "echec"]
+
+
+def test_sans_journal_rien_ne_change(dossier):
+    (dossier / "audit.db").mkdir()
+    avant = etat(dossier)
+    with pytest.raises(StockageIndisponible):
+        importer()
+    with pytest.raises(StockageIndisponible):
+        regler("ventes", colonnes_masquees=[])
+    assert etat(dossier) == avant
+
+
+def test_des_imports_simultanes_ne_perdent_rien():
+    with ThreadPoolExecutor(4) as fils:
+        list(fils.map(lambda n: importer(f"a;b\n{n};x", f"t{n}.csv"), range(4)))
+    assert lignes("SELECT t0.a + t1.a + t2.a + t3.a FROM t0, t1, t2, t3") == [[6]]
+
+
+def test_une_feuille_ne_remplace_pas_celle_d_un_autre_classeur():
+    octets = classeur(Ventes=[["a"], [1]], Achats=[["a"], [2]])
+    for nom in ("nord.xlsx", "sud.xlsx", "nord.xlsx", "sud.xlsx"):
+        importer(octets, nom)
+    assert configuration().sources["crm"].tables == ["ventes", "achats", "sud_ventes", "sud_achats"]
+
+
+@pytest.mark.parametrize(
+    ("source", "code"),
+    [
+        ("ventes", "source_externe"),
+        ("VENTES", "nom_pris"),
+        ("../x", "nom_invalide"),
+        ("", "nom_invalide"),
+    ],
+)
+def test_le_nom_de_la_source_est_controle(source, code):
+    with pytest.raises(ErreurVigie) as erreur:
+        importer(source=source)
+    assert erreur.value.code == code
+
+
+def test_l_apercu_est_masque_et_journalise():
+    importer(masquer=["Nom"])
+    apercu = imports.apercevoir(sur(), [lecture(CLIENTS, "clients.csv")])
+    assert [ligne[:2] for ligne in apercu.extraits["clients"]] == [(None, None)] * 2
+    assert changements()[-1].action == "apercu"
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        lambda contexte: imports.importer(contexte, [lecture(CLIENTS)]),
+        lambda contexte: imports.apercevoir(contexte, [lecture(CLIENTS)]),
+        lambda contexte: bases.enregistrer_fichier(contexte, None),
+        lambda contexte: bases.ajouter_serveur(contexte, "X"),
+        bases.retirer_source,
+        politiques.inventaire,
+        politiques.tables_permises,
+        politiques.privileges,
+        lambda contexte: politiques.modifier_source(contexte, None, None),
+        lambda contexte: politiques.modifier_role(contexte, "analyste", None, None),
+        lambda contexte: politiques.creer_role(contexte, "x", "", []),
+        lambda contexte: politiques.apercu_du_role(contexte, "administrateur", None),
+    ],
+)
+def test_seul_un_administrateur_agit(action):
+    with pytest.raises(Refus):
+        action(sur("ventes", "analyste"))
+    assert [e.evenement.code for e in recherche.parcourir()] == ["acces_refuse"]
+
+
+def test_une_base_s_enregistre_avec_les_tables_du_jour(tmp_path):
+    base = tmp_path / "l'été.db"
+    with closing(sqlite3.connect(base, isolation_level=None)) as connexion:
+        connexion.executescript(
+            """CREATE TABLE "Mes clients" (id INTEGER, contact TEXT, photo BLOB);
+            INSERT INTO "Mes clients" VALUES (1, 'lea@exemple.fr', x'00ff');
+            CREATE VIEW annuaire AS SELECT id, contact FROM "Mes clients";"""
+        )
+        rapport = bases.enregistrer_fichier(sur(), base)
+        connexion.execute("CREATE TABLE paies (montant)")
+    assert {table.nom: table.lignes for table in rapport.tables} == {
+        "Mes clients": 1,
+        "annuaire": 1,
+    }
+    bases.enregistrer_fichier(sur(), base)
+    assert lignes("SELECT * FROM annuaire") == [[1, None]]
+    with pytest.raises(Refus):
+        lignes("SELECT * FROM paies")
+    bases.retirer_source(sur())
+    assert base.exists()
+
+
+def test_le_journal_ne_devient_pas_une_source(dossier):
+    importer()
+    with pytest.raises(ErreurVigie, match="journal d'audit"):
+        bases.enregistrer_fichier(sur("journal"), dossier / "audit.db")
+
+
+@pytest.mark.parametrize("saisie", ["postgresql://moi:secret@base/x", "ABSENTE", "AUTRE"])
+def test_un_serveur_se_donne_par_sa_variable(saisie, monkeypatch):
+    monkeypatch.setenv("AUTRE", "secret")
+    with pytest.raises(ErreurVigie) as erreur:
+        bases.ajouter_serveur(sur(), saisie)
+    assert erreur.value.code == "variable"
+    assert "secret" not in str(erreur.value)
+
+
+def test_une_politique_s_applique_et_se_journalise():
+    regler("ventes", tables=["clients", "commandes", "lignes_commande", "salaires"])
+    assert lignes("SELECT count(*) FROM salaires", "ventes") == [[14]]
+    (evenement,) = changements()
+    assert set(evenement.avant["tables"]) - set(evenement.apres["tables"]) == {"produits"}
+
+
+@pytest.mark.parametrize(
+    ("champs", "faute"),
+    [
+        ({"colonnes_masquees": ["clients.emial"]}, "clients.emial"),
+        ({"tables": ["client"]}, "client"),
+        ({"filtres_lignes": {"clients": "pays = 'FR'"}}, "pays"),
+    ],
+)
+def test_une_politique_fautive_n_est_pas_enregistree(dossier, champs, faute):
+    avant = etat(dossier)
+    with pytest.raises(ErreurConfiguration, match=faute):
+        regler("ventes", **champs)
+    assert (etat(dossier), changements()) == (avant, [])
+
+
+def test_une_modification_n_en_ecrase_pas_une_autre():
+    vues = politiques.regles_de(configuration(), "ventes")
+    regler("ventes", colonnes_masquees=[*vues.colonnes_masquees, "clients.ville"])
+    with pytest.raises(ErreurVigie, match="entre-temps"):
+        politiques.modifier_source(sur("ventes"), vues, vues.model_copy(update={"tables": []}))
+
+
+def test_restreindre_un_role_lui_laisse_ses_autres_sources():
+    importer()
+    regles = Restriction(
+        colonnes_masquees=["clients.Nom"], filtres_lignes={"clients": "Nom = 'Léa'"}
+    )
+    politiques.modifier_role(sur(), "analyste", Restriction(), regles)
+    assert noms_des_sources("analyste") == ["ventes", "crm"]
+    (table,) = politiques.tables_du_role(sur(), "analyste")
+    resultat, total = politiques.apercu_du_role(sur(), "analyste", table)
+    assert (resultat["lignes"], total) == ([[None, None, 19.9]], 1)
+    assert [e.evenement.type for e in recherche.parcourir()][-2:] == ["requete", "requete"]
+
+
+def test_un_role_sans_source_n_en_lit_aucune(dossier):
+    importer()
+    politiques.creer_role(sur(), "paie", "Paie", ["rh"])
+    assert noms_des_sources("paie") == []
+    politiques.modifier_role(sur(), "paie", None, Restriction())
+    assert noms_des_sources("paie") == ["crm"]
+    bases.retirer_source(sur())
+    assert noms_des_sources("paie") == []
+    assert not (dossier / depot.base_importee("crm")).exists()
+    regles = politiques.regles_de(configuration(), "ventes", "analyste_bretagne")
+    importer()
+    politiques.modifier_role(sur("ventes"), "analyste_bretagne", regles, None)
+    assert noms_des_sources("analyste_bretagne") == []
