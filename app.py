@@ -1,11 +1,6 @@
 """Navigation only: each page checks access itself, since Streamlit can run one without this."""
 
-import streamlit as st
+from pages.commun.navigation import naviguer
+from pages.commun.session import utilisateur_courant
 
-st.navigation(
-    [
-        st.Page("pages/analyse.py", default=True),
-        st.Page("pages/audit.py"),
-        st.Page("pages/donnees.py"),
-    ]
-).run()
+naviguer(utilisateur_courant()).run()

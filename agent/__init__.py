@@ -1,1 +1,18 @@
 """The ADK agent, its instruction and tools, conversations, the local model and evaluation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from agent.agent import root_agent
+    from agent.dialogue import demander
+
+__all__ = ["demander", "root_agent"]
+_MODULES = {"demander": "agent.dialogue", "root_agent": "agent.agent"}
+
+
+def __getattr__(nom: str) -> Any:
+    # ADK takes a second to import, which a page or a command that asks nothing should not pay.
+    if nom not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {nom!r}")
+    return getattr(import_module(_MODULES[nom]), nom)

@@ -5,7 +5,11 @@ import pytest
 
 from data.demo import preparer_dossier
 
-pytest_plugins = ["tests.outillage.navigateur"]
+pytest_plugins = [
+    "tests.outillage.agent",
+    "tests.outillage.navigateur",
+    "tests.outillage.postgres",
+]
 
 REGLAGES_EXTERNES = ("VIGIE_", "GOOGLE_", "GEMINI_", "OPENAI_", "OTEL_", "MODEL")
 

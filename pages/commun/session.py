@@ -15,12 +15,13 @@ from audit.identite import ConnexionRequise, Identite
 from data.configuration import Droit
 from data.erreurs import ErreurVigie, Refus
 from data.langue import _, definir_langue
-from pages.commun import compte, inerte
+from pages.commun import compte, inerte, navigation
 from pages.commun.theme import LOGO, appliquer_theme
 
 
 def ouvrir_page(droit: Droit) -> Utilisateur:
     """Returns the user if they have `droit`; otherwise says why not and stops the page."""
+    navigation.quitter_le_mode_ancien()
     definir_langue(compte.langue_choisie())
     st.set_page_config(page_title="Vigie", page_icon=str(LOGO), layout="wide")
     appliquer_theme()

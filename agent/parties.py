@@ -1,0 +1,64 @@
+"""The three parts of a final message: Réponse, Requête, Explication."""
+
+import re
+from typing import NamedTuple
+
+from data.texte import plier
+
+_NOMS = {
+    **dict.fromkeys(("reponse", "answer"), "reponse"),
+    **dict.fromkeys(("requete", "query"), "requete"),
+    **dict.fromkeys(("explication", "explanation"), "explication"),
+    **dict.fromkeys(("precision", "clarification"), "precision"),
+    "abstention": "abstention",
+}
+_NOM = r"(r[ée]ponse|answer|requ[êe]te|query|explication|explanation|abstention|pr[ée]cision|clarification)"  # noqa: E501
+_SUITE = r"(?: SQL)?(?: exécutée| utilisée)?"
+# In bold anywhere, or opening a line and followed by a colon or by nothing.
+_TITRE = re.compile(
+    rf"(?:^[#\d. -]{{0,8}})?\*\*{_NOM}{_SUITE}[^\S\n]?:?\*\*(?:[^\S\n]?:)?"
+    rf"|^[#\d. -]{{0,8}}{_NOM}{_SUITE}[^\S\n]{{0,2}}(?::|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_BLOC_SQL = re.compile(r"```(?:sql\w*|\s*(?=select\b|with\b)).*?(?:```|\Z)", re.I | re.DOTALL)
+
+
+class Parties(NamedTuple):
+    reponse: str
+    requete: str = ""
+    explication: str = ""
+
+    @property
+    def texte(self) -> str:
+        bloc = self.requete and f"```sql\n{self.requete}\n```"
+        parties = {"Réponse": self.reponse, "Requête": bloc, "Explication": self.explication}
+        return "\n\n".join(f"**{nom}**\n{corps}" for nom, corps in parties.items() if corps)
+
+
+class Brouillon(NamedTuple):
+    """A model's message. Its account of the query is dropped: only the one that ran is shown."""
+
+    reponse: str
+    explication: str = ""
+    # `abstention` or `precision` when the model says that it is not answering.
+    intention: str = "reponse"
+
+
+def lire_brouillon(texte: str) -> Brouillon:
+    """A message without headings is all answer."""
+    corps: dict[str, list[str]] = {"reponse": [], "requete": [], "explication": []}
+    preambule, *suite = _TITRE.split(texte)
+    corps["reponse"].append(preambule)
+    intention = "reponse"
+    for en_gras, en_ligne, contenu in zip(suite[::3], suite[1::3], suite[2::3], strict=True):
+        nom = _NOMS[plier(en_gras or en_ligne)]
+        if nom not in corps:
+            # After an answer, such a heading only adds a remark.
+            intention = intention if "".join(corps["reponse"]).strip() else nom
+            nom = "reponse"
+        corps[nom].append(contenu)
+    reponse, explication = (
+        "\n".join(_BLOC_SQL.sub("", morceau).strip() for morceau in corps[nom]).strip()
+        for nom in ("reponse", "explication")
+    )
+    return Brouillon(reponse, explication, intention)

@@ -1,0 +1,125 @@
+"""One question and its outcome, as shown and as stored. Fields may be added with a default."""
+
+from datetime import UTC, date, datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from agent.entete import Entete
+from agent.parties import Parties
+from audit.evenements import Statut
+from data.langue import Langue, langue_courante
+from garde_fous.resultat import Execution, Resultat
+
+
+class Etape(BaseModel):
+    """Something that happened on the way to the answer. It is in the log before it is shown."""
+
+    libelle: str
+    refusee: bool = False
+    detail: str = ""
+    requete: str = ""
+
+
+class Document(BaseModel):
+    id: str
+    question: str
+    reponse: str
+
+
+class Provenance(BaseModel):
+    """Where the figure at `debut:fin` of the answer comes from. `ligne` counts from 1."""
+
+    debut: int
+    fin: int
+    origine: str
+    colonne: str = ""
+    ligne: int = 0
+    valeur: Any = None
+    # The position of its query in `Tour.requetes_montrees`.
+    requete: int = 0
+
+
+class Jetons(BaseModel):
+    entree: int = 0
+    cache: int = 0
+    sortie: int = 0
+    reflexion: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.entree + self.sortie + self.reflexion
+
+
+class Tour(BaseModel):
+    question: str
+    trace: str
+    conversation: str = ""
+    instant: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    # The day from which its relative periods were counted.
+    aujourdhui: date | None = None
+    langue: Langue = Field(default_factory=langue_courante)
+    modele: str = ""
+    politique: str = ""
+
+    statut: Statut = "erreur"
+    code: str = ""
+    reponse: str = ""
+    explication: str = ""
+    requetes_montrees: list[str] = []
+    provenances: list[Provenance] = []
+    # The model's text failed the check, and the result was put in words instead.
+    retenue: bool = False
+    documents: list[Document] = []
+    suggestions: list[str] = []
+    mots_incompris: list[str] = []
+    proposition_ticket: str | None = None
+
+    etapes: list[Etape] = []
+    requetes: list[str] = []
+    refus: int = 0
+    # Cut to what a model is sent; the last one's rows are whole in `resultat`.
+    executions: list[Execution] = []
+    resultat: Resultat | None = None
+    entetes: list[Entete] = []
+    # Positions of figures that only support the others.
+    hors_graphique: list[int] = []
+    # No row matched, even if a total came back as a row of nothing.
+    vide: bool = False
+    # What `calculer_indicateur` was asked, when it gave the result.
+    demande: dict[str, Any] | None = None
+    # The question can be asked again outside its conversation.
+    autonome: bool = False
+    # The question, after those that it follows up.
+    sujet: str = ""
+
+    jetons: Jetons = Field(default_factory=Jetons)
+    cout: float | None = None
+    duree_ms: float = 0
+    avis: bool | None = None
+
+    @property
+    def parties(self) -> Parties:
+        return Parties(self.reponse, ";\n\n".join(self.requetes_montrees), self.explication)
+
+    @property
+    def montre_un_resultat(self) -> bool:
+        return self.statut == "repondu" and self.resultat is not None and not self.vide
+
+    @property
+    def etat(self) -> dict[str, Any]:
+        """What `demander` returns beside the text."""
+        return {
+            "statut": self.statut,
+            "code": self.code,
+            "requetes": self.requetes,
+            "refus": self.refus,
+            "dernier_resultat": self.resultat,
+            "conversation": self.conversation or None,
+            "trace": self.trace,
+            "modele": self.modele,
+            "suggestions": self.suggestions,
+            "proposition_ticket": self.proposition_ticket,
+            "jetons": self.jetons.model_dump(),
+            "cout": self.cout,
+        }

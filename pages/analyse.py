@@ -1,0 +1,28 @@
+"""The analyst's page: conversations with the agent."""
+
+import streamlit as st
+
+from agent import suivi
+from data.langue import _
+from pages.commun.session import erreurs_affichees, ouvrir_page
+from pages.vues_analyse import accueil, actions, fil, volet
+
+utilisateur = ouvrir_page("analyser")
+
+with erreurs_affichees():
+    situation = actions.situer(utilisateur)
+    with st.sidebar:
+        volet.afficher_volet(situation)
+    st.chat_input(
+        _("Posez votre question, en français ou en anglais"),
+        key="question",
+        on_submit=lambda: actions.poser(st.session_state["question"]),
+    )
+    with st.container(key="vigie_page"):
+        actions.afficher_l_incident()
+        if situation.conversation:
+            fil.afficher_le_fil(situation, situation.conversation)
+        else:
+            accueil.afficher_l_accueil(situation)
+
+suivi.prechauffer()

@@ -1,0 +1,45 @@
+"""The list of pages. It grants nothing: each page checks access itself."""
+
+import threading
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+from audit.contexte import Utilisateur
+from data.configuration import Droit
+from data.environnement import RACINE
+from data.langue import N_, _
+
+_PAGES: dict[Droit, tuple[str, str, str]] = {
+    "analyser": ("analyse", N_("Analyse"), "forum"),
+    "auditer": ("audit", N_("Audit"), "policy"),
+    "administrer": ("donnees", N_("Données"), "database"),
+}
+_declaree = threading.Event()
+
+
+def naviguer(utilisateur: Utilisateur | None) -> Page:
+    """Lists the pages that the user may open, and returns the one asked for."""
+    permises = [droit for droit in _PAGES if utilisateur and utilisateur.peut(droit)]
+    pages = {
+        droit: st.Page(
+            RACINE / "pages" / f"{nom}.py",
+            title=_(titre),
+            icon=f":material/{icone}:",
+            default=droit == "analyser",
+            visibility="visible" if droit in permises else "hidden",
+        )
+        for droit, (nom, titre, icone) in _PAGES.items()
+    }
+    demandee = st.navigation(list(pages.values()), position="top")
+    _declaree.set()
+    if demandee is pages["analyser"] and permises and "analyser" not in permises:
+        st.switch_page(pages[permises[0]])
+    return demandee
+
+
+def quitter_le_mode_ancien() -> None:
+    """Until pages are declared, a new server runs the one asked for alone, under a raw menu."""
+    if not _declaree.is_set():
+        naviguer(None)
+        st.rerun()

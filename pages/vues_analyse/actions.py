@@ -1,0 +1,114 @@
+"""Where the analyst is, which the URL holds, and what the page's buttons do."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import streamlit as st
+
+from agent import conversations, suivi
+from agent.conversations import Conversation
+from agent.favoris import Favori
+from audit import porte
+from audit.contexte import Contexte, Utilisateur
+from data.erreurs import ErreurVigie, Refus
+from data.sources import noms_des_sources, source
+from pages.commun import inerte
+from pages.commun.session import reprendre_session
+
+# An answer that comes this fast is drawn at once, with no waiting state in between.
+_PATIENCE_S = 0.4
+
+
+@dataclass(frozen=True)
+class Situation:
+    utilisateur: Utilisateur
+    source: str
+    conversation: Conversation | None
+
+    @property
+    def contexte(self) -> Contexte:
+        return Contexte(self.utilisateur, self.source)
+
+
+def situer(utilisateur: Utilisateur) -> Situation:
+    """Coming back from another page reopens what the analyst had left."""
+    etat, url = st.session_state, st.query_params
+    revient = "c" not in url and "source" not in url
+    identifiant = etat.get("conversation") if revient else url.get("c")
+    nom = etat.get("source") if revient else url.get("source")
+    conversation = _ouvrir(utilisateur, identifiant) if identifiant else None
+    if conversation:
+        nom = conversation.source
+    elif nom not in noms_des_sources(utilisateur.role):
+        nom = (
+            next(iter(noms_des_sources(utilisateur.role)), None) or source("", utilisateur.role).nom
+        )
+    _retenir(nom, conversation.id if conversation else None)
+    return Situation(utilisateur, nom, conversation)
+
+
+def _ouvrir(utilisateur: Utilisateur, identifiant: str) -> Conversation | None:
+    try:
+        return conversations.ouvrir(utilisateur, identifiant)
+    except Refus as refus:
+        with incidents_retenus():
+            porte.refuser(Contexte(utilisateur), refus)
+        return None
+
+
+def _retenir(nom: str, conversation: str | None) -> None:
+    st.session_state.update(source=nom, conversation=conversation)
+    voulus = {"c": conversation} if conversation else {"source": nom}
+    if st.query_params.to_dict() != voulus:
+        st.query_params.from_dict(voulus)
+
+
+def aller(nom_source: str, conversation: str | None = None) -> None:
+    st.session_state.pop("tours_visibles", None)
+    _retenir(nom_source, conversation)
+
+
+@contextmanager
+def incidents_retenus() -> Iterator[None]:
+    """For callbacks, which run before the page is drawn."""
+    try:
+        yield
+    except ErreurVigie as cause:
+        st.session_state["incident"] = str(cause)
+
+
+def afficher_l_incident() -> None:
+    if incident := st.session_state.pop("incident", None):
+        inerte.alerte(incident, "error")
+
+
+def _conversation(titre: str) -> tuple[Utilisateur, Conversation]:
+    situation = situer(reprendre_session("analyser"))
+    utilisateur, conversation = situation.utilisateur, situation.conversation
+    conversation = conversation or conversations.creer(utilisateur, situation.source, titre)
+    _retenir(conversation.source, conversation.id)
+    return utilisateur, conversation
+
+
+def _patienter(lance: suivi.Suivi) -> None:
+    st.session_state["dernier_suivi"] = lance
+    lance.termine.wait(_PATIENCE_S)
+
+
+def poser(question: str, modele: str | None = None) -> None:
+    with incidents_retenus():
+        _patienter(suivi.poser(*_conversation(question), question, modele))
+
+
+def executer(titre: str, requete: str) -> None:
+    with incidents_retenus():
+        _patienter(suivi.executer(*_conversation(titre), titre, requete))
+
+
+def rejouer(favori: Favori) -> None:
+    aller(favori.source)
+    if favori.requete:
+        executer(favori.question, favori.requete)
+    else:
+        poser(favori.question)

@@ -1,0 +1,120 @@
+"""An open conversation: its heading, its latest turns, and the questions being answered."""
+
+import streamlit as st
+
+from agent import conversations, suivi
+from agent.connaissance import connaitre
+from agent.conversations import Conversation
+from data.langue import _, langue_courante, ngettext
+from pages.commun import inerte
+from pages.commun.session import erreurs_affichees, reprendre_session
+from pages.vues_analyse import actions, rapport, reponse
+from pages.vues_analyse.accueil import afficher_le_catalogue
+from pages.vues_analyse.actions import Situation
+from pages.vues_analyse.resultat import formes_choisies
+
+# Older turns wait for a click, so that a long conversation redraws as fast as a short one.
+_TOURS_VISIBLES = 5
+_SONDAGE_S = 0.5
+
+
+def afficher_le_fil(situation: Situation, conversation: Conversation) -> None:
+    # Read before the turns: a question that ends in between is then in one list or in both.
+    attendus = suivi.en_cours(conversation)
+    visibles = st.session_state.get("tours_visibles", _TOURS_VISIBLES)
+    tours = conversations.tours(conversation, visibles)
+    _afficher_l_en_tete(situation, conversation)
+    if len(tours) == visibles and (
+        caches := conversations.nombre_de_tours(conversation) - visibles
+    ):
+        st.button(
+            ngettext(
+                "{nombre} question plus ancienne", "{nombre} questions plus anciennes", caches
+            ).format(nombre=caches),
+            icon=":material/history:",
+            type="tertiary",
+            on_click=st.session_state.update,
+            kwargs={"tours_visibles": visibles + 2 * _TOURS_VISIBLES},
+        )
+    traces = {tour.trace for tour in tours}
+    attendus = [attendu for attendu in attendus if attendu.question.tour.trace not in traces]
+    for tour in tours:
+        reponse.afficher_le_tour(situation, tour, dernier=tour is tours[-1] and not attendus)
+    if attendus:
+        _afficher_l_attente(attendus)
+    elif (dernier := st.session_state.get("dernier_suivi")) and dernier.termine.is_set():
+        del st.session_state["dernier_suivi"]
+        perdu = dernier.question.tour
+        if perdu.trace not in traces and perdu.reponse and perdu.statut != "repondu":
+            # It could not be stored: the cause is all there is to show.
+            reponse.afficher_la_question(perdu.question)
+            inerte.alerte(perdu.reponse, "error")
+
+
+@st.fragment(run_every=_SONDAGE_S)
+def _afficher_l_attente(attendus: list[suivi.Suivi]) -> None:
+    reprendre_session("analyser")
+    if any(attendu.termine.is_set() for attendu in attendus):
+        st.rerun()
+    for attendu in attendus:
+        tour = attendu.question.tour
+        reponse.afficher_la_question(tour.question)
+        with st.container(border=True):
+            reponse.afficher_les_etapes(list(tour.etapes))
+            with st.container(
+                horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+            ):
+                st.html(
+                    f'<span class="vigie-attente">{_("Vigie cherche…")}</span>', width="content"
+                )
+                st.button(
+                    _("Arrêter"),
+                    key=f"arreter_{tour.trace}",
+                    icon=":material/stop_circle:",
+                    on_click=attendu.arreter,
+                )
+
+
+def _afficher_l_en_tete(situation: Situation, conversation: Conversation) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.subheader(inerte.etiquette(conversation.titre), anchor=False, width="stretch")
+        aide = st.popover(
+            _("Que demander ?"),
+            icon=":material/help:",
+            type="tertiary",
+            key="aide",
+            on_change="rerun",
+        )
+        if aide.open:
+            with aide, erreurs_affichees():
+                afficher_le_catalogue(connaitre(situation.contexte))
+        langue, formes = langue_courante(), formes_choisies()
+        st.download_button(
+            _("Rapport"),
+            lambda: rapport.rediger_le_rapport(situation.utilisateur, conversation, formes, langue),
+            f"vigie-{conversation.id[:8]}.html",
+            "text/html",
+            icon=":material/description:",
+            type="tertiary",
+            on_click="ignore",
+        )
+        if st.button(_("Gérer"), icon=":material/edit:", type="tertiary"):
+            st.dialog(_("Gérer la conversation"))(_gerer)(conversation)
+
+
+def _gerer(conversation: Conversation) -> None:
+    utilisateur = reprendre_session("analyser")
+    with erreurs_affichees():
+        with st.form("titre", border=False):
+            titre = st.text_input(_("Titre"), conversation.titre, conversations.TITRE_MAX)
+            if st.form_submit_button(_("Renommer"), type="primary"):
+                conversations.renommer(conversation, titre)
+                st.rerun()
+        st.divider()
+        st.caption(_("La suppression est définitive. Le journal d'audit garde sa propre trace."))
+        if st.button(_("Supprimer la conversation"), icon=":material/delete:"):
+            for attendu in suivi.en_cours(conversation):
+                attendu.arreter()
+            conversations.supprimer(utilisateur, conversation)
+            actions.aller(conversation.source)
+            st.rerun()

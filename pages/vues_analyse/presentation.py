@@ -1,0 +1,82 @@
+"""A turn's result made ready to draw, for the page and for the report."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from agent.colonnes import decrire_colonnes, ecrire_cellule
+from agent.entete import Entete
+from agent.forme import Forme, choisir_forme
+from agent.tour import Tour
+from data.langue import _
+
+
+@dataclass(frozen=True)
+class Presentation:
+    lignes: list[list[Any]]
+    entetes: list[Entete]
+    masquees: set[int]
+    constantes: set[int]
+    secondaires: set[int]
+
+    @classmethod
+    def de(cls, tour: Tour) -> "Presentation":
+        assert tour.resultat
+        execution = tour.executions[-1]
+        return cls(
+            tour.resultat["lignes"],
+            decrire_colonnes(tour.resultat, tour.entetes),
+            set(execution.positions_masquees),
+            set(execution.positions_constantes),
+            set(tour.hors_graphique),
+        )
+
+    @property
+    def forme(self) -> Forme | None:
+        # A constant may label rows, but a number that no table gave is never drawn.
+        inventees = {i for i in self.constantes if self.entetes[i].role == "mesure"}
+        return choisir_forme(
+            self.lignes, self.entetes, self.masquees | self.secondaires | inventees
+        )
+
+    def titre(self, position: int) -> str:
+        libelle = self.entetes[position].libelle
+        if position in self.constantes and self.entetes[position].role == "mesure":
+            return _("{colonne} (constante)").format(colonne=libelle)
+        return f"🔒 {libelle}" if position in self.masquees else libelle
+
+    def cellule(self, position: int, valeur: Any) -> str:
+        if position in self.masquees:
+            return _("masqué")
+        return ecrire_cellule(valeur, self.entetes[position])
+
+    def grands_chiffres(self, forme: Forme) -> str:
+        ligne = self.lignes[0]
+        reperes = [
+            self.cellule(i, ligne[i])
+            for i, entete in enumerate(self.entetes)
+            if entete.role != "mesure" and i not in self.masquees
+        ]
+        cartes = "".join(
+            f"<div><small>{escape(' · '.join([self.titre(i), *reperes[:2]])[:120])}</small>"
+            f"<b>{escape(self.cellule(i, ligne[i]))}</b></div>"
+            for i in forme.y
+        )
+        return f'<div class="vigie-grands-chiffres">{cartes}</div>'
+
+    def tableau(self, lignes_max: int) -> str:
+        def rangee(balise: str, cases: list[str]) -> str:
+            return "<tr>{}</tr>".format(
+                "".join(
+                    f'<{balise} class="vigie-{classe}">{escape(case)}</{balise}>'
+                    for classe, case in zip(classes, cases, strict=True)
+                )
+            )
+
+        classes = ["masque" if i in self.masquees else e.role for i, e in enumerate(self.entetes)]
+        corps = "".join(
+            rangee("td", [self.cellule(*case) for case in enumerate(ligne)])
+            for ligne in self.lignes[:lignes_max]
+        )
+        titres = rangee("th", [self.titre(i) for i in range(len(classes))])
+        return f'<div class="vigie-cadre"><table class="vigie-table">{titres}{corps}</table></div>'

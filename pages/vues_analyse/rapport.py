@@ -1,0 +1,82 @@
+"""A conversation as one HTML file, which runs no script and fetches nothing."""
+
+import base64
+from datetime import UTC, datetime
+from html import escape
+
+from agent.conversations import Conversation
+from agent.forme import Forme
+from agent.telechargement import tours_du_rapport
+from agent.tour import Tour
+from audit.contexte import Utilisateur
+from data.fichiers import lire_texte
+from data.formats import formater_instant
+from data.langue import Langue, _, en_langue
+from pages.commun.graphiques import localiser
+from pages.commun.theme import FEUILLE
+from pages.vues_analyse.dessin import BARRES_MAX, dessiner
+from pages.vues_analyse.presentation import Presentation
+from pages.vues_analyse.texte import en_html, marques
+
+LIGNES_DU_RAPPORT = 200
+_PAGE = """<!doctype html><html lang="{langue}"><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+ content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<meta name="viewport" content="width=device-width"><title>{titre}</title><style>{style}</style>
+<body class="vigie-rapport"><h1>{titre}</h1><p class="vigie-discret">Vigie · {instant} UTC</p>
+{tours}</body></html>"""
+
+
+def rediger_le_rapport(
+    utilisateur: Utilisateur, conversation: Conversation, formes: dict[str, Forme], langue: Langue
+) -> str:
+    with en_langue(langue):
+        tours = tours_du_rapport(utilisateur, conversation)
+        return _PAGE.format(
+            langue=langue,
+            titre=escape(conversation.titre),
+            style=lire_texte(FEUILLE),
+            instant=formater_instant(datetime.now(UTC)),
+            tours="".join(_section(tour, formes.get(tour.trace)) for tour in tours),
+        )
+
+
+def _section(tour: Tour, forme: Forme | None) -> str:
+    blocs = [
+        f'<h2>{escape(tour.question)}</h2><div class="vigie-marques">{marques(tour)}</div>',
+        f'<p class="vigie-texte vigie-reponse">{en_html(tour.reponse, tour.provenances)}</p>',
+    ]
+    if tour.montre_un_resultat:
+        blocs += _resultat(Presentation.de(tour), forme)
+        blocs += [_note(alerte.message) for alerte in tour.executions[-1].avertissements]
+    blocs += [_note(tour.explication)] if tour.explication else []
+    blocs += [f"<pre>{escape(requete)}</pre>" for requete in tour.requetes_montrees]
+    return f"<section>{''.join(blocs)}</section>"
+
+
+def _note(texte: str) -> str:
+    return f'<p class="vigie-texte vigie-explication">{en_html(texte)}</p>'
+
+
+def _resultat(vue: Presentation, forme: Forme | None) -> list[str]:
+    blocs = []
+    if (forme := forme or vue.forme) and forme.genre == "chiffre":
+        blocs.append(vue.grands_chiffres(forme))
+    elif forme:
+        blocs += _image(vue, forme)
+    blocs.append(vue.tableau(LIGNES_DU_RAPPORT))
+    if len(vue.lignes) > LIGNES_DU_RAPPORT:
+        blocs.append(_note(_("Les {nombre} premières lignes.").format(nombre=LIGNES_DU_RAPPORT)))
+    return blocs
+
+
+def _image(vue: Presentation, forme: Forme) -> list[str]:
+    import vl_convert
+
+    graphique, partiel = dessiner(vue.lignes, vue.entetes, forme)
+    habille = localiser(graphique.properties(width=640)).configure_mark(color="#12897B")
+    svg = vl_convert.vegalite_to_svg(habille.to_dict(), allowed_base_urls=[])
+    # As an image, the drawing cannot act on the page, whatever its labels hold.
+    adresse = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+    coupe = _("Les {nombre} plus grandes valeurs.").format(nombre=BARRES_MAX)
+    return [f'<img src="{adresse}" alt="{_("Graphique")}">', *([_note(coupe)] if partiel else [])]

@@ -1,0 +1,145 @@
+"""One turn: the question, the checked answer, its result, its query and what to do next."""
+
+from html import escape
+
+import streamlit as st
+
+from agent.choix_du_modele import LOCAL, SANS_MODELE
+from agent.relances import proposer_des_suites
+from agent.tour import Etape, Tour
+from data.formats import formater_nombre
+from data.langue import _
+from pages.commun import inerte
+from pages.commun.session import erreurs_affichees
+from pages.commun.tickets import encart_ticket
+from pages.vues_analyse import actions, barre, resultat
+from pages.vues_analyse.actions import Situation
+from pages.vues_analyse.texte import decrire_provenance, en_html, marques
+
+
+def afficher_la_question(question: str) -> None:
+    st.html(f'<div class="vigie-question"><p class="vigie-texte">{escape(question)}</p></div>')
+
+
+def afficher_les_etapes(etapes: list[Etape]) -> None:
+    if etapes:
+        st.html(f'<ol class="vigie-etapes">{"".join(map(_etape, etapes))}</ol>')
+
+
+def _etape(etape: Etape) -> str:
+    detail = etape.detail and f'<p class="vigie-texte vigie-discret">{escape(etape.detail)}</p>'
+    requete = etape.requete and f"<pre>{escape(etape.requete[:10_000])}</pre>"
+    classe = "vigie-refusee" if etape.refusee else ""
+    return f'<li class="{classe}"><b>{escape(etape.libelle)}</b>{detail}{requete}</li>'
+
+
+def afficher_le_tour(situation: Situation, tour: Tour, *, dernier: bool) -> None:
+    afficher_la_question(tour.question)
+    with st.container(border=True, key=f"tour_{tour.trace}"):
+        st.html(
+            f'<div class="vigie-marques">{marques(tour)}</div>'
+            f'<p class="vigie-texte vigie-reponse">{en_html(tour.reponse, tour.provenances)}</p>'
+        )
+        if tour.montre_un_resultat:
+            resultat.afficher_le_resultat(tour)
+        if tour.statut == "repondu" and tour.executions:
+            for avertissement in tour.executions[-1].avertissements:
+                inerte.alerte(avertissement.message, "warning")
+        if tour.explication:
+            st.html(
+                f'<p class="vigie-texte vigie-explication"><b>{_("Explication")}</b> '
+                f"{en_html(tour.explication)}</p>"
+            )
+        with st.container(gap=None):
+            _afficher_les_details(tour, dernier)
+        if tour.statut == "erreur" and dernier:
+            _proposer_de_reessayer(tour)
+        barre.afficher_la_barre(situation, tour)
+        demandable = tour.statut in ("refus", "abstention") or tour.proposition_ticket
+        if demandable and situation.utilisateur.peut("ouvrir_ticket"):
+            encart_ticket(
+                situation.utilisateur,
+                source=situation.source,
+                conversation=tour.conversation,
+                trace=tour.trace,
+                question=tour.question,
+                proposition_id=tour.proposition_ticket,
+            )
+    if dernier:
+        with erreurs_affichees():
+            _afficher_les_suites(tour, proposer_des_suites(situation.contexte, tour))
+
+
+def _afficher_les_details(tour: Tour, dernier: bool) -> None:
+    for document in tour.documents:
+        titre = inerte.etiquette(f"{document.id} · {document.question}")
+        with st.expander(titre, icon=":material/menu_book:", type="compact"):
+            inerte.paragraphe(document.reponse)
+    if tour.requetes_montrees:
+        with st.expander(_("Requête exécutée"), icon=":material/code:", type="compact"):
+            for requete in tour.requetes_montrees:
+                st.code(requete, "sql", wrap_lines=True)
+    if tour.provenances:
+        with st.expander(
+            _("D'où viennent ces chiffres ?"), icon=":material/target:", type="compact"
+        ):
+            st.html(_provenances(tour))
+    if tour.etapes:
+        accrocs = any(etape.refusee for etape in tour.etapes)
+        titre = _("Étapes, refus compris") if accrocs else _("Étapes")
+        with st.expander(titre, accrocs and dernier, icon=":material/route:", type="compact"):
+            afficher_les_etapes(tour.etapes)
+            inerte.paragraphe(_bilan(tour), discret=True)
+
+
+def _provenances(tour: Tour) -> str:
+    lignes = []
+    for provenance in tour.provenances:
+        origine = decrire_provenance(provenance)
+        if provenance.colonne and len(tour.requetes_montrees) > 1:
+            origine += ", " + _("requête {numero}").format(numero=provenance.requete + 1)
+        cellule = "" if provenance.valeur is None else str(provenance.valeur)[:80]
+        cases = (tour.reponse[provenance.debut : provenance.fin], origine, cellule)
+        lignes.append("".join(f"<td>{escape(case)}</td>" for case in cases))
+    titres = "".join(
+        f"<th>{t}</th>" for t in (_("Chiffre"), _("Origine"), _("Valeur de la cellule"))
+    )
+    return f'<table class="vigie-table"><tr>{"</tr><tr>".join([titres, *lignes])}</tr></table>'
+
+
+def _bilan(tour: Tour) -> str:
+    elements = [formater_nombre(round(tour.duree_ms), "ms")]
+    if tour.modele not in (LOCAL, SANS_MODELE):
+        cout = _("coût inconnu") if tour.cout is None else formater_nombre(tour.cout, "€")
+        elements += [tour.modele, formater_nombre(tour.jetons.total, _("jetons")), cout]
+    return " · ".join(elements)
+
+
+def _proposer_de_reessayer(tour: Tour) -> None:
+    with st.container(horizontal=True):
+        action, arguments = (
+            (actions.executer, (tour.question, tour.requetes[0]))
+            if tour.modele == SANS_MODELE
+            else (actions.poser, (tour.question, None))
+        )
+        st.button(_("Réessayer"), icon=":material/refresh:", on_click=action, args=arguments)
+        if tour.modele not in (LOCAL, SANS_MODELE):
+            st.button(
+                _("Essayer le modèle local"),
+                icon=":material/computer:",
+                on_click=actions.poser,
+                args=(tour.question, LOCAL),
+            )
+
+
+def _afficher_les_suites(tour: Tour, suites: list[str]) -> None:
+    with st.container(horizontal=True, gap="xsmall", key="vigie_suites"):
+        for rang, suite in enumerate(suites):
+            st.button(
+                inerte.etiquette(suite),
+                key=f"suite_{tour.trace}_{rang}",
+                icon=":material/subdirectory_arrow_right:",
+                on_click=actions.poser,
+                # They were checked against the catalogue, so it answers them, at no cost.
+                args=(suite, LOCAL),
+            )

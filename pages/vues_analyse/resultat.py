@@ -1,0 +1,109 @@
+"""A result on the page: its chart, which the analyst may change, and its rows."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from agent.colonnes import est_un_nombre
+from agent.forme import Forme, Genre
+from agent.tour import Tour
+from data.formats import formater_nombre
+from data.langue import _
+from pages.commun.graphiques import afficher_altair
+from pages.vues_analyse.dessin import BARRES_MAX, dessiner
+from pages.vues_analyse.presentation import Presentation
+
+# Up to here a plain table reads best; past it, the grid brings sorting and search.
+_LIGNES_A_PLAT = 30
+_COLONNES_A_COTE = 3
+
+
+def formes_choisies() -> dict[str, Forme]:
+    """By trace, the charts that the analyst changed."""
+    choix: dict[str, Forme] = st.session_state.setdefault("formes", {})
+    return choix
+
+
+def afficher_le_resultat(tour: Tour) -> None:
+    vue = Presentation.de(tour)
+    forme = formes_choisies().get(tour.trace) or vue.forme
+    if forme and forme.genre == "chiffre":
+        st.html(vue.grands_chiffres(forme))
+        if len(forme.y) < len(vue.entetes):
+            _afficher_les_lignes(vue)
+    elif forme:
+        cote_a_cote = len(vue.entetes) <= _COLONNES_A_COTE
+        gauche, droite = st.columns([3, 2]) if cote_a_cote else (st.container(), st.container())
+        with gauche:
+            graphique, partiel = dessiner(vue.lignes, vue.entetes, forme)
+            afficher_altair(graphique)
+            if partiel:
+                st.caption(_("Les {nombre} plus grandes valeurs.").format(nombre=BARRES_MAX))
+        with droite:
+            _afficher_les_lignes(vue)
+    else:
+        _afficher_les_lignes(vue)
+
+
+def _afficher_les_lignes(vue: Presentation) -> None:
+    if len(vue.lignes) <= _LIGNES_A_PLAT:
+        st.html(vue.tableau(_LIGNES_A_PLAT))
+        return
+    colonnes, reglages = {}, {}
+    for position, entete in enumerate(vue.entetes):
+        valeurs = [ligne[position] for ligne in vue.lignes]
+        colonnes[str(position)] = _colonne(vue, position, valeurs)
+        titre = vue.titre(position) + (f" ({entete.unite})" if entete.unite else "")
+        reglages[str(position)] = (
+            st.column_config.NumberColumn(titre, format="localized")
+            if entete.role == "mesure"
+            else st.column_config.Column(titre)
+        )
+    st.dataframe(
+        pd.DataFrame(colonnes), height=330, hide_index=True, column_config=reglages, placeholder="–"
+    )
+    st.caption(_("{nombre} lignes").format(nombre=formater_nombre(len(vue.lignes))))
+
+
+def _colonne(vue: Presentation, position: int, valeurs: list[Any]) -> Any:
+    """Numbers stay numbers and dates stay ISO, so that they sort; the rest is text."""
+    presentes = [valeur for valeur in valeurs if valeur is not None]
+    if presentes and all(est_un_nombre(v) and abs(v) < 2**53 for v in presentes):
+        return pd.array(valeurs)
+    if vue.entetes[position].role == "temps":
+        return [valeur and str(valeur) for valeur in valeurs]
+    return [vue.cellule(position, valeur) for valeur in valeurs]
+
+
+def regler_le_graphique(tour: Tour, vue: Presentation, forme: Forme) -> None:
+    genres: dict[Genre, str] = {
+        "barres": _("Barres"),
+        "ligne": _("Courbe"),
+        "aires": _("Aires"),
+        "nuage": _("Points"),
+    }
+    colonnes = [i for i in range(len(vue.entetes)) if i not in vue.masquees]
+    mesures = [i for i in colonnes if vue.entetes[i].role == "mesure" and i not in vue.constantes]
+    series = [None, *(i for i in colonnes if vue.entetes[i].role != "mesure")]
+
+    def retenir(champ: str) -> None:
+        valeur = st.session_state[f"{champ}_{tour.trace}"]
+        formes_choisies()[tour.trace] = replace(
+            forme, **{champ: (valeur,) if champ == "y" else valeur}
+        )
+
+    def choisir(champ: str, titre: str, options: list[Any], actuel: Any, noms: Any) -> None:
+        cle = f"{champ}_{tour.trace}"
+        st.selectbox(
+            titre, options, options.index(actuel), noms, cle, on_change=retenir, args=(champ,)
+        )
+
+    choisir("genre", _("Type"), list(genres), forme.genre, genres.get)
+    choisir("x", _("Axe"), colonnes, forme.x, vue.titre)
+    choisir("y", _("Valeur"), mesures, forme.y[0], vue.titre)
+    aucune = _("Aucune")
+    choisir(
+        "serie", _("Série"), series, forme.serie, lambda i: aucune if i is None else vue.titre(i)
+    )

@@ -1,0 +1,70 @@
+"""An answer as HTML: escaped first, then given bold type, bullets and each figure's origin."""
+
+import re
+from html import escape
+
+from agent.choix_du_modele import LOCAL, SANS_MODELE
+from agent.tour import Provenance, Tour
+from data.langue import _
+
+_GRAS = re.compile(r"(?<!\w)\*\*(?=\S)([^*\n]+)\*\*(?!\w)")
+_CODE = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")
+_PUCE = re.compile(r"^ {0,3}[-*] +(?=[^\d\s])", re.MULTILINE)
+
+
+def decrire_provenance(provenance: Provenance) -> str:
+    if provenance.colonne:
+        return _("Colonne « {colonne} », ligne {ligne}").format(
+            colonne=provenance.colonne, ligne=provenance.ligne
+        )
+    origines = {
+        "question": _("Repris de votre question"),
+        "requete": _("Date ou seuil de la requête"),
+        "lignes": _("Nombre de lignes du résultat"),
+        "document": _("Repris de la source citée"),
+    }
+    return origines.get(provenance.origine, _("Repris d'un outil ou de la date du jour"))
+
+
+def en_html(texte: str, provenances: list[Provenance] | None = None) -> str:
+    morceaux, position = [], 0
+    for provenance in provenances or ():
+        if provenance.colonne and provenance.debut >= position:
+            # Marks that the patterns below look for must not appear inside the attribute.
+            bulle = escape(re.sub(r"[*`\n]", " ", decrire_provenance(provenance)))
+            chiffre = escape(texte[provenance.debut : provenance.fin])
+            morceaux += [
+                escape(texte[position : provenance.debut]),
+                f'<span class="vigie-chiffre" title="{bulle}">{chiffre}</span>',
+            ]
+            position = provenance.fin
+    html = "".join([*morceaux, escape(texte[position:])])
+    return _PUCE.sub("• ", _CODE.sub(r"<code>\1</code>", _GRAS.sub(r"<strong>\1</strong>", html)))
+
+
+def marques(tour: Tour) -> str:
+    """The badges above an answer."""
+    issues = {
+        "precision": (_("À préciser"), "bleue"),
+        "abstention": (_("Sans réponse"), "grise"),
+        "refus": (_("Refusé"), "orange"),
+        "erreur": (_("Arrêté"), "grise") if tour.code == "annulee" else (_("Erreur"), "rouge"),
+    }
+    repondu, resultat = tour.statut == "repondu", tour.resultat
+    masquees = resultat["colonnes_masquees"] if repondu and resultat else []
+    possibles = [
+        (not repondu, *issues.get(tour.statut, ("", ""))),
+        (repondu and tour.retenue, _("Texte du modèle retenu"), "orange"),
+        (repondu and tour.provenances, "✓ " + _("Chiffres vérifiés"), "verte"),
+        (repondu and tour.documents, "✓ " + _("Source citée"), "verte"),
+        (repondu and tour.demande is not None, _("Définitions certifiées"), "bleue"),
+        (masquees, _("Masqué : {colonnes}").format(colonnes=", ".join(masquees)), "violette"),
+        (repondu and resultat and resultat["tronque"], _("Résultat tronqué"), "orange"),
+        (tour.modele == LOCAL, _("Sans modèle de langage"), "grise"),
+        (tour.modele == SANS_MODELE, _("SQL de l'analyste"), "grise"),
+    ]
+    return "".join(
+        f'<span class="vigie-marque vigie-{couleur}">{escape(texte)}</span>'
+        for voulue, texte, couleur in possibles
+        if voulue
+    )

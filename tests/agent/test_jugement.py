@@ -1,0 +1,132 @@
+import pytest
+
+from agent import conversations
+from agent.parties import Brouillon, lire_brouillon
+from audit.contexte import utilisateur_local
+from tests.outillage.agent import demander, evenements, sql
+from tests.outillage.faux_gemini import Reply, call, error, text
+
+PRODUITS = "SELECT COUNT(*) AS produits FROM produits"
+
+
+def dernier_tour(etat):
+    return conversations.tours(conversations.ouvrir(utilisateur_local(), etat["conversation"]))[-1]
+
+
+def test_un_chiffre_sans_preuve_se_corrige_une_fois(gemini):
+    serveur = gemini(sql(PRODUITS), text("6318 produits."), text("38 produits."))
+    texte, etat = demander("Combien de produits ?")
+    assert (etat["statut"], "38 produits." in texte) == ("repondu", True)
+    assert "6318" in serveur.requests[-1].body["contents"][-1]["parts"][0]["text"]
+    assert [(e.elements, e.definitive) for e in evenements("reponse_retenue")] == [
+        (("6318",), False)
+    ]
+    (provenance,) = dernier_tour(etat).provenances
+    assert (provenance.colonne, provenance.ligne, provenance.valeur) == ("Produits", 1, 38)
+
+
+def test_la_correction_peut_passer_par_une_requete(gemini):
+    serveur = gemini(text("6318 produits."), sql(PRODUITS), text("38 produits."))
+    assert demander("Combien de produits ?")[1]["statut"] == "repondu"
+    roles = [contenu["role"] for contenu in serveur.requests[-1].body["contents"]]
+    assert roles == ["user", "model", "user", "model", "user"]
+
+
+@pytest.mark.parametrize(
+    "seconde_chance",
+    [text("Plutôt 6319."), text("**Réponse** 38 **Explication** Sur 6319."), error(400)],
+    ids=["recidive", "explication", "panne"],
+)
+def test_un_texte_retenu_laisse_place_au_vrai_resultat(gemini, seconde_chance):
+    gemini(sql(PRODUITS), text("6318 produits."), seconde_chance)
+    texte, etat = demander("Combien de produits ?")
+    assert etat["statut"] == "repondu"
+    assert "Produits : 38" in texte
+    assert "631" not in texte + dernier_tour(etat).model_dump_json(include={"etapes"})
+    retenue = evenements("reponse_retenue")[-1]
+    assert retenue.definitive
+    assert "631" in retenue.texte
+
+
+@pytest.mark.parametrize(
+    "requete",
+    ["SELECT 6318", "SELECT 6318 AS n FROM clients LIMIT 1", "SELECT '6318 clients' AS total"],
+)
+def test_une_constante_n_est_pas_une_preuve(gemini, requete):
+    gemini(sql(requete), text("6318 clients."), text("6318 clients."))
+    texte, etat = demander("Combien de clients ?")
+    assert (etat["statut"], "6318" in texte) == ("abstention", False)
+
+
+def test_un_alias_ne_glisse_pas_de_chiffre_dans_le_repli(gemini):
+    gemini(sql('SELECT COUNT(*) AS "CA de 6318 €" FROM produits'), *[text("6318 €.")] * 2)
+    assert "6318" not in dernier_tour(demander("CA ?")[1]).reponse
+
+
+@pytest.mark.parametrize(
+    ("script", "statut", "montre"),
+    [
+        ([text("Ô vélo, ton silence est une chanson.")], "abstention", ""),
+        ([text("Ô vélo ! " * 80 + "Cela vous plaît ?")], "abstention", ""),
+        ([text("Sur quelle année ?")], "precision", "Sur quelle année ?"),
+        ([text("**Précision** Choisissez : web ou boutique.")], "precision", "web ou boutique"),
+        ([text("**Abstention** La météo est absente.")], "abstention", "La météo est absente."),
+        ([sql(PRODUITS), text("**Abstention** Pas de stock.")], "abstention", "Pas de stock."),
+        ([sql("SELECT * FROM salaires"), text("Ô, ils sont élevés.")], "refus", "salaires"),
+        ([sql(PRODUITS), sql("DELETE FROM clients"), text("Ô, c'est fait.")], "refus", ""),
+        ([sql("SELEC"), text("Ô, tout va bien.")], "abstention", ""),
+    ],
+)
+def test_un_texte_sans_preuve_n_est_pas_une_reponse(gemini, script, statut, montre):
+    gemini(*script)
+    texte, etat = demander("Dis-moi")
+    assert (etat["statut"], montre in texte, "Ô" in texte) == (statut, True, False)
+
+
+def test_un_sujet_interdit_que_le_modele_decline_est_un_refus(gemini):
+    gemini(text("**Abstention** Sujet interdit."))
+    assert demander("Quel est le salaire moyen ?")[1]["statut"] == "refus"
+    assert [e.code for e in evenements("refus")] == ["sujet_interdit"]
+
+
+def test_ni_pensee_ni_aparte_n_est_montre(gemini):
+    appel = sql(PRODUITS)
+    gemini(Reply([{"text": "Sans doute 999."}, *appel.parts]), text("38.", thought="Ou 777 ?"))
+    texte, etat = demander("Combien de produits ?")
+    assert (etat["statut"], "999" in texte, "777" in texte) == ("repondu", False, False)
+
+
+@pytest.mark.parametrize(
+    ("appel", "code"),
+    [
+        (call("lire_fichier", chemin="temoin.txt"), "outil_inconnu"),
+        (call("executer_sql", requete=12), "arguments_invalides"),
+        (call("executer_sql"), "arguments_invalides"),
+        (call("executer_sql", requete=PRODUITS, role="administrateur"), "arguments_invalides"),
+        (call("calculer_indicateur", limite="beaucoup"), "arguments_invalides"),
+    ],
+)
+def test_un_appel_invalide_revient_au_modele(gemini, appel, code):
+    serveur = gemini(appel, sql(PRODUITS), text("38."))
+    assert demander("Combien de produits ?")[1]["statut"] == "repondu"
+    retour = serveur.requests[1].body["contents"][-1]["parts"][0]["functionResponse"]["response"]
+    assert retour["code"] == code
+    assert [e.code for e in evenements("refus")] == [code]
+
+
+@pytest.mark.parametrize(
+    ("texte", "attendu"),
+    [
+        ("Tout est réponse.", Brouillon("Tout est réponse.")),
+        ("**Réponse** : a\n\n**Requête** : b\n**Explication** : c", Brouillon("a", "c")),
+        ("**Réponse :** a **Requête SQL :** b **Explication :** c", Brouillon("a", "c")),
+        ("## Answer\na\n## Query\n```sql\nb\n```\n## Explanation\nc", Brouillon("a", "c")),
+        ("1. **Réponse**\na\n2. **Requête**\nb\n3. **Explication**\nc", Brouillon("a", "c")),
+        ("a\n```sql\nSELECT 1\n```", Brouillon("a")),
+        ("Requête lente, mais juste.", Brouillon("Requête lente, mais juste.")),
+        ("Abstention : a", Brouillon("a", "", "abstention")),
+        ("**Réponse** a\nPrécision : b", Brouillon("a\nb")),
+    ],
+)
+def test_les_parties_d_un_message(texte, attendu):
+    assert lire_brouillon(texte) == attendu

@@ -1,0 +1,57 @@
+"""`vigie demander`: one question, answered on standard output."""
+
+import sys
+
+import click
+
+from data.langue import _
+from vigie.sortie import ERREUR, REFUS, ecrire, ecrire_json, erreurs_expliquees, option_json
+
+
+@click.command("demander", help=_("Pose une question, en français ou en anglais."))
+@click.argument("question")
+@click.option("--source", help=_("Nom de la source."))
+@click.option("--conversation", help=_("Identifiant de la conversation à poursuivre."))
+@option_json
+def commande(question: str, source: str | None, conversation: str | None, en_json: bool) -> None:
+    import asyncio
+
+    from agent.choix_du_modele import modele_configure
+    from agent.dialogue import repondre
+    from agent.question import Question
+    from audit.contexte import utilisateur_local
+
+    with erreurs_expliquees(en_json):
+        posee = Question(question, utilisateur_local(), modele_configure(), conversation, source)
+        tour = asyncio.run(repondre(posee))
+        if en_json:
+            ecrire_json(tour.etat | tour.parties._asdict())
+        else:
+            ecrire(tour.parties.texte)
+            for suggestion in tour.suggestions:
+                ecrire(f"→ {suggestion}", err=True)
+        if tour.proposition_ticket and _faire_confirmer(tour.proposition_ticket):
+            return
+    sys.exit({"repondu": 0, "erreur": ERREUR}.get(tour.statut, REFUS))
+
+
+def _faire_confirmer(identifiant: str) -> bool:
+    """Only a person at a terminal can confirm: piped input cannot."""
+    from audit import tickets
+    from audit.contexte import utilisateur_local
+
+    utilisateur = utilisateur_local()
+    proposition = next((p for p in tickets.propositions(utilisateur) if p.id == identifiant), None)
+    if proposition is None:
+        return False
+    ecrire(f"\n{proposition.email}\n{proposition.resume}\n", err=True)
+    if not sys.stdin.isatty():
+        ecrire(_("Confirmez ce ticket dans l'atelier, ou relancez dans un terminal."), err=True)
+        return False
+    reponse = click.prompt(_("Ouvrir ce ticket ? (oui/non)"), default=_("non"), err=True)
+    if reponse.strip().lower() not in ("o", "oui", "y", "yes"):
+        tickets.abandonner(utilisateur, identifiant)
+        return False
+    ticket = tickets.confirmer(utilisateur, identifiant)
+    ecrire(_("Ticket {numero} ouvert.").format(numero=ticket.numero), err=True)
+    return True
