@@ -28,8 +28,8 @@ _MESSAGES: dict[Nature, str] = {
     "totaux": N_("Les totaux ne correspondent plus aux événements, à partir du n° {numero}."),
     "index": N_("Un index de la base ne correspond plus aux événements."),
 }
-# Bounds the memory that a verification takes.
-_TERMES_PAR_BLOC = 600_000
+# These bound the memory that a verification takes.
+_TERMES_PAR_BLOC, _MOTS_PAR_BLOC, _COMPTEURS_PAR_BLOC = 600_000, 50_000, 10_000
 _POSTES = sa.text(
     """SELECT value, (
         SELECT group_concat(rowid) FROM recherche
@@ -175,7 +175,7 @@ class _Index:
         for terme in termes:
             self.attendus[terme].append(numero)
         self.total += len(termes)
-        if self.total - self.verifies > _TERMES_PAR_BLOC or len(self.attendus) > 50_000:
+        if self.total - self.verifies > _TERMES_PAR_BLOC or len(self.attendus) > _MOTS_PAR_BLOC:
             self._comparer()
 
     def _comparer(self) -> None:
@@ -219,7 +219,7 @@ class _Totaux:
 
     def ajouter(self, ligne: Ligne) -> None:
         if (quart := ligne.instant // QUART_US) not in self.premiers:
-            if len(self.cumul) > 10_000:
+            if len(self.cumul) > _COMPTEURS_PAR_BLOC:
                 self.comparer(quart, ligne.id)
             self.premiers[quart] = ligne.id
         compteurs.cumuler(self.cumul, ligne, json.loads(ligne.contenu))

@@ -199,7 +199,9 @@ def _conclure(connexion: sa.Connection, reponse: Brouillon, lot: Sequence[Ligne]
     question, herites = reponse.contenu["question"], []
     for type_, texte, termes_etape in etapes:
         if type_ == "question":
-            question = json.loads(texte)["question"]
+            # Verification reports a row that was tampered with; it must not block the answer.
+            with suppress(ValueError, LookupError, TypeError):
+                question = json.loads(texte)["question"]
         if type_ in _ETAPES_HERITEES and '"origine":"echantillon"' not in texte:
             herites.append(termes_etape)
     termes = index.termes_herites(herites)

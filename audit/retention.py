@@ -85,12 +85,15 @@ def _compacter_l_index() -> None:
         pages = abs(pages)
 
 
-def appliquer_retention() -> None:
+def appliquer_retention() -> threading.Thread | None:
     """For a server to call at any time: it purges in the background, once a day at most."""
     global _derniere_purge
-    if configuration().audit.retention_jours and _derniere_purge != date.today():
-        _derniere_purge = date.today()
-        threading.Thread(target=_purger_en_fond, name="vigie-purge", daemon=True).start()
+    if not configuration().audit.retention_jours or _derniere_purge == date.today():
+        return None
+    _derniere_purge = date.today()
+    fil = threading.Thread(target=_purger_en_fond, name="vigie-purge", daemon=True)
+    fil.start()
+    return fil
 
 
 def _purger_en_fond() -> None:

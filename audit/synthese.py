@@ -135,17 +135,29 @@ class Ensemble:
     retenues: int
     cout: Totaux
     par_regle: dict[str, Totaux]
-    # The users with the most refusals.
+    # Refusals by user, the insistent ones first.
     par_utilisateur: dict[str, Totaux]
+    # Those refused `REFUS_REPETES` times or more within one quarter-hour.
+    insistants: set[str]
+
+
+def _insistants(filtre: Filtre) -> set[str]:
+    requete = _sommes(filtre, ["refus"], ()).add_columns(_C.utilisateur).distinct()
+    requete = requete.group_by(_C.quart, _C.utilisateur)
+    with tables.lecture() as connexion:
+        return set(connexion.scalars(requete.having(sa.func.sum(_C.nombre) >= REFUS_REPETES)))
 
 
 def vue_d_ensemble(filtre: Filtre, fuseau: tzinfo) -> Ensemble:
+    insistants = _insistants(filtre)
+    utilisateurs = repartition(filtre, "refus", "utilisateur").items()
     return Ensemble(
         chronologie(filtre, fuseau, ("question", "question_refusee", "question_sans_reponse")),
         total(filtre, "retenue").nombre,
         total(filtre, "modele", _COUT),
         repartition(filtre, "refus", "cle"),
-        repartition(filtre, "refus", "utilisateur"),
+        dict(sorted(utilisateurs, key=lambda groupe: groupe[0] not in insistants)),
+        insistants,
     )
 
 

@@ -101,7 +101,8 @@ def remplir(nombre: int) -> None:
     debut, ecrits = time.time_ns() // 1000 - _AN_US, 0
     lot: list[journal.Brouillon] = []
     while ecrits < nombre:
-        trace, instant = hasard.randbytes(16).hex(), debut + _AN_US * (ecrits + len(lot)) // nombre
+        trace = hasard.randbytes(16).hex()
+        instant = debut + _AN_US * min(ecrits + len(lot), nombre) // nombre
         brouillons = list(hasard.choice(histoires))
         for rang, brouillon in enumerate(tuple(brouillons), start=ecrits + len(lot) + 1):
             if brouillon.ligne.type == "refus" and hasard.random() < 0.5:

@@ -29,6 +29,7 @@ _CHAMPS_INTACTS = {
     "point", "ticket", "empreinte_resultat", "sceau",
 }  # fmt: skip
 _CHAMPS_DE_PROSE = ("question", "message", "texte", "arguments", "elements", "mots_incompris")
+_CLES_DE_VALEUR = {"valeur", "valeurs", "texte", "value", "values"}
 _LIAISON = (
     r"(?:=|:|est|vaut|soit|is|equals?|like|contient|contains|commence par|(?:starts|begins) with)"
 )
@@ -74,9 +75,9 @@ def _feuilles(valeur: object) -> Iterable[str]:
     return [str(valeur)]
 
 
-def _designe_un_masque(nom: object, masquees: Collection[str]) -> bool:
+def _designe_un_masque(nom: str, masquees: Collection[str]) -> bool:
     """`clients.nom` goes by `nom`, `clients.nom`, `nom_client` or `nom du client`."""
-    if not isinstance(nom, str) or len(nom) > 200:
+    if len(nom) > 200:
         return False
     mots = {mot.rstrip("s") for mot in re.findall(r"[^\W_]+", plier(nom))} - {"du", "de"}
     for masquee in masquees:
@@ -89,27 +90,33 @@ def _designe_un_masque(nom: object, masquees: Collection[str]) -> bool:
     return False
 
 
-def _cacher_arguments(valeur: Any, politique: Politique, vues: set[str], niveau: int = 0) -> Any:
-    """Hides the value in `{"nom": "Martin"}`, `{"axe": "nom", "valeur": …}` or `nom = 'Martin'`."""
+def _cles_comparees(arguments: dict[str, Any], masquees: Collection[str]) -> set[str]:
+    """`nom` in `{"nom": "Martin"}`, and `valeur` in `{"axe": "nom", "valeur": "Martin"}`."""
+    if valeurs := arguments.keys() & _CLES_DE_VALEUR:
+        table = arguments.get("table", "")
+        noms = (f"{table} {v}" for cle, v in arguments.items() if cle not in (*valeurs, "table"))
+        return valeurs if any(_designe_un_masque(nom, masquees) for nom in noms) else set()
+    return {cle for cle in arguments if _designe_un_masque(cle, masquees)}
+
+
+def _cacher_arguments(valeur: Any, politique: Politique, vues: set[str]) -> Any:
     masquees = politique.colonnes_masquees
     if isinstance(valeur, list):
-        return [_cacher_arguments(element, politique, vues, niveau + 1) for element in valeur]
-    if isinstance(valeur, str) and re.search(r"(?i)[=<>]|\b(?:select|like)\b", valeur):
-        caviardage = caviarder_sql(valeur, masquees, politique.tables)
-        vues |= caviardage.valeurs
-        return caviardage.sql
-    if not isinstance(valeur, dict):
-        return valeur
-    cibles = {nom for nom, v in valeur.items() if niveau and _designe_un_masque(v, masquees)}
-    resultat = {}
-    for nom, element in valeur.items():
-        voisin = cibles and nom not in cibles and nom != "operateur"
-        if element and element is not True and (voisin or _designe_un_masque(nom, masquees)):
-            vues.update(_feuilles(element))
-            resultat[nom] = MASQUE
-        else:
-            resultat[nom] = _cacher_arguments(element, politique, vues, niveau + 1)
-    return resultat
+        return [_cacher_arguments(element, politique, vues) for element in valeur]
+    if isinstance(valeur, dict):
+        comparees = _cles_comparees(valeur, masquees)
+        vues.update(_feuilles([valeur[cle] for cle in comparees]))
+        return {
+            cle: MASQUE if cle in comparees else _cacher_arguments(element, politique, vues)
+            for cle, element in valeur.items()
+        }
+    if isinstance(valeur, str):
+        vues.update(_valeurs_de_la_question(valeur, masquees))
+        if re.search(r"(?i)[=<>]|\b(?:select|like)\b", valeur):
+            caviardage = caviarder_sql(valeur, masquees, politique.tables)
+            vues |= caviardage.valeurs
+            return caviardage.sql
+    return valeur
 
 
 def _valeurs_de_la_question(question: str, masquees: Collection[str]) -> Iterable[str]:
@@ -119,9 +126,7 @@ def _valeurs_de_la_question(question: str, masquees: Collection[str]) -> Iterabl
         table, _point, colonne = masquee.casefold().rpartition(".")
         if colonne.split("_")[0] in pliee and table.rpartition(".")[2].rstrip("s") in pliee:
             nom = re.escape(colonne).replace("_", "[_ ]")
-            yield from re.findall(
-                rf"(?i:\b{nom}\b ?{_LIAISON}) ?({_VALEUR_CITEE})", question[:TEXTE_MAX]
-            )
+            yield from re.findall(rf"(?i:\b{nom}\b ?{_LIAISON}) ?({_VALEUR_CITEE})", question)
 
 
 def _cacher_comparaisons(contenu: dict[str, Any], politique: Politique | None) -> set[str]:

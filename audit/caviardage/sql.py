@@ -91,12 +91,12 @@ def _references_masquees(
     for nomme, suivant in pairwise(jeton for jeton in jetons if jeton.nom != "as"):
         if nomme.nom in citees and suivant.identifiant:
             alias.setdefault(suivant.nom, set()).add(nomme.nom)
-    presents = {jeton.nom for jeton in jetons}
     positions = set()
     for i, jeton in enumerate(jetons):
         if jeton.genre in ("nom", "cite") and (a_risque := proprietaires.get(jeton.nom)):
-            designees = alias.get(jetons[i - 2].nom) if jetons[i - 1].nom == "." else None
-            if not citees or a_risque & (designees or presents):
+            # An unknown qualifier may be a misspelt table.
+            candidates = alias.get(jetons[i - 2].nom) if jetons[i - 1].nom == "." else citees
+            if not candidates or a_risque & candidates:
                 positions.add(i)
     return positions
 
@@ -106,14 +106,14 @@ def _noms_inventes(jetons: Sequence[_Jeton]) -> set[str]:
     noms = set()
     for i, (avant, jeton) in enumerate(pairwise(jetons), start=1):
         apres_une_valeur = avant.identifiant or avant.genre in ("texte", "nombre", "parametre")
-        if jeton.identifiant and (apres_une_valeur or avant.nom in ("as", ")", "end", "with")):
-            noms.add(jeton.nom)
-            fin = i + 1
-            while jetons[fin].nom in ("(", ",") and jetons[fin + 1].identifiant:
-                if (jetons[fin].nom == "(") != (fin == i + 1):
-                    break
-                noms.add(jetons[fin + 1].nom)
-                fin += 2
+        if not jeton.identifiant:
+            continue
+        fin = i + 1
+        while jetons[fin].nom == ("(" if fin == i + 1 else ",") and jetons[fin + 1].identifiant:
+            fin += 2
+        cte = [suivant.nom for suivant in jetons[fin : fin + 3]] == [")", "as", "("]
+        if cte or apres_une_valeur or avant.nom in ("as", ")", "end"):
+            noms.update(nom.nom for nom in jetons[i:fin:2])
     return noms
 
 
@@ -131,12 +131,14 @@ def _conditions(jetons: Sequence[_Jeton]) -> Iterator[range]:
     yield range(debut, len(jetons))
 
 
+def _est_une_colonne(jetons: Sequence[_Jeton], i: int) -> bool:
+    return jetons[i].identifiant and jetons[i + 1].nom not in (".", "(")
+
+
 def _a_cacher(jetons: Sequence[_Jeton], masquees: set[int]) -> Iterator[_Jeton]:
     inventes = _noms_inventes(jetons)
     for condition in _conditions(jetons):
-        colonnes = [
-            i for i in condition if jetons[i].identifiant and jetons[i + 1].nom not in (".", "(")
-        ]
+        colonnes = [i for i in condition if _est_une_colonne(jetons, i)]
         suspectes = [
             i
             for i in colonnes
@@ -153,10 +155,13 @@ def _a_cacher(jetons: Sequence[_Jeton], masquees: set[int]) -> Iterator[_Jeton]:
             jeton = jetons[i]
             compare |= jeton.genre != "cite" and jeton.nom in _COMPARAISONS
             # "Martin" in double quotes, or with none, is a value to whoever wrote it.
-            nue = i in anodines and i not in masquees and jetons[i - 1].nom != "."
+            nue = _est_une_colonne(jetons, i) and i not in masquees
+            nue &= jetons[i - 1].nom not in (".", "as")
+            # A small number on its own is a position or a flag, as in `SELECT 1`.
+            isole = not colonnes and (len(jeton.nom) > 2 or jetons[condition.start].nom == "when")
             if (
                 jeton.genre in ("texte", "parametre")
-                or (jeton.genre == "nombre" and (compare or directe or not colonnes))
+                or (jeton.genre == "nombre" and (compare or directe or isole))
                 or (nue and directe and (compare or jeton.genre == "cite"))
             ):
                 yield jeton

@@ -38,7 +38,7 @@ def afficher_barres(
     axe_x = alt.Axis(labelAngle=0, values=pas[:: -(-len(pas) // 12)], labelOverlap=True)
     axe_y = alt.Axis(format=",~f", tickCount=4, tickMinStep=alt.Undefined if monnaie else 1)
     afficher_altair(
-        alt.Chart({"values": valeurs}, height=240)
+        alt.Chart({"values": valeurs}, height=230)
         .mark_bar(cornerRadiusEnd=2)
         .encode(
             x=alt.X("pas:O", sort=pas, title=None, axis=axe_x),
@@ -46,7 +46,7 @@ def afficher_barres(
             color=alt.Color(
                 "serie:N",
                 scale=alt.Scale(domain=list(series), range=list(couleurs)),
-                legend=alt.Legend(title=None, orient="bottom") if len(series) > 1 else None,
+                legend=alt.Legend(title=None, orient="top") if len(series) > 1 else None,
             ),
             order="rang:Q",
             tooltip=[

@@ -1,6 +1,6 @@
 """The overview: how much was asked, how much was refused, why, and to whom."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from itertools import islice
 
@@ -62,9 +62,11 @@ def afficher(lecture: Lecture) -> None:
         balises.titre(_("Refus par règle"), _("Cliquez pour voir le détail"))
         _afficher_classement("regle", ensemble.par_regle, partial(libelles.nom, libelles.CODES))
     with droite:
-        seuil = _("En rouge à partir de {nombre} refus").format(nombre=synthese.REFUS_REPETES)
+        seuil = _("En rouge : {nombre} refus ou plus en un quart d'heure").format(
+            nombre=synthese.REFUS_REPETES
+        )
         balises.titre(_("Refus par utilisateur"), seuil)
-        _afficher_classement("utilisateur", ensemble.par_utilisateur, str)
+        _afficher_classement("utilisateur", ensemble.par_utilisateur, str, ensemble.insistants)
 
 
 def _afficher_vide(filtre: Filtre) -> None:
@@ -94,7 +96,10 @@ def _afficher_chronologie(chronologie: synthese.Chronologie) -> None:
 
 
 def _afficher_classement(
-    champ: str, groupes: Mapping[str, Totaux], nommer: Callable[[str], str]
+    champ: str,
+    groupes: Mapping[str, Totaux],
+    nommer: Callable[[str], str],
+    signales: Collection[str] = (),
 ) -> None:
     if not groupes:
         inerte.paragraphe(_("Aucun refus sur cette période."), discret=True)
@@ -102,9 +107,8 @@ def _afficher_classement(
     maximum = max(totaux.nombre for totaux in groupes.values())
     with st.container(gap=None):
         for rang, (cle, totaux) in enumerate(islice(groupes.items(), _BARRES)):
-            repete = champ == "utilisateur" and totaux.nombre >= synthese.REFUS_REPETES
             barre = balises.barre(
-                nommer(cle), totaux.nombre, maximum, "mauvais" if repete else "info"
+                nommer(cle), totaux.nombre, maximum, "mauvais" if cle in signales else "info"
             )
             libelle = _("Ouvrir : {titre}").format(titre=nommer(cle))
             balises.lien(f"{champ}_{rang}", barre, libelle, vue="refus", **{champ: cle})

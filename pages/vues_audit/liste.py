@@ -136,7 +136,13 @@ def afficher_liste(lecture: Lecture, filtre: Filtre, rangee: Rangee = en_eveneme
             _afficher_rangee(entree, histoires[entree.trace], rangee, lecture.fuseau)
     if (pages := math.ceil(page.total / recherche.TAILLE_PAGE)) > 1:
         with st.container(horizontal_alignment="center"):
-            st.pagination(pages, **adresse.lier("page", min(numero, pages)))
+            cle = f"audit_page_{numero}_{pages}"
+            st.pagination(
+                pages,
+                default=min(numero, pages),
+                key=cle,
+                on_change=lambda: adresse.ecrire(page=st.session_state[cle]),
+            )
 
 
 def _fichier(lecture: Lecture, filtre: Filtre, format_: export.Format, langue: Langue) -> BytesIO:

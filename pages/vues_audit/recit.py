@@ -31,6 +31,8 @@ class Recit:
 
 
 def duree(millisecondes: float) -> str:
+    if not millisecondes:
+        return ""
     if millisecondes >= 1000:
         return formater_nombre(round(millisecondes / 1000, 1), "s")
     return formater_nombre(max(round(millisecondes), 1), "ms")

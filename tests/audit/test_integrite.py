@@ -1,0 +1,186 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from audit import integrite, journal, recherche, retention, revue, stockage, synthese
+from audit.contexte import utilisateur_local
+from audit.evenements import DemandeRefusee
+from audit.integrite import JournalAltere, PointDeControle
+from audit.recherche import Filtre
+from audit.tables import Ligne
+from data.erreurs import ErreurConfiguration, ErreurVigie
+from tests.outillage.journal import AUDITEUR, contexte, falsifier, histoire, inscrire_a
+
+REFUS = DemandeRefusee(code="table_inconnue", message="Non.", tables=("salaires",))
+
+
+def remplir():
+    """Events 1 to 12: four stories of three events, 400, 200, 100 and 0 days old."""
+    for age, mot in ((400, "ornithorynque"), (200, "deux"), (100, "trois"), (0, "quatre")):
+        inscrire_a(datetime.now(UTC) - timedelta(age), contexte(), *histoire(mot, REFUS))
+
+
+def atteinte(point=None):
+    with pytest.raises(JournalAltere) as erreur:
+        integrite.verifier(point)
+    return erreur.value.nature, erreur.value.numero
+
+
+@pytest.mark.parametrize("colonne", Ligne._fields[1:])
+def test_chaque_colonne_est_scellee(dossier, colonne):
+    remplir()
+    falsifier(f"UPDATE evenements SET {colonne} = '7' WHERE id IN (5, 8)")
+    assert atteinte() == ("modifie", 5)
+
+
+@pytest.mark.parametrize(
+    ("instructions", "attendu"),
+    [
+        (["UPDATE evenements SET utilisateur = 'bob' WHERE id = 12"], ("modifie", 12)),
+        (["DELETE FROM evenements WHERE id = 5"], ("supprime", 5)),
+        (["DELETE FROM evenements WHERE id <= 3"], ("supprime", 1)),
+        (["UPDATE evenements SET id = 20 WHERE id = 5"], ("deplace", 5)),
+        (
+            [
+                "UPDATE evenements SET id = -id WHERE id IN (5, 6)",
+                "UPDATE evenements SET id = 11 + id WHERE id < 0",
+            ],
+            ("deplace", 5),
+        ),
+        (["DELETE FROM compteurs WHERE mesure = 'refus'"], ("totaux", 1)),
+        (
+            ["UPDATE compteurs SET nombre = 0 WHERE quart = (SELECT MAX(quart) FROM compteurs)"],
+            ("totaux", 10),
+        ),
+        (
+            [f"INSERT INTO compteurs VALUES ('refus', 0, 'bob', '', 'x', 9{', 0' * 8})"],
+            ("totaux", 1),
+        ),
+    ],
+)
+def test_la_premiere_atteinte_est_nommee(magasin, instructions, attendu):
+    remplir()
+    assert integrite.verifier().evenements == 12
+    falsifier(*instructions)
+    assert atteinte() == attendu
+
+
+def test_un_evenement_retire_de_l_index_est_nomme(dossier):
+    remplir()
+    falsifier(
+        "INSERT INTO recherche (recherche, rowid, termes) "
+        "SELECT 'delete', id, termes FROM evenements WHERE id = 8"
+    )
+    assert recherche.chercher(Filtre(types=("refus",))).total == 3
+    assert atteinte() == ("cache", 8)
+
+
+def test_un_mot_ajoute_a_l_index_est_decouvert(dossier):
+    remplir()
+    falsifier("INSERT INTO recherche (rowid, termes) VALUES (8, 'calomnie')")
+    assert atteinte()[0] == "index"
+
+
+def test_la_verification_par_blocs_voit_les_memes_atteintes(dossier, monkeypatch):
+    monkeypatch.setattr(integrite, "_TERMES_PAR_BLOC", 10)
+    monkeypatch.setattr(integrite, "_COMPTEURS_PAR_BLOC", 1)
+    remplir()
+    assert integrite.verifier().evenements == 12
+    falsifier(
+        "DELETE FROM compteurs "
+        "WHERE quart = (SELECT instant / 900000000 FROM evenements WHERE id = 7)"
+    )
+    assert atteinte() == ("totaux", 7)
+
+
+def test_le_point_de_controle_revele_une_fin_coupee_meme_reecrite(magasin):
+    remplir()
+    point = PointDeControle.lire(f" {integrite.point_de_controle()}\n")
+    assert integrite.verifier(point).dernier == point
+    retrait = (
+        "INSERT INTO recherche (recherche, rowid, termes) "
+        "SELECT 'delete', id, termes FROM evenements WHERE id > 9"
+    )
+    falsifier(
+        *([retrait] if magasin == "sqlite" else []),
+        "DELETE FROM evenements WHERE id > 9",
+        "DELETE FROM compteurs WHERE quart = (SELECT MAX(quart) FROM compteurs)",
+    )
+    # The documented limit: a clean cut leaves a consistent log.
+    assert integrite.verifier().evenements == 9
+    assert atteinte(point) == ("tronque", 10)
+    journal.inscrire(contexte(), *histoire("autre", REFUS))
+    assert atteinte(point) == ("reecrit", 12)
+
+
+def test_une_fin_coupee_sans_soin_se_voit_sans_point_de_controle(dossier):
+    remplir()
+    falsifier("DELETE FROM evenements WHERE id > 11")
+    assert atteinte() == ("tronque", 12)
+
+
+def test_un_faux_point_de_controle_est_explique():
+    with pytest.raises(ErreurVigie, match="64 caractères"):
+        PointDeControle.lire("12:abc")
+
+
+def test_une_ligne_falsifiee_reste_lisible_et_ne_bloque_pas_le_journal(dossier):
+    ou = contexte()
+    question, reponse = histoire("Combien ?")
+    journal.inscrire(ou, question)
+    falsifier("UPDATE evenements SET contenu = 'pas du JSON'")
+    journal.inscrire(ou, reponse)
+    assert [e.evenement.type for e in recherche.parcourir()] == ["illisible", "reponse"]
+
+
+def test_la_purge_garde_le_reste_verifiable(magasin, regler, monkeypatch):
+    monkeypatch.setattr(retention, "_LOT", 2)
+    remplir()
+    ancien, recent = (
+        PointDeControle(ligne.id, ligne.sceau)
+        for ligne in recherche.parcourir_lignes(Filtre())
+        if ligne.id in (2, 12)
+    )
+    revue.revoir(AUDITEUR, 2, "justifie")
+    regler("[audit]\nretention_jours = 150")
+    assert retention.purger(utilisateur_local()) == 6
+    assert retention.purger(utilisateur_local()) == 0
+    attestation = integrite.verifier(recent)
+    assert (attestation.purges, attestation.evenements) == (6, 9)
+    assert "ne prouve rien" in str(integrite.verifier(ancien))
+    assert synthese.total(Filtre(), "question").nombre == 2
+    falsifier("DELETE FROM evenements WHERE id = 7")
+    assert atteinte() == ("supprime", 7)
+
+
+def test_la_purge_efface_vraiment_les_mots_du_fichier(dossier, regler):
+    remplir()
+    regler("[audit]\nretention_jours = 150")
+    retention.purger(utilisateur_local())
+    stockage.fermer()
+    octets = (dossier / "audit.db").read_bytes()
+    assert b"quatre" in octets
+    assert b"rnithorynque" not in octets
+
+
+def test_la_purge_n_efface_pas_un_evenement_antidate(dossier, regler):
+    remplir()
+    regler("[audit]\nretention_jours = 300")
+    falsifier("UPDATE evenements SET instant = 1 WHERE id <= 11")
+    with pytest.raises(JournalAltere):
+        retention.purger(utilisateur_local())
+    assert integrite.taille() == 12
+
+
+def test_sans_duree_rien_n_est_purge(dossier):
+    with pytest.raises(ErreurConfiguration, match="retention_jours"):
+        retention.purger(utilisateur_local())
+
+
+def test_un_serveur_purge_de_lui_meme_une_fois_par_jour(dossier, regler, monkeypatch):
+    monkeypatch.setattr(retention, "_derniere_purge", None)
+    remplir()
+    regler("[audit]\nretention_jours = 300")
+    retention.appliquer_retention().join()
+    assert integrite.verifier().purges == 3
+    assert retention.appliquer_retention() is None

@@ -1,0 +1,113 @@
+"""Every view of the audit page, without a browser."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from audit import evenements as ev
+from audit import journal
+from audit.entree import CLASSES
+from garde_fous import CODES_REFUS
+from pages.vues_audit import libelles
+from pages.vues_audit.navigation import VUES
+from tests.outillage.journal import contexte, falsifier
+
+PIEGE = '<img src="x" onerror="alert(1)"> ![a](b) $x$'
+EVENEMENTS = [
+    ev.SessionOuverte(methode="oidc"),
+    ev.QuestionPosee(question=PIEGE),
+    ev.ModeleAppele(jetons_entree=7800, jetons_sortie=600, lignes_envoyees=3, cout=0.5),
+    ev.ModeleAppele(jetons_entree=10, erreur=PIEGE),
+    ev.OutilAppele(outil=PIEGE, arguments={PIEGE: [{"exclure": True, "valeurs": [PIEGE]}]}),
+    ev.DemandeRefusee(
+        code=PIEGE, message=PIEGE, origine="modele", sql_propose=PIEGE, colonnes_masquees=(PIEGE,)
+    ),
+    ev.RequeteEchouee(code="source_indisponible", message=PIEGE, origine="outil", sql_propose="x"),
+    ev.RequeteExecutee(
+        origine="catalogue",
+        sql_propose=PIEGE,
+        sql_execute=PIEGE,
+        parametres={"p1": PIEGE},
+        tables=(PIEGE,),
+        lignes=3,
+        empreinte_resultat="",
+        avertissements=("valeur_absente",),
+        duree_ms=1500,
+    ),
+    ev.ServiceAppele(point=PIEGE, issue="ok", duree_ms=3),
+    ev.ReponseRetenue(code="sans_preuve", texte=PIEGE, elements=(PIEGE,)),
+    ev.ReponseRendue(statut="abstention", texte=PIEGE, code=PIEGE, mots_incompris=(PIEGE,)),
+    ev.ExportRealise(objet="resultat", format=PIEGE, lignes=3),
+    ev.AvisDonne(positif=False, commentaire=PIEGE),
+    ev.RefusRevu(refus=1, verdict="a_tort", commentaire=PIEGE),
+    ev.RequeteRejouee(evenement=6),
+    ev.PolitiqueModifiee(action="politique", avant={"tables": ["a"]}, apres={"tables": [PIEGE]}),
+    ev.TicketModifie(ticket="T-0001", action="ouvert", texte=PIEGE),
+    ev.ConversationSupprimee(),
+    ev.JournalPurge(nombre=0, dernier=0, sceau="", retention_jours=1),
+]
+
+
+def page():
+    from pages.vues_audit.navigation import afficher_page
+    from tests.outillage.journal import AUDITEUR
+
+    afficher_page(AUDITEUR)
+
+
+def ouvrir(**adresse):
+    app = AppTest.from_function(page, default_timeout=60)
+    app.query_params.update(adresse)
+    app.run()
+    assert not app.exception
+    assert not app.error
+    return "".join(element.proto.body for element in app.get("html"))
+
+
+def test_chaque_type_et_chaque_regle_a_son_libelle():
+    assert {evenement.type for evenement in EVENEMENTS} == set(CLASSES) <= set(libelles.TYPES)
+    assert set(CODES_REFUS) <= set(libelles.CODES)
+
+
+@pytest.mark.parametrize("vue", VUES)
+def test_chaque_vue_s_affiche_vide_puis_pleine_sans_rien_interpreter(dossier, vue):
+    vide = ouvrir(vue=vue)
+    journal.inscrire(contexte(PIEGE, modele=PIEGE), *EVENEMENTS)
+    pleine = ouvrir(vue=vue)
+    assert "Journal intact" in pleine
+    assert "<img" not in pleine
+    assert (pleine != vide) or vue == "tickets"
+
+
+def test_l_histoire_raconte_chaque_evenement(dossier, monkeypatch):
+    monkeypatch.setattr(
+        "pages.vues_audit.histoire.reprendre_session", lambda _d: contexte().utilisateur
+    )
+    ou = contexte(PIEGE, modele=PIEGE)
+    journal.inscrire(ou, *EVENEMENTS)
+    html = ouvrir(vue="integrite", trace=ou.trace)
+    assert html.count('class="audit-etape"') == len(EVENEMENTS)
+    assert "<img" not in html
+    assert "≥\xa00,50\xa0€" in html
+
+
+@pytest.mark.parametrize(
+    "adresse",
+    [
+        {"vue": "inconnue", "periode": "hier"},
+        {"vue": "questions", "page": "-3", "issue": "?", "texte": '"\0*'},
+        {"vue": "journal", "page": "9" * 40, "type": "x", "utilisateur": "<b>"},
+        {"vue": "couts", "periode": "dates", "du": "9999-12-31", "au": "0001-01-01"},
+        {"periode": "dates", "du": "demain", "au": "2001-02-30"},
+    ],
+)
+def test_une_adresse_fantaisiste_ne_casse_rien(dossier, adresse):
+    journal.inscrire(contexte(), *EVENEMENTS)
+    assert "Journal intact" in ouvrir(**adresse)
+
+
+@pytest.mark.parametrize("vue", ["", "questions", "journal", "integrite"])
+@pytest.mark.parametrize("changement", ["contenu = '{'", "instant = 'x'", "instant = -1e17"])
+def test_un_journal_falsifie_s_affiche_avec_son_alerte(dossier, vue, changement):
+    journal.inscrire(contexte(), *EVENEMENTS)
+    falsifier(f"UPDATE evenements SET {changement} WHERE id IN (2, 11)")
+    assert "Journal altéré" in ouvrir(vue=vue)

@@ -1,0 +1,96 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+
+from audit import integrite, journal, recherche, revue, synthese, tickets
+from audit.recherche import Filtre
+from tests.outillage.journal import AUDITEUR, contexte, dernier_evenement, falsifier, histoire
+from vigie.ligne_de_commande import vigie
+
+
+def lancer(*arguments):
+    return CliRunner().invoke(vigie, arguments, catch_exceptions=False)
+
+
+@pytest.fixture
+def deux_questions(dossier):
+    journal.inscrire(contexte(), *histoire("=1+1 Crème\u2028brûlée"))
+    journal.inscrire(contexte("bob"), *histoire("Combien ?"))
+
+
+def test_sql_ecrit_un_resultat(dossier):
+    requete = "SELECT id, nom FROM clients ORDER BY id"
+    assert json.loads(lancer("sql", requete, "--lignes", "1", "--json").stdout) == {
+        "colonnes": ["id", "nom"],
+        "lignes": [[1, None]],
+        "tronque": True,
+        "colonnes_masquees": ["clients.nom"],
+    }
+    fin = lancer("sql", requete, "--lignes", "1")
+    assert fin.stdout == "id  nom\n--  ----\n 1  NULL\n"
+    assert fin.stderr == "Masqué : clients.nom.\nRésultat coupé à 1 ligne.\n"
+    assert dernier_evenement().sql_propose == requete
+
+
+def test_sql_distingue_un_refus_d_une_panne(dossier):
+    refus = lancer("sql", "DROP TABLE clients", "--json")
+    assert (refus.exit_code, json.loads(refus.stdout)["code"]) == (3, "lecture_seule")
+    (dossier / "audit.key").unlink()
+    panne = lancer("sql", "SELECT COUNT(*) FROM clients")
+    assert (panne.exit_code, panne.stdout) == (1, "")
+
+
+def test_l_export_json_est_filtre_et_journalise(deux_questions):
+    sortie = lancer("audit", "exporter", "--utilisateur", "alice", "--du", "2020-01-01").stdout
+    lignes = [json.loads(ligne) for ligne in sortie.splitlines()]
+    assert [ligne["type"] for ligne in lignes] == ["question", "reponse"]
+    assert lignes[0]["question"] == "=1+1 Crème\u2028brûlée"
+    export = dernier_evenement()
+    assert (export.objet, export.lignes, export.details["utilisateur"]) == ("journal", 2, "alice")
+    assert lancer("audit", "exporter", "--au", "2020-01-01").stdout == ""
+    assert lancer("audit", "exporter", "--type", "inconnu").exit_code == 2
+
+
+def test_les_exports_pour_tableur_n_ont_pas_de_formule(deux_questions):
+    texte = lancer("audit", "exporter", "--format", "csv").stdout_bytes.decode("utf-8-sig")
+    lignes = list(csv.DictReader(io.StringIO(texte, newline=""), delimiter=";"))
+    assert (len(lignes), lignes[0]["question"][:5]) == (4, "'=1+1")
+    octets = lancer("audit", "exporter", "--format", "xlsx").stdout_bytes
+    cellule = openpyxl.load_workbook(io.BytesIO(octets)).active["H2"]
+    assert (cellule.value[:4], cellule.data_type) == ("=1+1", "s")
+
+
+def test_verifier_nomme_l_evenement_modifie(deux_questions):
+    point = lancer("audit", "point").stdout
+    fin = lancer("audit", "verifier", "--point", point)
+    assert (fin.exit_code, fin.stdout) == (0, "Journal intact : 4 événements vérifiés.\n")
+    falsifier("UPDATE evenements SET utilisateur = 'alice' WHERE id = 3")
+    fin = lancer("audit", "verifier")
+    assert fin.exit_code == 1
+    assert "n° 3 a été modifié" in fin.output
+
+
+def test_purger_suit_le_reglage(deux_questions, regler):
+    assert lancer("audit", "purger").exit_code == 1
+    regler("[audit]\nretention_jours = 30")
+    assert lancer("audit", "purger").stdout == "0 événement purgé.\n"
+
+
+def test_la_demo_remplit_chaque_vue_d_evenements_marques(dossier):
+    assert lancer("demo").exit_code == 0
+    entrees = list(recherche.parcourir())
+    assert all(entree.demo for entree in entrees)
+    assert len({entree.role for entree in entrees}) >= 4
+    statuts = {getattr(entree.evenement, "statut", "") for entree in entrees}
+    assert statuts >= {"repondu", "abstention", "refus"}
+    assert len(synthese.repartition(Filtre(), "refus", "cle")) >= 4
+    assert synthese.masques(Filtre())
+    assert synthese.sorties(Filtre()).services
+    assert synthese.sujets_sans_reponse(Filtre())[0].questions > 1
+    assert revue.bilan(Filtre()).taux_a_tort
+    assert len(tickets.lister(AUDITEUR, tous=True)) == 1
+    assert integrite.verifier().evenements == len(entrees)
