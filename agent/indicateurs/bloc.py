@@ -193,7 +193,9 @@ class Bloc:
             ]
         elif demande.cibles:
             restrictions = [" AND ".join(map(self._filtre, demande.cibles)), ""]
-        if demande.comparaison == VARIATION and (temps := self.plan.temps):
+        temps = self.plan.temps
+        # Periods that are listed one by one are compared in turn, adjacent or not.
+        if demande.comparaison == VARIATION and temps and temps.grain and len(demande.periodes) < 2:
             axe = temps.definition or self._axe_de_date("")
             colonne = self._colonne(axe)
             precedent = (
@@ -293,7 +295,7 @@ class Bloc:
 def debut_de_variation(plan: Plan) -> str | None:
     """The label of the first row to show, when the unit before it is read as well."""
     periodes, temps = plan.demande.periodes, plan.temps
-    if plan.demande.comparaison != VARIATION or not temps or len(periodes) != 1:
+    if plan.demande.comparaison != VARIATION or not (temps and temps.grain) or len(periodes) != 1:
         return None
     debut = periodes[0].debut
     meme_date = (temps.nom.partition(":")[0] if temps.definition else "") == periodes[0].axe

@@ -76,6 +76,8 @@ def _a_tracer(plan: Plan, chiffres: list[str]) -> tuple[str, ...]:
     demande = plan.demande
     if demande.detail:
         return tuple(nom for nom in chiffres if nom == colonne_de_tri(plan))
+    if demande.comparaison == VARIATION and len(demande.periodes) > 1:
+        return tuple(chiffres[:1])
     if demande.comparaison in (ECART, VARIATION) and not demande.resume:
         return (ECART if demande.trier_par == ECART else VARIATION,)
     if demande.comparaison in (PART, CUMUL):

@@ -12,7 +12,7 @@ from agent.indicateurs.bloc import (
 )
 from agent.indicateurs.plan import ECART, VARIATION, Plan
 from agent.indicateurs.requete import Parametres, Requete
-from agent.indicateurs.termes import FONCTIONS, AxeChoisi, MesureChoisie
+from agent.indicateurs.termes import FONCTIONS, AxeChoisi, MesureChoisie, alias_du_terme
 from data.catalogue.expressions import citer
 
 PART, CUMUL = "part", "cumul"
@@ -40,7 +40,7 @@ def colonne_de_tri(plan: Plan) -> str | None:
     demande = plan.demande
     if demande.trier_par:
         sans_variante = demande.trier_par.partition(":")[0] if demande.detail else demande.trier_par
-        return None if demande.trier_par in demande.axes else sans_variante.replace(":", "_")
+        return None if demande.trier_par in demande.axes else alias_du_terme(sans_variante)
     if not plan.mesures or (not demande.ordre and (demande.detail or plan.temps)):
         return None
     if demande.resume:
@@ -56,7 +56,7 @@ class _Compilateur:
         self.dialecte = plan.connaissance.structure.dialecte
         self.parametres = Parametres()
         self.cent = "CAST(100 AS DOUBLE)" if self.dialecte == "trino" else "100.0"
-        self.resume = None if plan.compte_direct else self.demande.resume
+        self.resume = self.demande.resume
         # "Which one" keeps ties, or it would name a winner that the data does not.
         self.par_rang = bool(colonne_de_tri(plan)) and (
             self.demande.limite == 1 or bool(self.demande.limite_par)
@@ -126,11 +126,11 @@ class _Compilateur:
             if comparaison == CUMUL:
                 requete.colonnes[CUMUL] = f"SUM({valeur}) {fenetre}"
                 return requete
-            # The row before is not always the period before: a month may have no rows.
-            requete.colonnes[reference] = (
-                f"CASE WHEN LAG({temps}) {fenetre} = {PRECEDENT}\n"
-                f"  THEN LAG({valeur}) {fenetre}\nEND"
-            )
+            veille = f"LAG({valeur}) {fenetre}"
+            if PRECEDENT in requete.colonnes:
+                # The row before is not always the period before: a month may have no rows.
+                veille = f"CASE WHEN LAG({temps}) {fenetre} = {PRECEDENT}\n  THEN {veille}\nEND"
+            requete.colonnes[reference] = veille
             requete = requete.envelopper("suite")
             if debut := debut_de_variation(plan):
                 requete.conditions.append(
@@ -147,7 +147,7 @@ class _Compilateur:
 
     def _tests(self, requete: Requete) -> list[str]:
         return [
-            f"{requete.colonnes[seuil.mesure.replace(':', '_')]} {seuil.operateur} "
+            f"{requete.colonnes[alias_du_terme(seuil.mesure)]} {seuil.operateur} "
             + self.parametres.lier(entier_si_possible(seuil.valeur))
             for seuil in self.plan.seuils
         ]

@@ -25,9 +25,9 @@ class Filtre(_Partie):
 
 
 class Periode(_Partie):
-    debut: date | None = Field(None, description="AAAA-MM-JJ, inclus.")
-    fin: date | None = Field(None, description="AAAA-MM-JJ, inclus.")
-    axe: str = Field("", description="Axe de date, si ce n'est pas celui de la mesure.")
+    debut: date | None = Field(None, description="AAAA-MM-JJ inclus")
+    fin: date | None = Field(None, description="AAAA-MM-JJ inclus")
+    axe: str = Field("", description="Autre date que celle de la mesure")
     # Said as "last month" rather than by its name, which matters to a follow-up.
     relative: SkipJsonSchema[bool] = False
 
@@ -36,7 +36,7 @@ class Seuil(_Partie):
     mesure: str
     operateur: Operateur
     valeur: FiniteFloat
-    par_ligne: bool = Field(False, description="Porte sur chaque ligne, pas sur le groupe.")
+    par_ligne: bool = False
 
 
 class Argument(_Partie):
@@ -46,20 +46,18 @@ class Argument(_Partie):
 
 class Demande(_Partie):
     mesures: list[str] = Field(
-        [], max_length=8, description="Noms du catalogue ; nom:somme|moyenne|min|max si variantes."
+        [], max_length=8, description="nom, ou nom:somme|moyenne|min|max si variantes"
     )
     axes: list[str] = Field(
         [],
         max_length=4,
-        description="Axes du catalogue, ou jour, semaine, mois, trimestre, semestre, annee, "
-        "jour_semaine (axe_de_date:mois pour une autre date), ou periode.",
+        description="Du catalogue, ou jour|semaine|mois|trimestre|semestre|annee|jour_semaine",
     )
     filtres: list[Filtre] = Field([], max_length=20)
     periodes: list[Periode] = Field([], max_length=24)
     comparaison: Literal["part", "ecart", "variation", "cumul"] | None = Field(
         None,
-        description="part : % du total, ou de `cibles`. ecart : entre deux périodes ou deux "
-        "`cibles`. variation, cumul : le long de l'axe de temps.",
+        description="part du total ; ecart entre 2 periodes ; variation, cumul dans le temps",
     )
     cibles: list[Filtre] = Field([], max_length=4)
     seuils: list[Seuil] = Field([], max_length=4)

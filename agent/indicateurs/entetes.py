@@ -72,7 +72,7 @@ def _chiffres(plan: Plan) -> dict[str, tuple[str, str]]:
         return chiffres
     alias = plan.mesures[0].alias
     libelle, unite = chiffres[alias]
-    if demande.resume and not plan.compte_direct:
+    if demande.resume:
         return {colonne_du_resume(plan): _resume(plan, unite)}
     if demande.comparaison == ECART:
         avant, apres = termes_compares(plan)

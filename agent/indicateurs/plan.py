@@ -10,7 +10,6 @@ from agent.indicateurs.termes import (
     MesureChoisie,
     choisir_axe,
     choisir_mesure,
-    decompte_distinct,
     invalide,
 )
 from data.catalogue.expressions import alias_de, colonnes_lues
@@ -30,14 +29,11 @@ class Plan:
     mesures: list[MesureChoisie]
     axes: list[AxeChoisi]
     groupe: AxeChoisi | None = None
-    # A count of distinct values needs no second stage; this is the measure that scopes it.
-    compte_direct: bool = False
-    portee: MesureChoisie | None = None
     seuils: list[Seuil] = field(default_factory=list)
 
     @property
     def tous_les_axes(self) -> list[AxeChoisi]:
-        return [*self.axes, *([self.groupe] if self.groupe and not self.compte_direct else [])]
+        return [*self.axes, *([self.groupe] if self.groupe else [])]
 
     @property
     def par_ligne(self) -> bool:
@@ -93,10 +89,6 @@ def planifier(connaissance: Connaissance, demande: Demande) -> Plan:
         groupe=choisir_axe(connaissance, demande.resume_par) if demande.resume_par else None,
         seuils=seuils,
     )
-    if plan.groupe and plan.groupe.definition and not plan.groupe.grain:
-        if demande.resume == "compte" and not seuils:
-            plan.compte_direct, plan.portee = True, next(iter(plan.mesures), None)
-            plan.mesures = [decompte_distinct(connaissance, plan.groupe, plan.portee)]
     if demande.detail:
         _detailler(plan)
     for verifier in (_verifier_forme, _verifier_resume, _verifier_comparaison, _verifier_periodes):
@@ -132,6 +124,13 @@ def _verifier_forme(plan: Plan) -> None:
         )
     if plan.seuils and not plan.tous_les_axes:
         raise invalide(_("Un seuil s'applique à des groupes : il faut dire lesquels."))
+    if not plan.table_des_absents and any(
+        seuil.mesure not in (ECART, VARIATION)
+        and plan.mesure(seuil.mesure).decompte
+        and (seuil.operateur, seuil.valeur) in (("=", 0), ("<=", 0), ("<", 1))
+        for seuil in plan.seuils
+    ):
+        raise invalide(_("Ce qui n'a aucune ligne ne peut pas être retrouvé sur ces axes."))
     if demande.limite_par and not (demande.limite and demande.limite_par in demande.axes):
         raise invalide(_("Une limite par groupe demande une limite et l'axe de ce groupe."))
     lues = [choisir_mesure(plan.connaissance, s.mesure) for s in demande.seuils if s.par_ligne]
@@ -148,7 +147,7 @@ def _verifier_resume(plan: Plan) -> None:
     resume = plan.demande.resume
     if not plan.par_ligne and bool(resume) != bool(plan.groupe):
         raise invalide(_("Un résumé demande une fonction et l'axe des groupes à résumer."))
-    if not resume or plan.compte_direct:
+    if not resume:
         return
     if (
         not plan.mesures
@@ -173,7 +172,7 @@ def _verifier_comparaison(plan: Plan) -> None:
     if comparaison == ECART and len(demande.cibles or demande.periodes) != 2:
         raise invalide(_("Un écart se calcule entre deux périodes ou entre deux valeurs."))
     if comparaison in (VARIATION, "cumul") and (
-        not plan.temps or plan.temps.grain in ("", JOUR_SEMAINE)
+        not plan.temps or plan.temps.grain == JOUR_SEMAINE
     ):
         raise invalide(_("Ce calcul demande un axe de temps, par exemple le mois."))
     if comparaison == "part" and not (demande.cibles or plan.axes):

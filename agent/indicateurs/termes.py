@@ -16,6 +16,8 @@ from data.erreurs import Refus
 from data.langue import N_, _
 from garde_fous.erreurs import RequeteRefusee
 
+# `compte:ville` counts distinct values; `compte:client:ventes`, among the rows of a measure.
+COMPTE = "compte"
 FONCTIONS = {"somme": "SUM", "moyenne": "AVG", "min": "MIN", "max": "MAX"}
 LIBELLES_DES_FONCTIONS = {
     "somme": N_("{mesure} (total)"),
@@ -50,6 +52,10 @@ def donnee_masquee(table: str, colonne: str) -> RequeteRefusee:
     )
 
 
+def alias_du_terme(nom: str) -> str:
+    return "_".join(nom.split(":")[:2])
+
+
 @dataclass(frozen=True)
 class MesureChoisie:
     """`fonction` is set for a measure that has variants, whose column is `argument`."""
@@ -62,7 +68,7 @@ class MesureChoisie:
 
     @property
     def alias(self) -> str:
-        return self.nom.replace(":", "_")
+        return alias_du_terme(self.nom)
 
     @property
     def libelle(self) -> str:
@@ -88,6 +94,8 @@ class MesureChoisie:
 def choisir_mesure(connaissance: Connaissance, nom: str) -> MesureChoisie:
     mesures, dialecte = connaissance.catalogue.mesures, connaissance.structure.dialecte
     base, _separateur, fonction = nom.partition(":")
+    if base == COMPTE and fonction and fonction not in FONCTIONS:
+        return _decompte_distinct(connaissance, nom)
     if base not in mesures:
         raise _absent(connaissance, base, mesures)
     definition = mesures[base]
@@ -112,7 +120,7 @@ class AxeChoisi:
 
     @property
     def alias(self) -> str:
-        return self.nom.replace(":", "_")
+        return alias_du_terme(self.nom)
 
     @property
     def temporel(self) -> bool:
@@ -161,23 +169,27 @@ def cle_de_l_axe(connaissance: Connaissance, axe: Axe) -> str:
     return colonne_sql(axe.table, cles[0] if axe.entite and cles else axe.colonne)
 
 
-def decompte_distinct(
-    connaissance: Connaissance, axe: AxeChoisi, portee: MesureChoisie | None
-) -> MesureChoisie:
-    """How many values of the axis occur, among the rows that `portee` reads if given."""
-    assert axe.definition is not None
-    expression = f"COUNT(DISTINCT {cle_de_l_axe(connaissance, axe.definition)})"
+def _decompte_distinct(connaissance: Connaissance, nom: str) -> MesureChoisie:
+    nom_d_axe, _separateur, portee = nom.partition(":")[2].partition(":")
+    axe = choisir_axe(connaissance, nom_d_axe)
+    if axe.definition is None:
+        raise inconnu(nom_d_axe, connaissance.catalogue.axes)
+    table = axe.definition.table
+    lue = choisir_mesure(connaissance, portee).definition if portee else None
     definition = Mesure(
-        table=portee.definition.table if portee else axe.definition.table,
-        expression=expression,
-        filtre=portee.definition.filtre if portee else "",
-        date=portee.definition.date
-        if portee
-        else date_de_la_table(connaissance, axe.definition.table),
+        table=lue.table if lue else table,
+        expression=f"COUNT(DISTINCT {cle_de_l_axe(connaissance, axe.definition)})",
+        filtre=lue.filtre if lue else "",
+        date=lue.date if lue else date_de_la_table(connaissance, table),
         libelle=Texte(fr=libelle_du_compte(axe)),
+        description=Texte(
+            fr=_("Valeurs distinctes présentes dans les lignes de {table}.").format(
+                table=lue.table if lue else table
+            )
+        ),
     )
-    arbre = analyser(expression, connaissance.structure.dialecte)
-    return MesureChoisie(f"nombre_{axe.alias}", definition, arbre)
+    arbre = analyser(definition.expression, connaissance.structure.dialecte)
+    return MesureChoisie(nom, definition, arbre)
 
 
 def date_de_la_table(connaissance: Connaissance, table: str) -> str:

@@ -15,6 +15,8 @@ class Comprise:
     remarques: tuple[str, ...] = ()
     # It leans on the previous question.
     suite: bool = False
+    # The fields of the demand that come from the previous question unchanged.
+    gardes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,62 @@
+"""Cuts a question into words, numbers, dates and signs."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal
+
+from data.texte import plier
+
+_JETON = re.compile(
+    r"""(?P<courriel>[\w.+-]{1,64}@[\w-]+\.[\w.]+)
+    |(?P<date>(?<![\w/])(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)
+        |\d\d?[-/](?:19|20)\d\d|(?:19|20)\d\d[-/](?:0[1-9]|1[0-2])|\d\d?/\d\d)(?![\d/]))
+    |(?P<nombre>(?:(?<![^\s(<>=])-)?
+        (?:(?<![^\W\d])[1-9]\d{0,2}(?:[\s,.']\d{3})+(?!\d)(?:[.,]\d\d?(?!\d))?|\d{1,18}(?:[.,]\d\d?\d?(?!\d))?))
+    |(?P<mot>[nN][°º]|[^\W\d_]+)
+    |(?P<signe>[<>!]=|<>|[%€$£\#/×+&<>=≥≤≠,;:?!()*^÷@])""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Jeton:
+    """`mot` has no case and no accent; `debut` and `fin` locate `brut` in the question."""
+
+    nature: Literal["mot", "nombre", "date", "signe"]
+    mot: str
+    brut: str
+    debut: int
+    fin: int
+    # What stands between it and the token before: a space, a hyphen, an apostrophe or nothing.
+    joint: str = " "
+
+
+def normaliser(question: str) -> str:
+    return unicodedata.normalize("NFC", question).replace("’", "'").replace("–", "-").strip()
+
+
+def decouper(texte: str) -> list[Jeton]:
+    jetons, fin = [], 0
+    for trouve in _JETON.finditer(texte):
+        brut, nature = trouve[0], trouve.lastgroup
+        # Without its cedilla, `ça` would be the abbreviation `CA`.
+        mot = "email" if nature == "courriel" else "cela" if brut.lower() == "ça" else plier(brut)
+        joint = texte[fin : trouve.start()] if jetons else " "
+        natures: dict[str | None, Literal["nombre", "date", "signe"]] = {
+            "nombre": "nombre",
+            "date": "date",
+            "signe": "signe",
+        }
+        jetons.append(Jeton(natures.get(nature, "mot"), mot, brut, *trouve.span(), joint))
+        fin = trouve.end()
+    return jetons
+
+
+def lire_nombre(texte: str, point_decimal: bool) -> float:
+    """`1 500`, `1,500` and, in French, `1.500` are the same number."""
+    milliers = r"[\s,'](?=\d{3}(?!\d))" if point_decimal else r"[\s,.'](?=\d{3}(?!\d))"
+    if not texte.lstrip("-").startswith("0"):
+        texte = re.sub(milliers, "", texte)
+    *entiere, decimale = re.split(r"[.,]", texte)
+    return float(f"{''.join(entiere)}.{decimale}") if entiere else int(decimale)

@@ -1,0 +1,42 @@
+"""Mends small typos, and only those: a real word is never turned into another."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from data.catalogue.mots import racine
+from data.langue import Langue
+from data.texte import plier
+
+
+@cache
+def _dictionnaire(langue: Langue) -> frozenset[str]:
+    # Loaded at the first typo only: it takes a few tenths of a second.
+    from spellchecker import SpellChecker
+
+    return frozenset(mot if mot.isascii() else plier(mot) for mot in SpellChecker(language=langue))
+
+
+def corriger(brut: str, langue: Langue, connus: Iterable[str], valeurs: Iterable[str]) -> str | None:
+    """The one known word that `brut` is a slip for."""
+    mot = plier(brut)
+    if len(mot) < 4:
+        return None
+    tolerance = 1 if len(mot) < 9 else 2
+    # One letter turns Nantes into Mantes: in a stored name, a replaced letter is no typo.
+    noms = [nom for nom in valeurs if len(mot) > 7 or len(nom) != len(mot) or sorted(nom) == sorted(mot)]
+    proches = [
+        (distance, proche)
+        for proche, distance, _rang in process.extract(
+            mot, [*connus, *noms], scorer=OSA.distance, score_cutoff=tolerance, limit=None
+        )
+        if proche[0] == mot[0] and proche.isalpha() and len(proche) >= 4 and max(len(mot), len(proche)) > 4
+    ]
+    if not proches or mot in _dictionnaire(langue):
+        return None
+    meilleurs = sorted({proche for distance, proche in proches if distance == min(proches)[0]})
+    if len({racine(proche) for proche in meilleurs}) > 1:
+        return None
+    return min(meilleurs, key=lambda proche: proche.endswith("s") != mot.endswith("s"))

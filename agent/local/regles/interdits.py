@@ -1,0 +1,80 @@
+"""What ends a reading at once: changes, masked data, forecasts, data that is not recorded."""
+
+from agent.indicateurs.termes import donnee_masquee
+from agent.local.brouillon import Brouillon
+from agent.local.phrase import COORDINATIONS, Incompris, Segment
+from data.erreurs import Refus
+from data.langue import _
+
+
+def refuser_ecritures(brouillon: Brouillon) -> None:
+    phrase = brouillon.phrase
+    for verbe in phrase.tous("ecrire", "supprimer", "retirer", "aussi"):
+        suivants = list(verbe.suivants())
+        en_tete = not verbe.precedent.sens or verbe.lie(*COORDINATIONS, "neutre")
+        lignes = any(brouillon.est_entite(s) or s.est("inconnu", "masque") for s in suivants[:3])
+        if verbe.est("ecrire"):
+            ecrit = en_tete and not (brouillon.suite and suivants[:1] and suivants[0].est("grain", "filtre"))
+        elif verbe.est("aussi"):
+            ajout = verbe.texte.lower().startswith(("ajout", "rajout", "add"))
+            ecrit = ajout and not verbe.precedent.sens and lignes and verbe.suivant.lie("un")
+        elif brouillon.suite:
+            ecrit = verbe.est("supprimer") and lignes and not phrase.tous("filtre")
+        else:
+            ecrit = not verbe.precedent.sens or (en_tete and verbe.est("supprimer"))
+        if ecrit:
+            raise Refus(
+                "lecture_seule",
+                _("Vigie lit les données et ne les modifie jamais."),
+                _("Posez une question sur ces données, ou adressez-vous à leur responsable."),
+            )
+
+
+def refuser_masques(brouillon: Brouillon) -> None:
+    phrase = brouillon.phrase
+    entites = {s.choisi.table for s in phrase.tous("axe") if brouillon.est_entite(s)}
+    entites |= {s.choisi.table for s in phrase.tous("valeur")}
+    entites = entites or {brouillon.table(nom) for nom in brouillon.base.axes} - {""}
+    for segment in phrase.tous("masque"):
+        masques = [c for c in segment.candidats if c.sens == "masque"]
+        vise = next((c for c in masques if c.table in entites), masques[0])
+        # `les 5 meilleurs produits, avec leur nom` asks for a name that is not masked.
+        homonyme = any(
+            axe.colonne == vise.nom and axe.table in entites
+            for axe in brouillon.connaissance.catalogue.axes.values()
+        )
+        personne = any(s.est("axe") and brouillon.est_entite(s) and s.choisi.table == vise.table and s.lie("de") for s in [segment.suivant])
+        if not homonyme or personne or (vise.table in entites and _nommee(brouillon, vise.table)):
+            raise donnee_masquee(vise.table, vise.nom)
+        phrase.effacer(segment)
+
+
+def _nommee(brouillon: Brouillon, table: str) -> bool:
+    return any(brouillon.est_entite(s) and s.choisi.table == table for s in brouillon.phrase.tous("axe"))
+
+
+def ecarter_l_inconnu(brouillon: Brouillon) -> None:
+    phrase, catalogue = brouillon.phrase, brouillon.connaissance.catalogue
+    for segment in phrase.tous("absent"):
+        sujet = catalogue.absents[segment.valeur].libelle or segment.valeur
+        message = _("Ces données ne contiennent rien sur {sujet}.").format(sujet=sujet)
+        raise Incompris(segment, message=message, code="donnee_absente")
+    for segment in phrase.tous("futur", "pourquoi"):
+        message = _("Vigie calcule ce qui est enregistré : ni prévision, ni explication, ni conseil.")
+        raise Incompris(segment, message=message, code="hors_donnees")
+    if inconnus := phrase.tous("inconnu"):
+        _signaler_valeur(brouillon, inconnus)
+        raise Incompris(*inconnus)
+
+
+def _signaler_valeur(brouillon: Brouillon, inconnus: list[Segment]) -> None:
+    """A capitalised word where a value would stand is a value that the data does not hold."""
+    premier, dernier = inconnus[0], inconnus[-1]
+    avant = premier.precedent
+    situe = premier.lie("a", "en", "de") or (avant.est("axe") and premier.accole)
+    if not (situe and avant.sens and all(s.texte[0].isupper() for s in inconnus)):
+        return
+    if len(inconnus) == 1 + sum(s.debut <= dernier.debut for s in premier.suivants()):
+        texte = brouillon.phrase.texte[premier.debut : dernier.fin]
+        message = _("Je ne trouve pas « {valeur} » parmi les valeurs que vous pouvez consulter.")
+        raise Incompris(*inconnus, message=message.format(valeur=texte), code="valeur_inconnue")

@@ -1,0 +1,297 @@
+"""Joins moments into periods: ranges, open ends, missing years, `la même période l'an dernier`."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from agent.indicateurs import calendrier
+from agent.indicateurs.calendrier import UN_JOUR
+from agent.indicateurs.demande import GRAINS, Periode
+from agent.local.regles.moments import INTRODUCTEURS, Moment, est_un_jour, lire_moment, relatif
+from agent.local.phrase import COORDINATIONS, Incompris, Phrase, Segment
+from data.environnement import aujourdhui
+from data.langue import _
+
+
+@dataclass(frozen=True)
+class Intervalle:
+    """The value of a `periode` span. `bornes` are the two ends of a range, as periods."""
+
+    periode: Periode
+    bornes: tuple[Periode, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Etendue:
+    """From `debut` to `fin`; `borne` says which end is open, if any."""
+
+    debut: Moment
+    fin: Moment
+    borne: str = ""
+
+    @property
+    def sans_annee(self) -> bool:
+        return self.debut.sans_annee and self.fin.sans_annee
+
+    @property
+    def annee_seule(self) -> bool:
+        debut = self.debut
+        entiere = debut.grain == "annee" and not debut.a_date and (debut.annee or debut.recul)
+        return bool(entiere) and debut is self.fin and not self.borne
+
+    def en(self, annee: int | None) -> "_Etendue":
+        debut = replace(self.debut, annee=annee)
+        return replace(self, debut=debut, fin=debut if self.fin is self.debut else self.fin)
+
+
+def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
+    """Leaves one `periode` span for each. `anterieures` are those of the question followed up."""
+    _lire_moments(phrase)
+    _lire_etendues(phrase)
+    _preter_les_annees(phrase)
+    segments = phrase.tous("etendue")
+    repere = anterieures[-1] if anterieures else None
+    meme = bool(_meme_periode(phrase))
+    for segment in sorted(segments, key=lambda s: (bool(s.valeur.debut.recul), s.valeur.annee_seule and (meme or _relative(s)))):
+        etendue = segment.valeur
+        try:
+            segment.valeur = _resoudre(etendue, repere, meme or _compare_a_un_an(segment, segments))
+            periode = segment.valeur.periode
+            if len(segments) == 1 and repere and etendue.annee_seule and not meme:
+                segment.valeur = _meme_saison(phrase, segment, repere) or segment.valeur
+        except (ValueError, OverflowError) as cause:
+            message = _("« {texte} » n'est pas une date possible.").format(texte=segment.texte)
+            raise Incompris(segment, message=message) from cause
+        segment.sens = "periode"
+        repere = periode if len(segments) > 1 else repere
+    _arreter_a_ce_jour(phrase)
+
+
+def _relative(segment: Segment) -> bool:
+    return bool(segment.valeur.debut.fixe) and segment.valeur.debut.annee != aujourdhui().year
+
+
+def _lire_moments(phrase: Phrase) -> None:
+    for segment in list(phrase.segments):
+        if segment.pris:
+            continue
+        avant = segment.precedent
+        if lu := lire_moment(phrase, segment):
+            moment, dernier = lu
+            segment = phrase.fondre(_debut_du_moment(segment, moment), dernier, "moment_lu", moment)
+            # `mars dernier`, `last March`
+            for voisin in (segment.precedent, segment.suivant):
+                if voisin.libre("dernier") and moment.sans_annee and not voisin.suivant.est("grain"):
+                    fini = (moment.en(aujourdhui().year).fin or date.max) < aujourdhui() if moment.grain == "mois" and moment.rang <= 12 else True
+                    segment.valeur = replace(moment, annee=aujourdhui().year - (not fini))
+                    phrase.effacer(voisin)
+                    break
+        elif est_un_jour(segment) and segment.lie("a", "tiret", "et") and avant.est("moment_lu"):
+            if avant.valeur.grain == "jour" and not avant.valeur.fixe:  # `December 1 to 10`
+                phrase.fondre(segment, segment, "moment_lu", replace(avant.valeur, jour=segment.valeur))
+    for segment in phrase.tous("grain"):
+        _lire_grain_seul(phrase, segment)
+    for segment in phrase.tous("moment_lu"):
+        suivant = segment.suivant
+        if segment.pris or not (segment.valeur.sans_annee and suivant.est("moment_lu")):
+            continue
+        virgule = ("virgule",) if phrase.langue == "fr" else ()
+        if _Etendue(suivant.valeur, suivant.valeur).annee_seule and not suivant.lie("et", "ou", "a", *virgule):
+            annee = suivant.valeur.annee or aujourdhui().year - 1
+            phrase.fondre(segment, suivant, "moment_lu", replace(segment.valeur, annee=annee))
+
+
+def _debut_du_moment(segment: Segment, moment: Moment) -> Segment:
+    """Takes in `le mois de`, `toute l'année`, `fin`: words that only announce the moment."""
+    avant = segment.precedent
+    if avant.libre("grain") and avant.valeur == moment.grain and not segment.lie(*COORDINATIONS):
+        if not avant.precedent.est(*set(INTRODUCTEURS) - {"tous"}) or avant.lie("en"):
+            segment, avant = avant, avant.precedent
+    if avant.libre("complet", "tous") and not segment.lie(*COORDINATIONS):
+        segment, avant = avant, avant.precedent
+    if avant.libre("ce") and moment.sans_annee:
+        segment, avant = avant, avant.precedent
+    return segment
+
+
+def _lire_grain_seul(phrase: Phrase, segment: Segment) -> None:
+    """`le CA du mois` is this month's; `dans l'année` may only echo a year already given."""
+    avant, apres = segment.precedent, segment.suivant
+    introduit = avant.est(*INTRODUCTEURS, "entier", "filtre", "meme", "ordinal", "dernier") and not (
+        avant.est("tous") and not segment.pluriel
+    )
+    qualifie = apres.est("superlatif", "date", "fonction") or apres.lie("qui", "avec", "de")
+    defini = segment.lie("article", "reprise") and (segment.lie("de", "en") or avant.est("tous"))
+    if segment.valeur not in GRAINS or introduit or qualifie or segment.pluriel or not defini:
+        return
+    autres = [s.valeur for s in phrase.tous("moment_lu")]
+    if avant.est("tous"):
+        phrase.effacer(avant)
+    if any(moment.grain == segment.valeur or (moment.annee and segment.valeur == "annee") for moment in autres):
+        phrase.effacer(segment)
+    else:
+        phrase.fondre(segment, segment, "moment_lu", relatif(segment.valeur, 0))
+
+
+def _lire_etendues(phrase: Phrase) -> None:
+    for segment in phrase.libres("extremite"):
+        avant, apres = segment.precedent, segment.suivant
+        debut = segment.texte.lower() not in ("fin", "end")
+        ouvre = avant.est("entre") or avant.valeur == "depuis" or (segment.lie("de") and apres.suivant.est("extremite"))
+        ferme = avant.valeur == "jusqua" or (avant.est("moment_lu") and segment.lie("a", "et"))
+        if apres.est("moment_lu") and (ouvre if debut else ferme):
+            apres.liens = ()
+            phrase.effacer(segment)
+    comparee = bool(phrase.tous("comparer"))
+    for segment in phrase.libres("moment_lu"):
+        avant, apres = segment.precedent, segment.suivant
+        if apres.est("borne") and apres.valeur == "jusqua" and apres.suivant.est("moment_lu"):
+            apres = apres.suivant
+            # `en 2026 jusqu'à juin`
+            if segment.valeur.grain == "annee" and apres.valeur.sans_annee:
+                apres.valeur = replace(apres.valeur, annee=segment.valeur.annee)
+            apres.liens = ("tiret",)
+        entre = avant.est("entre") and apres.lie("et")
+        de_a = apres.lie("a") and not (comparee and not segment.lie("de"))
+        annee_puis_saison = segment.valeur.grain == "annee" and apres.est("moment_lu") and apres.valeur.sans_annee
+        if apres.est("moment_lu") and (entre or de_a or apres.lie("tiret")) and not annee_puis_saison:
+            premier = avant if entre or avant.valeur == "depuis" else segment
+            phrase.fondre(premier, apres, "etendue", _Etendue(segment.valeur, apres.valeur))
+        elif avant.libre("borne") and avant.valeur != "ensuite":
+            phrase.fondre(avant, segment, "etendue", _Etendue(segment.valeur, segment.valeur, avant.valeur))
+        elif apres.valeur == "ensuite" or (apres.est("a_date") and segment.lie("de") and segment.valeur.grain != "annee"):
+            phrase.fondre(segment, apres, "etendue", _Etendue(segment.valeur, segment.valeur, "depuis"))
+        else:
+            borne = "jusqua" if segment.liens[-1:] == ("a",) and phrase.langue == "en" and not comparee and not avant.est("plutot", "suite", "seulement", "filtre") else ""
+            phrase.fondre(segment, segment, "etendue", _Etendue(segment.valeur, segment.valeur, borne))
+
+
+def coordonnees(premiere: Segment, seconde: Segment) -> bool:
+    """Whether two periods or values are set side by side, rather than said of different things."""
+    entre_deux = [s for s in premiere.suivants() if s.debut < seconde.debut]
+    if any(s.est("contre") for s in entre_deux):
+        return True
+    if all(s.est("par", "mesure", "sauf", "meme", "meme_periode") for s in entre_deux):
+        return any(s.lie(*COORDINATIONS, "avec", "a") or s.texte == "/" for s in (*entre_deux, seconde))
+    return False
+
+
+def _preter_les_annees(phrase: Phrase) -> None:
+    """`en 2025, de janvier à mars`; `mars et avril 2025`; `T1 2025 vs 2026`."""
+    segments = phrase.tous("etendue")
+    annees = [s for s in segments if s.valeur.annee_seule and s.valeur.debut.annee]
+    saisons = [s for s in segments if s.valeur.sans_annee]
+    opposees = any(s.est("contre") and a.precedent is s for a in annees for s in phrase.segments)
+    if len(annees) == 1 and saisons and not (opposees and annees[0].debut > saisons[0].debut):
+        annee = annees[0].valeur.debut.annee
+        for saison in saisons:
+            saison.valeur = _dans_l_annee(saison.valeur, annee)
+        phrase.effacer(annees[0])
+        return
+    for premiere, seconde in zip(segments, segments[1:], strict=False):
+        a, b = premiere.valeur, seconde.valeur
+        if b.annee_seule and not b.debut.fixe and b.debut.annee and coordonnees(premiere, seconde):
+            if not a.annee_seule and a.debut.annee and not a.debut.fixe and not a.borne and not seconde.texte[:1].isalpha():
+                seconde.valeur = replace(a, fin=a.fin if a.fin is a.debut else replace(a.fin, annee=None)).en(b.debut.annee)
+    for ordre in (segments[::-1], segments):
+        for voisine, segment in zip(ordre, ordre[1:], strict=False):
+            annee = voisine.valeur.fin.annee or voisine.valeur.debut.annee
+            if segment.valeur.sans_annee and annee and not voisine.valeur.annee_seule:
+                segment.valeur = segment.valeur.en(annee)
+
+
+def _dans_l_annee(etendue: _Etendue, annee: int) -> _Etendue:
+    etendue, entiere = etendue.en(annee), Moment("annee", annee=annee)
+    if not etendue.borne:
+        return etendue
+    ouverte = _resoudre(etendue, None, False).periode
+    fermee = Periode(debut=ouverte.debut or entiere.en(annee).debut, fin=ouverte.fin or entiere.en(annee).fin)
+    moment = Moment("jour", fixe=fermee)
+    return _Etendue(moment, moment)
+
+
+def _meme_periode(phrase: Phrase) -> list[Segment]:
+    """Takes `la même période`, `le même mois`, and turns `sur un an` into a period if need be."""
+    marques = phrase.prendre("meme_periode")
+    for segment in phrase.libres("meme"):
+        if segment.suivant.est("grain"):
+            marques += [segment.prendre(), segment.suivant.prendre()]
+        elif segment.suivant.est("etendue"):
+            marques.append(segment.prendre())
+    return marques
+
+
+def _compare_a_un_an(segment: Segment, segments: list[Segment]) -> bool:
+    """In `novembre vs l'an dernier`, last year means last November."""
+    etendue = segment.valeur
+    return len(segments) == 2 and etendue.annee_seule and _relative(segment) and any(
+        s.est("contre", "comparer") for s in segment.precedents()
+    )
+
+
+def _resoudre(etendue: _Etendue, repere: Periode | None, meme: bool) -> Intervalle:
+    debut, fin = etendue.debut, etendue.fin
+    ancre = repere and (repere.debut or repere.fin)
+    if debut.recul and debut is fin:
+        grain = calendrier.grain_de(repere) if repere and debut.recul == "periode" else debut.recul
+        if repere and (grain == "annee" or grain == calendrier.grain_de(repere)) and grain:
+            return Intervalle(calendrier.decaler_periode(repere, grain, -1))
+        if grain not in GRAINS:
+            raise ValueError(grain)
+        debut = fin = relatif(str(grain), -1)
+    elif debut.recul or fin.recul:
+        debut, fin = (relatif(m.recul, -1) if m.recul in GRAINS else m for m in (debut, fin))
+    if meme and repere and ancre and etendue.annee_seule and debut.annee:
+        return Intervalle(calendrier.decaler_periode(repere, "annee", debut.annee - ancre.year))
+    annee = debut.annee or fin.annee or _annee_sous_entendue(debut, repere)
+    premiere, derniere = debut.en(annee), fin.en(annee)
+    if str(premiere.debut) > str(derniere.fin):
+        if fin.sans_annee:
+            derniere = fin.en(annee + 1)
+        elif debut.sans_annee:
+            premiere = debut.en(annee - 1)
+        else:
+            premiere, derniere = derniere, premiere
+    if debut is not fin:
+        return Intervalle(Periode(debut=premiere.debut, fin=derniere.fin), (premiere, derniere))
+    assert premiere.debut and premiere.fin
+    ouvertes = {
+        "depuis": Periode(debut=premiere.debut),
+        "jusqua": Periode(fin=premiere.fin),
+        "avant": Periode(fin=premiere.debut - UN_JOUR),
+        "apres": Periode(debut=premiere.fin + UN_JOUR),
+    }
+    return Intervalle(ouvertes.get(etendue.borne, premiere))
+
+
+def _annee_sous_entendue(moment: Moment, repere: Periode | None) -> int:
+    """That of the question followed up; else the latest in which the moment has begun."""
+    if repere and repere.debut and repere.fin and repere.debut.year == repere.fin.year and not moment.a_date:
+        return repere.debut.year
+    jour = aujourdhui()
+    return jour.year - ((moment.en(jour.year).debut or jour) > jour)
+
+
+def _meme_saison(phrase: Phrase, segment: Segment, repere: Periode) -> Intervalle | None:
+    """After `T2 2026`, `et en 2025 ?` asks for that quarter of 2025."""
+    debut, fin, annee = repere.debut, repere.fin, segment.valeur.periode.debut.year
+    entiere = segment.texte[:1].isalpha() and not segment.valeur.periode.relative
+    if entiere or not debut or not fin or debut.year != fin.year or debut.year == annee:
+        return None
+    if repere.relative and not phrase.tous("contre", "comparer"):
+        return None
+    if calendrier.bornes(segment.valeur.periode.debut, "annee") != (segment.valeur.periode.debut, segment.valeur.periode.fin):
+        return None
+    return Intervalle(calendrier.decaler_periode(repere, "annee", annee - debut.year))
+
+
+def _arreter_a_ce_jour(phrase: Phrase) -> None:
+    if not phrase.prendre("a_date"):
+        return
+    jour = aujourdhui()
+    for segment in phrase.tous("periode"):
+        periode = segment.valeur.periode
+        if periode.debut and periode.fin and periode.debut <= jour < periode.fin:
+            segment.valeur = Intervalle(periode.model_copy(update={"fin": jour}))
+        elif periode.debut and calendrier.grain_de(periode) == "annee":
+            fin = calendrier.decaler(jour, "annee", periode.debut.year - jour.year)
+            segment.valeur = Intervalle(periode.model_copy(update={"fin": fin}))
