@@ -4,10 +4,13 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from sqlglot import exp
-
 import garde_fous
-from audit.administration.changement import enregistrer, exiger_administrateur, restrictions
+from audit.administration.changement import (
+    enregistrer,
+    exiger_administrateur,
+    liberer,
+    restrictions,
+)
 from audit.contexte import Contexte
 from data.configuration import configuration
 from data.edition import editer, verifier_nom
@@ -18,7 +21,7 @@ from data.importation.lecture import est_une_base
 from data.importation.modeles import Rapport, Remarque, TableRapportee
 from data.importation.plan import colonnes_designees, remarques_de_masques, sources_importees
 from data.langue import _
-from data.structure import Table
+from data.structure import Table, citer
 
 _LIGNES_EXAMINEES = 200
 _SERVEURS = ("postgresql://", "postgres://", "trino://")
@@ -93,7 +96,7 @@ def _colonnes_personnelles(connexion: garde_fous.Connexion, table: Table) -> lis
         texte = colonne.type == "texte" or not colonne.type_sql
         if not texte and not (colonne.type == "entier" and sensibles.nom_personnel(colonne.nom)):
             continue
-        nom = exp.to_identifier(colonne.nom, quoted=True).sql(connexion.dialecte)
+        nom = citer(colonne.nom)
         requete = (
             f"SELECT substr(CAST({nom} AS TEXT), 1, 200) FROM {table.reference} "
             f"WHERE CAST({nom} AS TEXT) <> '' LIMIT {_LIGNES_EXAMINEES}"
@@ -148,4 +151,5 @@ def retirer_source(contexte: Contexte) -> None:
         edition.definir(["sources", source], None)
         enregistrer(contexte, edition, "politique")
         if source in sources_importees(edition.avant):
-            (dossier() / depot.base_importee(source)).unlink(missing_ok=True)
+            liberer(base := dossier() / depot.base_importee(source))
+            base.unlink(missing_ok=True)

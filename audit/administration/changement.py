@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, Literal
 
 import garde_fous
@@ -35,12 +36,12 @@ def verifier_politiques(reglages: Configuration, source: str, base: str = "") ->
     regles = reglages.sources[source]
     for restriction in (Restriction(), *restrictions(reglages, source).values()):
         politique = politique_de(regles, restriction)
-        connexion = garde_fous.connecter(base or base_de(source, regles), politique)
-        try:
-            connexion.structure()
-        finally:
-            if base:
-                connexion.close()  # A draft is about to be moved or deleted.
+        garde_fous.connecter(base or base_de(source, regles), politique).structure()
+
+
+def liberer(base: Path) -> None:
+    """Windows neither replaces nor deletes a file that an idle worker holds open."""
+    garde_fous.connecter(base, garde_fous.Politique([])).close()
 
 
 def _resume(reglages: Configuration, source: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from audit import journal
 from audit.administration.changement import (
     changement,
     exiger_administrateur,
+    liberer,
     restrictions,
     verifier_politiques,
 )
@@ -15,6 +16,7 @@ from audit.contexte import Contexte
 from audit.evenements import PolitiqueModifiee
 from data.configuration import Restriction, configuration
 from data.edition import Edition, editer
+from data.environnement import dossier
 from data.importation import depot
 from data.importation.modeles import Lecture, Rapport, TableRapportee
 from data.importation.plan import Plan, couvertes, planifier
@@ -58,7 +60,7 @@ def importer(
     """Adds or replaces tables in `contexte.source`: all of them, or none."""
     exiger_administrateur(contexte)
     source = contexte.source
-    planifier(configuration(), source, lectures, masquer)  # The name must be safe as a path.
+    planifier(configuration(), source, lectures, masquer)  # Before the name is used in a path.
     with depot.brouillon_de(source) as brouillon:
         tables = planifier(configuration(), source, lectures, masquer).tables
         depot.construire(source, brouillon, tables)
@@ -82,7 +84,10 @@ def _publier(contexte: Contexte, edition: Edition, plan: Plan, brouillon: Path) 
     _declarer(prevue, plan)
     reglages = prevue.apres
     if plan.remplacees:
-        verifier_politiques(reglages, plan.source, str(brouillon))
+        try:
+            verifier_politiques(reglages, plan.source, str(brouillon))
+        finally:
+            liberer(brouillon)
     lignes = {table.nom: table.lignes for table in plan.tables}
     with changement(contexte, edition, "import", reglages, lignes=lignes):
         # New tables stay hidden until they are declared; replaced ones are readable at once.
@@ -90,6 +95,7 @@ def _publier(contexte: Contexte, edition: Edition, plan: Plan, brouillon: Path) 
             prefixes = tuple(f"{nom}." for nom in plan.remplacees)
             _masquer(edition, plan.source, [m for m in plan.masques if m.startswith(prefixes)])
             edition.enregistrer()
+        liberer(dossier() / depot.base_importee(plan.source))
         with depot.publication(plan.source, brouillon):
             _declarer(edition, plan)
             edition.enregistrer()

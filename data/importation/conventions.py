@@ -14,6 +14,8 @@ from data.langue import _
 _MARQUES = {"virgule": ",", "point": "."}
 # Files cut by semicolons come from decimal-comma countries, and the reverse.
 _MARQUE_USUELLE = {";": ",", ",": "."}
+# So many values, all with three decimals, are hardly amounts that all lie in the thousands.
+_SERIE = 10
 _PREUVES: Mapping[OrdreDates, str] = {
     "jma": r"^\D*(1[3-9]|2\d|3[01])[-/. ](0?\d|1[0-2])[-/. ]\d",
     "mja": r"^\D*(0?\d|1[0-2])[-/. ](1[3-9]|2\d|3[01])[-/. ]\d",
@@ -62,6 +64,10 @@ class Conventions:
             return {_MARQUES[self.options.decimale], *("." if colonne.fractionnaire else "")}
         indices = propres or set().union(*self._marques.values())
         supposees = indices or set(_MARQUE_USUELLE.get(self.separateur, ""))
+        # Open data keeps the point whatever its separator, as in a list of fuel prices.
+        constante = all(lue.marque_douteuse == "." for lue in formes.values())
+        if not indices and constante and sum(map(colonne.formes.__getitem__, formes)) >= _SERIE:
+            supposees = {"."}
         incertaines = douteuses - decimales or douteuses
         exemple = colonne.exemple(
             colonne.de_forme([f for f, lue in formes.items() if lue.marque_douteuse in incertaines])

@@ -14,6 +14,7 @@ from data.erreurs import ErreurVigie
 from data.importation.colonnes import litteral
 from data.importation.modeles import ErreurImport, TableLue
 from data.langue import _
+from data.structure import citer
 
 
 def base_importee(source: str) -> str:
@@ -69,16 +70,12 @@ def publication(source: str, brouillon: Path) -> Iterator[None]:
         raise
 
 
-def _citer(nom: str) -> str:
-    return '"' + nom.replace('"', '""') + '"'
-
-
 def _ecrire(connexion: duckdb.DuckDBPyConnection, table: TableLue) -> None:
     valeurs = pa.table({colonne.nom: colonne.valeurs for colonne in table.colonnes})
     # With a space, so that no imported table can have this name.
     connexion.register("valeurs lues", valeurs)
-    connexion.execute(f'CREATE OR REPLACE TABLE {_citer(table.nom)} AS FROM "valeurs lues"')
+    connexion.execute(f'CREATE OR REPLACE TABLE {citer(table.nom)} AS FROM "valeurs lues"')
     for colonne in table.colonnes:
         if colonne.description:
-            cible = f"{_citer(table.nom)}.{_citer(colonne.nom)}"
+            cible = f"{citer(table.nom)}.{citer(colonne.nom)}"
             connexion.execute(f"COMMENT ON COLUMN {cible} IS {litteral(colonne.description)}")

@@ -103,8 +103,8 @@ def _colonnes_typees(lignes: Sequence[Ligne]) -> dict[int, Nature]:
     """Judged on the later rows, which are past any title or header."""
     largeur = max(map(len, lignes), default=0)
     larges = [ligne for ligne in lignes if len(ligne) >= min(2, largeur)]
-    corps = list(takewhile(lambda ligne: not ligne.valeurs, larges))
-    corps = larges[max(len(corps), len(larges) // 3, len(larges) > 1) :]
+    sans_valeurs = list(takewhile(lambda ligne: not ligne.valeurs, larges))
+    corps = larges[max(len(sans_valeurs), len(larges) // 3, len(larges) > 1) :]
     comptes: dict[int, Counter[Nature]] = {}
     for ligne in corps:
         for position, sorte in ligne.natures.items():
@@ -120,23 +120,32 @@ def _colonnes_typees(lignes: Sequence[Ligne]) -> dict[int, Nature]:
 def _separer(grille: Grille, rangs: Rangs) -> Iterator[Rangs]:
     """Cuts where, after an empty row, a new header stands over new values."""
     reprises = np.flatnonzero(np.diff(rangs) > 1)[:_BLOCS_MAX] + 1
-    debut, entete = 0, None
+    debut, precedent = 0, None
     for bloc, fin in pairwise([0, *reprises, len(rangs)] if len(reprises) else []):
         lignes = lire_lignes(grille, rangs[bloc : min(fin, bloc + _PREAMBULE_MAX)])
-        larges = [ligne for ligne in lignes if len(ligne) > 1]
-        tete = list(takewhile(lambda ligne: not ligne.valeurs, larges)) or larges[:1]
-        suite = larges[len(tete) :]
-        if len(suite) < 2 or not tete[-1].sans_valeur:
-            continue
-        pleines = {p for p in suite[0].valeurs if not any(p in ligne.libelles for ligne in suite)}
-        titrees = tete[-1].libelles | {p for p in tete[-1].valeurs if len(tete[-1].valeurs) > 1}
-        if not pleines or not pleines <= titrees or (suite[0].sans_valeur and tete[-1].valeurs):
-            continue
-        if entete and tete[-1].cellules != entete:
-            yield rangs[debut:bloc]
-            debut = bloc
-        entete = tete[-1].cellules
+        if entete := _entete_du_bloc([ligne for ligne in lignes if len(ligne) > 1]):
+            if precedent and entete.cellules != precedent.cellules:
+                yield rangs[debut:bloc]
+                debut = bloc
+            precedent = entete
     yield rangs[debut:]
+
+
+def _entete_du_bloc(lignes: Sequence[Ligne]) -> Ligne | None:
+    """The header of rows that clearly form a table, rather than export details or more data."""
+    tete = list(takewhile(lambda ligne: not ligne.valeurs, lignes)) or lignes[:1]
+    suite = lignes[len(tete) :]
+    if len(suite) < 2 or not tete[-1].sans_valeur or (len(tete) > 1 and len(tete[-1]) == 2):
+        return None
+    entete = tete[-1]
+    typees = {
+        position
+        for position in suite[0].valeurs
+        if len({ligne.natures.get(position, "absent") for ligne in suite} - {"absent"}) == 1
+    }
+    croisee = len(entete.valeurs) > 1 and not suite[0].sans_valeur
+    nommees = entete.libelles | (entete.valeurs if croisee else set())
+    return entete if typees and typees <= nommees and (croisee or not entete.valeurs) else None
 
 
 def _tableau_indique(grille: Grille, rangs: Rangs, options: Options) -> Tableau:
@@ -229,16 +238,18 @@ def _est_entete(ligne: Ligne, suite: Sequence[Ligne], typees: dict[int, Nature])
     if not ligne.valeurs and (not suite or typees.keys() & ligne.cellules.keys()):
         return True
     if not typees.keys() & ligne.cellules.keys():
+        # Among words, a column's name is the one that does not come back below.
         revues = [
             position
             for position, cellule in ligne.cellules.items()
             if any(autre.cellules.get(position) == cellule for autre in suite)
         ]
         # All of them again would be the header of a second page.
-        return not 0 < len(revues) < len(ligne) or 2 * len(revues) < len(ligne)
+        return 2 * len(revues) < len(ligne) or len(revues) == len(ligne)
     # A word over numbers, be it `Oui` or `No`.
     if any(ligne.natures.get(p) in {"texte", "booleen"} - {sorte} for p, sorte in typees.items()):
         return True
+    # A cross table: years over figures that are not years, or a run such as ages.
     periodes = [p for p in ligne.valeurs if est_periode(ligne.cellules[p])]
     dessous = [a.cellules[p] for a in suite[:10] for p in periodes if p in a.cellules]
     if len(periodes) == len(ligne.valeurs) and 2 * sum(map(est_periode, dessous)) < len(dessous):
@@ -259,7 +270,7 @@ def _regroupe(ligne: Ligne, dessous: Ligne) -> bool:
         return False
     incomplet = _incomplete(dessous) or not dessous.cellules.keys() >= set(positions)
     if len(positions) == 1:
-        return incomplet or bool(dessous.valeurs)
+        return not ligne.unites and (incomplet or bool(dessous.valeurs))
     return incomplet or (positions != [bord, bord + 1] and positions[-1] < max(dessous.cellules))
 
 
@@ -282,9 +293,14 @@ def _prolonge(dessus: Ligne, suite: Sequence[Ligne], typees: dict[int, Nature]) 
             and (ligne.sans_valeur)
         )
     mots = [ligne.cellules[position] for position in typees.keys() & ligne.libelles]
-    if troue:
+    # The row above leaves a column of values unnamed, or this one leaves the first column to it.
+    noms = Counter(dessus.cellules.values())
+    anonyme = any(noms[dessus.cellules.get(position, "")] != 1 for position in typees)
+    if troue and (anonyme or min(ligne.cellules) != min(dessus.cellules)):
         return 2 * len(mots) >= max(1, len(typees))
-    return len(set(mots)) == len(typees) > 1 and not typees.keys() & suite[1].libelles
+    # Under labels, the same columns' codes.
+    codes = len(set(mots)) == len(typees) and (len(mots) > 1 or "_" in "".join(mots))
+    return codes and not typees.keys() & suite[1].libelles
 
 
 def _precisions(lignes: Sequence[Ligne], typees: dict[int, Nature]) -> list[Ligne]:

@@ -29,7 +29,8 @@ _NOTE = re.compile(
 )
 _TOTAL = r"(?i)^(sous[- ]?|sub-? ?|grand )?tota(l|ux)\b|\btotal$"
 # These are as often plain values: only their figures can show them to be totals.
-_TOTAL_POSSIBLE = rf"{_TOTAL}|^(ensemble|france)\b"
+_TOTAL_POSSIBLE = rf"{_TOTAL}|^ensemble( d[eu]s? .*)?$|^france\b"
+_TOTAL_SEUL = r"(sous.?)?tota(l|ux)( general)?\W*|ensemble|france( metropolitaine| entiere)?"
 _INDICES = ("otal", "OTAL", "otaux", "OTAUX", "nsemble", "NSEMBLE", "France", "FRANCE")
 
 
@@ -81,27 +82,36 @@ def totaux(grille: Grille, tableau: Tableau, rangs: Rangs) -> tuple[list[int], l
             libelles.setdefault(derniere.rang, texte)
     if not derniere.libelles and min(derniere.cellules) > min(avant_derniere.cellules):
         libelles[derniere.rang] = ""
-    annonces = sorted(rang for rang, texte in libelles.items() if re.search(_TOTAL, texte))
     if not libelles or len(libelles) > _TOTAUX_MAX:
-        return [], annonces
+        return [], sorted(rang for rang, texte in libelles.items() if re.search(_TOTAL, texte))
     lignes = {ligne.rang: ligne for ligne in lire_lignes(grille, sorted(libelles))}
     usuelles = _colonnes_usuelles(grille, [rang for rang in rangs[:50] if rang not in libelles])
+    descriptives = {position for position in usuelles if tableau.typees.get(position) != "nombre"}
+    # A row described as fully as the others is about someone, such as the firm `Total Gaz`.
+    libelles = {
+        rang: texte
+        for rang, texte in libelles.items()
+        if len(descriptives) < 2
+        or not descriptives <= lignes[rang].cellules.keys()
+        or re.fullmatch(_TOTAL_SEUL, plier(texte))
+    }
+    annonces = [rang for rang, texte in libelles.items() if re.search(_TOTAL, texte)]
     # In a tidy table, `Total` is one of a column's values, on rows as full as the others.
     repetes = Counter(libelles.values())
     candidats = [
         rang
-        for rang, ligne in lignes.items()
-        if repetes[libelles[rang]] == 1 or not usuelles <= ligne.cellules.keys()
+        for rang in sorted(libelles)
+        if repetes[libelles[rang]] == 1 or not usuelles <= lignes[rang].cellules.keys()
     ]
     surs = _sommes_verifiees(grille, tableau, rangs, candidats) if candidats else set()
-    descriptives = {position for position in usuelles if tableau.typees.get(position) != "nombre"}
     for rang in set(annonces).intersection(candidats):
         creuse = not descriptives <= lignes[rang].cellules.keys()
         deplace = lignes[rang].libelles & tableau.typees.keys()
         if deplace or (creuse and rang == derniere.rang):
             surs.add(rang)
     # A country's row is also one that people ask about, so it is only pointed out.
-    pays = {rang for rang in surs if plier(libelles[rang]).startswith("france")}
+    pays = {rang for rang in candidats if plier(libelles[rang]).startswith("france")}
+    pays = pays if pays & surs else set()
     return sorted(surs - pays), sorted(set(annonces) - surs | pays)
 
 

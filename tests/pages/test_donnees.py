@@ -9,6 +9,8 @@ from data.configuration import configuration
 
 pytestmark = pytest.mark.navigateur
 
+# Grids only draw the cells that are on screen.
+HAUT = {"width": 1366, "height": 2200}
 COLIS = (
     "Expéditions de mars\n\n"
     "Client;Contact;Poids;Quai ![x](http://exemple.invalid/x.png)\n"
@@ -29,7 +31,7 @@ def cellule(page, texte):
 
 
 def test_d_un_fichier_ambigu_a_la_premiere_question(serveur, nouvelle_page):
-    page = nouvelle_page()
+    page = nouvelle_page(viewport=HAUT)
     page.goto(f"{serveur}/donnees")
     fichier = {"name": "Colis.csv", "mimeType": "text/csv", "buffer": COLIS}
     page.locator("input[type=file]").set_input_files(fichier)
@@ -63,7 +65,7 @@ def test_reparer_une_politique_puis_voir_comme_un_role(dossier, serveur, nouvell
     reglages = dossier / "vigie.toml"
     texte = reglages.read_text(encoding="utf-8")
     reglages.write_text(texte.replace('"clients.email"', '"clients.emial"'), encoding="utf-8")
-    page = nouvelle_page("en-GB")
+    page = nouvelle_page("en-GB", viewport=HAUT)
     page.goto(f"{serveur}/donnees")
     page.get_by_role("tab", name="Sources and access").click()
     expect(page.get_by_text(re.compile("This source is stopped.*clients.emial"))).to_be_visible()
@@ -97,7 +99,7 @@ def entrepot(base_postgres, monkeypatch):
 
 
 def test_connecter_postgresql_et_obtenir_ses_droits(entrepot, dossier, serveur, nouvelle_page):
-    page = nouvelle_page()
+    page = nouvelle_page(viewport=HAUT)
     page.goto(f"{serveur}/donnees")
     page.get_by_role("tab", name="Connecter une base").click()
     page.get_by_placeholder("ENTREPOT_URL", exact=True).fill("ENTREPOT_URL")

@@ -66,6 +66,7 @@ def test_une_base_duckdb_s_enregistre(importer):
         (["Achats 2025.csv", "--type", "Prix=texte"], 1, "Code, Jour, Montant"),
         (["Achats 2025.csv", "--type", "Code=mot"], 2, "COLONNE=TYPE"),
         (["Achats 2025.csv", "--separateur", "ab"], 2, "un seul caractère"),
+        (["--variable", "URL", "--masquer", "x"], 2, "s'emploie seule"),
         ([], 2, "soit des fichiers"),
     ],
 )

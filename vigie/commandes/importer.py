@@ -126,10 +126,14 @@ def _importer(
 
     contexte = Contexte(utilisateur_local(), source)
     if variable:
+        if masquer or options != Options():
+            raise click.UsageError(_("--variable s'emploie seule : réglez ensuite les accès."))
         return bases.ajouter_serveur(contexte, variable)
     if any(map(est_une_base, fichiers)):
-        if len(fichiers) > 1:
-            raise click.UsageError(_("Une base SQLite ou DuckDB s'enregistre seule."))
+        if len(fichiers) > 1 or options != Options():
+            raise click.UsageError(
+                _("Une base SQLite ou DuckDB s'enregistre seule, sans option de lecture.")
+            )
         return bases.enregistrer_fichier(contexte, fichiers[0], masquer)
     lectures = []
     # One step for each file, and one for writing; nothing is drawn outside a terminal.

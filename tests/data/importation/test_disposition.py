@@ -53,6 +53,8 @@ SIGNALES = {
     "titre centre": (";Ventes 2025;\n" + PROPRE, "tableau : 1"),
     "details": ("Compte;12345\nDate;01/01/2026\nAuteur;Compta\n" + PROPRE, "tableau : 1, 2, 3"),
     "details larges": ("00123;01/01/2025;31/12/2025\n\n" + PROPRE, "tableau : 1"),
+    "releve": ("Compte;A1\nType;CCP\nDate;15/01/2025\nSolde;12,5\n\n" + PROPRE, "1, 2, 3, 4"),
+    "unite au-dessus": ("Ventes\n;;en €\n" + PROPRE, "tableau : 1, 2"),
     "commentaires": ("# export\n# v2\n" + PROPRE, "tableau : 1, 2"),
     "unites": (ENTETE + ";;(€)\n" + CORPS, "sous l'en-tête : 2"),
     "sans unites": (ENTETE + ";;-\n" + CORPS, "sous l'en-tête : 2"),
@@ -100,6 +102,11 @@ FORMES = {
     "oui et non en tete": ("Lieu;Oui;Non\nA;5;6\nB;7;8", "Lieu|Oui|Non", ["A", "B"]),
     "groupes inutiles": ("Qui;;Quoi;\na;b;c;d\nx1;1;2;3\ny;4;5;6", "a|b|c|d", ["x1", "y"]),
     "premiere ligne en tirets": ("V;N;M\nA;-;-\nB;2;5\nC;3;6", "V|N|M", ["A", "B", "C"]),
+    "trou et premiere valeur en mots": (
+        "V;;N\nA;a;?!\nB;b;2\nC;c;3",
+        "V|colonne_2|N",
+        ["A", "B", "C"],
+    ),
     "ages en tete": ("Lieu;0;1;2;3\nA;9;4;7;1\nB;3;8;2;2", "Lieu|0|1|2|3", ["A", "B"]),
     "deux lignes": (
         "Titre;;;;\n;Femmes;;Hommes;\nAn;Nb;Part;Nb;Part\n2023;1;2;3;4\n2024;5;6;7;8",
@@ -161,6 +168,8 @@ FORMES = {
     "premiere ligne creuse": ("V;N;M;P\nA;;;\nB;2;5;1\nC;3;6;1", "V|N|M|P", ["A", "B", "C"]),
     "derniere ligne creuse": ("V;N;M\nA;1;2\nB;2;5\nC;;", "V|N|M", ["A", "B", "C"]),
     "societe Total": ("Nom;CA\nElf;5\nEsso;7\nTotal;40", "Nom|CA", ["Elf", "Esso", "Total"]),
+    "societe Total Gaz": ("N;V;M\nA;a;5\nB;b;5\nTotal Gaz;c;10", "N|V|M", ["A", "B", "Total Gaz"]),
+    "association": ("N;M\nA;5\nB;5\nEnsemble vocal;10", "N|M", ["A", "B", "Ensemble vocal"]),
     "pays France": (
         "Pays;N\nItalie;5\nSuisse;7\nFrance;9",
         "Pays|N",
