@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from threading import Event
+from typing import cast
 
 from data.erreurs import ErreurConfiguration
 from data.langue import _
@@ -12,7 +13,7 @@ from data.politique import Politique
 from data.structure import Dialecte, Structure
 from garde_fous.adresse import Adresse, adresse_de
 from garde_fous.description import decrire_table
-from garde_fous.erreurs import RequeteRefusee
+from garde_fous.erreurs import parametre_inutilisable
 from garde_fous.resultat import Decision, Execution, Parametre, Privileges, Resultat
 from garde_fous.travailleurs.reserve import Equipe, reserve
 
@@ -44,7 +45,7 @@ class Connexion:
         if connue and empreinte and empreinte == vue_a:
             return connue
         version, nouvelle = equipe.demander("structure", version, delai_s=DELAI_CATALOGUE_S)
-        structure: Structure = nouvelle or connue
+        structure = cast(Structure, nouvelle or connue)
         equipe.structure = (version, empreinte, structure)
         return structure
 
@@ -130,9 +131,5 @@ def privileges(con: Connexion, role: str = "vigie_lecture") -> Privileges:
 def _verifier(parametres: Mapping[str, Parametre] | None) -> dict[str, Parametre]:
     for nom, valeur in (parametres or {}).items():
         if not isinstance(valeur, str | int | float | date | None):
-            raise RequeteRefusee(
-                "parametre_invalide",
-                _("Le paramètre « {nom} » a une valeur inutilisable.").format(nom=nom),
-                _("Donnez un texte, un nombre, un booléen ou une date."),
-            )
+            raise parametre_inutilisable(nom)
     return dict(parametres or {})

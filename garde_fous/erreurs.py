@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from data.erreurs import ErreurVigie, Refus
+from data.erreurs import ErreurConfiguration, ErreurVigie, Refus
 from data.langue import _
 
 # A rule forbids the query, as opposed to a mistake or a limit.
@@ -97,4 +97,21 @@ def erreur_sql(cause: str) -> RequeteRefusee:
         "erreur_sql",
         _("La base a rejeté la requête : {cause}").format(cause=cause),
         _("Corrigez la requête d'après ce message."),
+    )
+
+
+def parametre_inutilisable(nom: str) -> RequeteRefusee:
+    return RequeteRefusee(
+        "parametre_invalide",
+        _("Le paramètre « {nom} » a une valeur inutilisable.").format(nom=nom),
+        _("Donnez un texte, un nombre, un booléen ou une date."),
+    )
+
+
+def filtre_invalide(table: str, cause: str) -> ErreurConfiguration:
+    return ErreurConfiguration(
+        _("Le filtre de lignes de « {table} » est invalide : {cause}").format(
+            table=table, cause=cause
+        ),
+        _("Corrigez-le dans la politique de la source."),
     )

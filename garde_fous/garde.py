@@ -4,12 +4,11 @@ import hashlib
 import time
 from collections.abc import Mapping
 
-from data.erreurs import ErreurConfiguration, ErreurVigie
-from data.langue import _
+from data.erreurs import ErreurVigie
 from data.politique import Politique
 from data.structure import Structure
 from garde_fous.adresse import Adresse
-from garde_fous.erreurs import RequeteRefusee, erreur_sql, memoire_depassee
+from garde_fous.erreurs import RequeteRefusee, erreur_sql, filtre_invalide, memoire_depassee
 from garde_fous.moteurs import creer_moteur
 from garde_fous.moteurs.cellules import lire_lignes
 from garde_fous.moteurs.moteur import ErreurMoteur
@@ -102,12 +101,7 @@ class Garde:
             try:
                 self.moteur.lignes(f"SELECT 1 FROM {table.sql} AS t LIMIT 0")
             except ErreurMoteur as cause:
-                raise ErreurConfiguration(
-                    _("Le filtre de lignes de « {table} » est invalide : {cause}").format(
-                        table=table.nom, cause=cause
-                    ),
-                    _("Corrigez-le dans la politique de la source."),
-                ) from None
+                raise filtre_invalide(table.nom, str(cause)) from None
 
 
 def _refus_de(cause: BaseException, controlee: RequeteControlee) -> ErreurVigie:

@@ -94,7 +94,7 @@ class MoteurDuckdb(Moteur):
                     ),
                     vue=vue,
                     definition=sql if vue else "",
-                    calculees=colonnes_calculees(sql, "duckdb") if "GENERATED" in sql else (),
+                    calculees=colonnes_calculees(sql, "duckdb") if " AS" in sql and not vue else (),
                     description=description or "",
                 )
             )

@@ -83,7 +83,9 @@ class Moteur(ABC):
     def _ou_indisponible(self) -> Iterator[None]:
         try:
             yield
-        except (ErreurMoteur, *self.erreurs) as cause:
+        except ErreurMoteur as cause:
+            raise self._indisponible(cause) from None
+        except self.erreurs as cause:
             raise self._indisponible(cause) from None
 
     def _indisponible(self, cause: Exception) -> Exception:

@@ -141,7 +141,8 @@ class MoteurPostgres(Moteur):
         ((base, schemas),) = self.con.execute("SELECT current_database(), current_schemas(false)")
         extensions = [citer(nom) for (nom,) in self.con.execute(_EXTENSIONS)]
         self._chemin = ", ".join(["pg_catalog", *extensions])
-        colonnes, cles = defaultdict(list), defaultdict(list)
+        colonnes: dict[int, list[Any]] = defaultdict(list)
+        cles: dict[int, list[Any]] = defaultdict(list)
         with self.transaction(60):
             # With an empty path, the definitions of views name every schema.
             self.con.execute("SET LOCAL search_path = pg_catalog")

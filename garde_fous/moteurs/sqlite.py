@@ -60,8 +60,9 @@ class MoteurSqlite(Moteur):
         attente = min(5, self.politique.delai_s / 2)
         con = self._con = sqlite3.connect(uri, uri=True, timeout=attente, isolation_level=None)
         con.text_factory = lambda octets: octets.decode(errors="replace")
+        # Not `trusted_schema = OFF`: we add no function, and it breaks views that read JSON.
         con.executescript(
-            "PRAGMA query_only = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY;"
+            "PRAGMA query_only = ON; PRAGMA temp_store = MEMORY;"
             f"PRAGMA hard_heap_limit = {self.politique.memoire_mo * 3 << 18};"
         )
         con.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _CELLULE_MAX)

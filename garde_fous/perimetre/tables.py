@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from data.erreurs import ErreurConfiguration
 from data.langue import _
 from data.politique import Politique
 from data.structure import Colonne, Dialecte, citer
 from garde_fous.catalogue import Catalogue, Objet
-from garde_fous.erreurs import RequeteRefusee
+from garde_fous.erreurs import RequeteRefusee, filtre_invalide
 from garde_fous.perimetre.heritage import Heritage
 from garde_fous.perimetre.noms import NomsDePolitique, NomsSql
 from garde_fous.sql.champs import TableLisible
@@ -124,12 +123,7 @@ class Perimetre:
             condition = nettoyer(filtre, self.catalogue.dialecte, {}).sql
             _sortie, releve = self._heritage.lire(f"{debut}({condition})", table.objet.schema)
         except RequeteRefusee as refus:
-            raise ErreurConfiguration(
-                _("Le filtre de lignes de « {table} » est invalide : {cause}").format(
-                    table=table.nom, cause=refus.message
-                ),
-                _("Corrigez-le dans la politique de la source."),
-            ) from None
+            raise filtre_invalide(table.nom, refus.message) from None
         for lue in releve.tables:
             self.colonnes_des_filtres[lue.objet] |= {c for t, c in releve.colonnes_lues if t is lue}
         retouches = [retouche for retouche in releve.retouches if retouche.debut >= len(debut)]

@@ -87,6 +87,13 @@ _DUCKDB = mots("""
     map_values struct_concat struct_extract struct_insert struct_pack
     from_json json json_contains json_extract json_extract_string json_keys json_merge_patch
     json_pretty json_quote json_structure json_transform json_tree json_type json_valid
+    json_insert json_remove json_replace json_set json_strip_nulls from_json_strict
+    ago aggregate array_aggr array_cosine_similarity array_distance array_push_back array_push_front
+    array_reduce array_reverse_sort array_zip binom greatest_common_divisor least_common_multiple
+    left_grapheme length_grapheme right_grapheme substring_grapheme list_histogram list_mad
+    list_var_pop list_var_samp map_contains_value md5_number mismatches nanosecond struct_keys
+    struct_update struct_values sumkahan switch timezone_hour timezone_minute union_extract
+    union_tag uuidv4 uuidv7
 """)
 _POSTGRES = mots("""
     div scale min_scale trim_scale cosd sind tand acosd asind atand atan2d erf num_nonnulls

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from sqlglot import exp
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from data.langue import _
 from data.structure import Dialecte
@@ -31,7 +31,7 @@ _NOEUDS = frozenset(
 )
 _FIN_DE_REQUETE = "with_ order limit offset "
 # Every other clause of these nodes is refused: the resolver would not look inside it.
-_CLAUSES = {
+_CLAUSES: dict[type, frozenset[str]] = {
     exp.Select: mots(
         _FIN_DE_REQUETE
         + "expressions distinct from_ joins where group having qualify windows sample"

@@ -12,7 +12,12 @@ from datetime import date, datetime
 from data.langue import _
 from data.structure import Dialecte
 from garde_fous.catalogue import PREFIXE_RESERVE
-from garde_fous.erreurs import RequeteRefusee, forme_interdite, trop_complexe
+from garde_fous.erreurs import (
+    RequeteRefusee,
+    forme_interdite,
+    parametre_inutilisable,
+    trop_complexe,
+)
 from garde_fous.resultat import Parametre
 
 LONGUEUR_MAX = 50_000
@@ -161,11 +166,7 @@ def _ecrire_parametre(nom: str, valeur: Parametre, dialecte: Dialecte) -> str:
         case date():
             prefixe = "TIMESTAMP " if isinstance(valeur, datetime) else "DATE "
             return f"{'' if dialecte == 'sqlite' else prefixe}'{valeur}'"
-    raise RequeteRefusee(
-        "parametre_invalide",
-        _("Le paramètre « {nom} » a une valeur inutilisable.").format(nom=nom),
-        _("Donnez un texte, un nombre, un booléen ou une date."),
-    )
+    raise parametre_inutilisable(nom)
 
 
 def _caractere_inattendu(caractere: str) -> RequeteRefusee:

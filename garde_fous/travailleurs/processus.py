@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import subprocess
 import sys
 import time
@@ -29,12 +30,12 @@ SURSIS_S = 0.7
 _RACINE = Path(__file__).resolve().parents[2]
 # A worker reads untrusted SQL, so it gets no key or token: only what Python and its driver need.
 _VARIABLES = (
-    *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_", "TZ", "TMP", "TEMP", "PYTHON"),
-    *("LD_LIBRARY_PATH", "DYLD_", "SYSTEMROOT", "APPDATA", "__PYVENV_LAUNCHER__"),
+    r"PATH|HOME|USER(NAME)?|LOGNAME|LANG|LC_\w+|TZ|TE?MP(DIR)?|PYTHON(PATH|HOME|USERBASE|UTF8)"
+    "|(DY)?LD_LIBRARY_PATH|SYSTEMROOT|APPDATA"
 )
 _VARIABLES_DU_PILOTE = {
-    "postgres": ("PG", "KRB5", "SSL_CERT_"),
-    "trino": ("REQUESTS_CA_BUNDLE", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+    "postgres": r"|PG[A-Z]+|PGCONNECT_TIMEOUT|KRB5\w+|SSL_CERT_\w+",
+    "trino": r"|REQUESTS_CA_BUNDLE|SSL_CERT_\w+|(HTTPS?|NO)_PROXY",
 }
 
 
@@ -47,8 +48,8 @@ class _Tache:
 
 class Travailleur:
     def __init__(self, dialecte: Dialecte) -> None:
-        permises = (*_VARIABLES, *_VARIABLES_DU_PILOTE.get(dialecte, ()))
-        env = {nom: v for nom, v in os.environ.items() if nom.upper().startswith(permises)}
+        permises = re.compile(_VARIABLES + _VARIABLES_DU_PILOTE.get(dialecte, ""), re.IGNORECASE)
+        env = {nom: valeur for nom, valeur in os.environ.items() if permises.fullmatch(nom)}
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_RACINE), env.get("PYTHONPATH")]))
         try:
             # Not multiprocessing: it would import the main module again, which is a page.
