@@ -243,6 +243,8 @@ def verifier(
     point: PointDeControle | None = None, progres: Callable[[float], object] | None = None
 ) -> Attestation:
     """Reads one snapshot, without stopping writers. Raises `JournalAltere` at the first fault."""
+    # The key file is made with the first event: an empty `audit.db` beside it was wiped.
+    deja_scelle = chaine.fichier_cle().exists()
     fin = point_de_controle()
     with tables.lecture() as connexion:
         dernier = depart = ancrage(connexion)
@@ -260,6 +262,8 @@ def verifier(
                 progres(min(rang / max(fin.numero - depart.numero, 1), 1))
         if point and point.numero > dernier.numero:
             raise JournalAltere("tronque", dernier.numero + 1)
+        if termes and deja_scelle and not dernier.numero:
+            raise JournalAltere("supprime", 1)
         if termes:
             termes.conclure(dernier.numero + 1)
         totaux.comparer(2**62, dernier.numero + 1)

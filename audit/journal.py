@@ -17,6 +17,7 @@ from audit.caviardage.champs import assainir, caviarder
 from audit.contexte import Contexte
 from audit.couts import cout
 from audit.evenements import Evenement, ModeleAppele
+from audit.stockage import StockageIndisponible
 from audit.tables import EVENEMENTS, Ligne
 from data.configuration import configuration
 from data.erreurs import ErreurVigie
@@ -55,6 +56,7 @@ class Brouillon:
 class _Envoi:
     brouillons: list[Brouillon]
     lignes: list[Ligne] = field(default_factory=list)
+    panne: StockageIndisponible | None = None
 
 
 _attente: deque[_Envoi] = deque()
@@ -70,6 +72,8 @@ def inscrire(contexte: Contexte, *evenements: Evenement) -> list[int]:
         # Whoever gets the turn commits for all who wait, so that a crowd costs few commits.
         _attente.append(envoi)
         with _tour:
+            if envoi.panne:
+                raise envoi.panne
             if not envoi.lignes:
                 autres = [_attente.popleft() for _ in range(len(_attente))]
                 _ecrire([envoi, *(autre for autre in autres if autre is not envoi)])
@@ -84,9 +88,15 @@ def _est_une_etape(brouillon: Brouillon) -> bool:
 
 
 def _ecrire(envois: Sequence[_Envoi]) -> None:
-    with tables.ecriture(durable=False) as connexion:
-        brouillons = [brouillon for envoi in envois for brouillon in envoi.brouillons]
-        lignes = iter(enchainer(connexion, brouillons))
+    brouillons = [brouillon for envoi in envois for brouillon in envoi.brouillons]
+    try:
+        with tables.ecriture(durable=False) as connexion:
+            lignes = iter(enchainer(connexion, brouillons))
+    except StockageIndisponible as panne:
+        # Otherwise each would wait in turn for a store that does not answer.
+        for envoi in envois:
+            envoi.panne = panne
+        raise
     for envoi in envois:
         envoi.lignes = [next(lignes) for _ in envoi.brouillons]
 

@@ -1,5 +1,6 @@
 """The database behind the log, the conversations and the tickets: `audit.db`, or PostgreSQL."""
 
+import atexit
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -59,6 +60,8 @@ class _Stockage:
         self.ecrivain = creer(str(adresse), pool_size=1, max_overflow=0)
         if isinstance(adresse, Path):
             adresse.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not adresse.exists():
+                adresse.touch(mode=0o600)
             # Switching to WAL fails at once, without waiting, if another process is doing it.
             with FileLock(adresse.with_suffix(".lock")), self.ecrivain.connect() as connexion:
                 connexion.exec_driver_sql("PRAGMA journal_mode = WAL")
@@ -172,6 +175,7 @@ def _stockage() -> _Stockage:
         return _courant
 
 
+@atexit.register
 def fermer() -> None:
     """Releases the database; the next transaction opens it again."""
     global _courant

@@ -115,7 +115,9 @@ def chronologie(
             instants.where(EVENEMENTS.c.instant >= depuis).order_by("instant")
         )
         dernier = connexion.scalar(instants.order_by(sa.desc("instant")))
-        fin = max(datetime.now(UTC), en_instant(dernier or 0))
+        # Events lie a little ahead after a clock is set back, and far ahead after tampering.
+        maintenant = datetime.now(UTC)
+        fin = min(max(maintenant, en_instant(dernier or 0)), maintenant + timedelta(366))
         fin = min(fin, filtre.fin - timedelta.resolution) if filtre.fin else fin
         debut = min(en_instant(premier), fin) if premier else fin
         debut, fin = debut.astimezone(fuseau), fin.astimezone(fuseau)

@@ -3,15 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 import altair as alt
+import streamlit as st
 from babel import dates
+from markupsafe import Markup
 
 from audit.synthese import Chronologie
 from data.formats import locale_courante
 from data.langue import N_, _
 from pages.commun.graphiques import afficher_altair
+from pages.vues_audit import balises
 
 VERT, ORANGE, ROUGE = "#12897B", "#E8963A", "#D9604C"
-PAS = {
+_PAS = {
     "heure": N_("Par heure"),
     "jour": N_("Par jour"),
     "semaine": N_("Par semaine"),
@@ -21,6 +24,7 @@ _MOTIFS = {"heure": "HH:mm", "jour": "d MMM", "semaine": "d MMM yy", "mois": "MM
 
 
 def afficher_barres(
+    titre: str,
     chronologie: Chronologie,
     series: Mapping[str, Sequence[float]],
     couleurs: Sequence[str],
@@ -37,8 +41,8 @@ def afficher_barres(
     ]
     axe_x = alt.Axis(labelAngle=0, values=pas[:: -(-len(pas) // 12)], labelOverlap=True)
     axe_y = alt.Axis(format=",~f", tickCount=4, tickMinStep=alt.Undefined if monnaie else 1)
-    afficher_altair(
-        alt.Chart({"values": valeurs}, height=230)
+    graphique = (
+        alt.Chart({"values": valeurs}, height=200)
         .mark_bar(cornerRadiusEnd=2)
         .encode(
             x=alt.X("pas:O", sort=pas, title=None, axis=axe_x),
@@ -46,7 +50,7 @@ def afficher_barres(
             color=alt.Color(
                 "serie:N",
                 scale=alt.Scale(domain=list(series), range=list(couleurs)),
-                legend=alt.Legend(title=None, orient="top") if len(series) > 1 else None,
+                legend=None,
             ),
             order="rang:Q",
             tooltip=[
@@ -56,3 +60,8 @@ def afficher_barres(
             ],
         )
     )
+    puce = Markup('<span style="color:{}">■</span> {}')
+    legende = list(map(puce.format, couleurs, series)) if len(series) > 1 else []
+    with st.container(border=True):
+        balises.titre(titre, balises.joindre([*legende, _(_PAS[chronologie.pas])], "\N{EM SPACE}"))
+        afficher_altair(graphique)

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
 from audit import synthese
 from data.configuration import configuration
 from data.formats import formater_nombre
@@ -65,7 +63,11 @@ def sorties(lecture: Lecture) -> None:
 def couts(lecture: Lecture) -> None:
     depenses = synthese.depenses(lecture.filtre, lecture.fuseau)
     if not depenses.par_modele:
-        balises.vide(_("Aucun appel à un modèle sur cette période."), symbole="euro")
+        conseil = _(
+            "Le modèle local ne coûte rien. Avec un modèle de langage, les jetons, les coûts et la "
+            "projection mensuelle s'affichent ici."
+        )
+        balises.vide(_("Aucun appel à un modèle de langage sur cette période."), conseil, "euro")
         return
     sans_prix, limites = depenses.sans_prix, configuration().limites
     balises.chiffres(
@@ -91,10 +93,9 @@ def couts(lecture: Lecture) -> None:
         inerte.alerte(conseil.format(nombre=formater_nombre(sans_prix)), "warning")
     if depenses.euros:
         chronologie = depenses.chronologie
-        with st.container(border=True):
-            balises.titre(_("Coût dans le temps"), _(courbes.PAS[chronologie.pas]))
-            serie = {_("Coût"): [totaux.euros for totaux in chronologie.totaux["modele"]]}
-            courbes.afficher_barres(chronologie, serie, [courbes.VERT], monnaie=True)
+        serie = {_("Coût"): [totaux.euros for totaux in chronologie.totaux["modele"]]}
+        titre = _("Coût dans le temps")
+        courbes.afficher_barres(titre, chronologie, serie, [courbes.VERT], monnaie=True)
     jetons = [_("Jetons en entrée"), _("Dont en cache"), _("En sortie"), _("De réflexion")]
     balises.tableau(
         [_("Modèle"), _("Appels"), *jetons, _("Coût")],

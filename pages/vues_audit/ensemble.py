@@ -54,9 +54,7 @@ def afficher(lecture: Lecture) -> None:
             _("des appels aux modèles"),
         ),
     )
-    with st.container(border=True):
-        balises.titre(_("Questions dans le temps"), _(courbes.PAS[chronologie.pas]))
-        _afficher_chronologie(chronologie)
+    _afficher_chronologie(chronologie)
     gauche, droite = st.columns(2, border=True)
     with gauche:
         balises.titre(_("Refus par règle"), _("Cliquez pour voir le détail"))
@@ -92,7 +90,8 @@ def _afficher_chronologie(chronologie: synthese.Chronologie) -> None:
         _("Sans réponse"): sans_reponse,
         _("Autres questions"): autres,
     }
-    courbes.afficher_barres(chronologie, series, [courbes.ROUGE, courbes.ORANGE, courbes.VERT])
+    couleurs = [courbes.ROUGE, courbes.ORANGE, courbes.VERT]
+    courbes.afficher_barres(_("Questions dans le temps"), chronologie, series, couleurs)
 
 
 def _afficher_classement(

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from functools import partial
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import streamlit as st
 
@@ -59,12 +58,6 @@ class Lecture:
     auditeur: Utilisateur
     fuseau: tzinfo
     filtre: Filtre
-
-
-def fuseau_du_navigateur() -> tzinfo:
-    with suppress(KeyError, ValueError, OSError):
-        return ZoneInfo(st.context.timezone or "")
-    return timezone(timedelta(minutes=-(st.context.timezone_offset or 0)))
 
 
 def _titre_de_source(nom: str) -> str:

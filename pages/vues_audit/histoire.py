@@ -1,6 +1,7 @@
 """One question's whole story, as a timeline in a drawer."""
 
 from datetime import tzinfo
+from itertools import groupby
 
 import streamlit as st
 from markupsafe import Markup
@@ -10,7 +11,7 @@ from audit import recherche, revue
 from audit.contexte import Utilisateur
 from audit.entree import Entree
 from data.formats import formater_instant
-from data.langue import _
+from data.langue import _, ngettext
 from pages.commun import inerte
 from pages.commun.compte import titre_du_role
 from pages.commun.promotion import proposer_promotion
@@ -39,8 +40,7 @@ def ouvrir_histoire(trace: str, fuseau: tzinfo) -> None:
 
 
 def _fiche(champs: list[tuple[str, str]]) -> Markup:
-    lignes = (Markup("<dt>{}</dt><dd>{}</dd>").format(*champ) for champ in champs if champ[1])
-    return Markup('<dl class="audit-fiche">{}</dl>').format(joindre(lignes))
+    return bloc("fiche", *(bloc("note", nom) + bloc("texte", v) for nom, v in champs if v))
 
 
 def _afficher_histoire(trace: str, fuseau: tzinfo) -> None:
@@ -64,11 +64,31 @@ def _afficher_histoire(trace: str, fuseau: tzinfo) -> None:
         ]
         st.html(bloc("question", question_de(histoire)) + _fiche(entete))
         with st.container(gap=None):
-            for entree in histoire:
-                with st.container(key=f"audit_etape_{entree.id}", gap="xsmall"):
-                    _afficher_etape(auditeur, entree, histoire, fuseau)
+            for echantillons, entrees in groupby(histoire, _est_un_echantillon):
+                if echantillons:
+                    _afficher_echantillons(list(entrees))
+                    continue
+                for entree in entrees:
+                    with st.container(key=f"audit_etape_{entree.id}", gap="xsmall"):
+                        _afficher_etape(auditeur, entree, debut, fuseau)
         if question_de(histoire):
             proposer_promotion(auditeur, trace)
+
+
+def _est_un_echantillon(entree: Entree) -> bool:
+    requete = entree.evenement
+    return isinstance(requete, ev.RequeteExecutee) and requete.origine == "echantillon"
+
+
+def _afficher_echantillons(entrees: list[Entree]) -> None:
+    """Folded into one step: Vigie's own look at small columns would bury the question's query."""
+    titre = ngettext("{nombre} lecture de valeurs", "{nombre} lectures de valeurs", len(entrees))
+    rond = bloc("rond audit-neutre", balises.icone("manage_search"))
+    with st.container(key=f"audit_etape_{entrees[0].id}", gap="xsmall"):
+        st.html(bloc("etape", rond, bloc("fort", titre.format(nombre=len(entrees)))))
+        with st.expander(_("Requêtes faites par Vigie pour reconnaître les valeurs")):
+            for entree in entrees:
+                afficher_detail(recit.raconter(entree.evenement))
 
 
 def _afficher_sql(sql: str) -> None:
@@ -85,10 +105,8 @@ def afficher_detail(conte: recit.Recit) -> None:
         st.html(_fiche(conte.champs))
 
 
-def _afficher_etape(
-    auditeur: Utilisateur, entree: Entree, histoire: list[Entree], fuseau: tzinfo
-) -> None:
-    evenement, conte, debut = entree.evenement, recit.raconter(entree.evenement), histoire[0]
+def _afficher_etape(auditeur: Utilisateur, entree: Entree, debut: Entree, fuseau: tzinfo) -> None:
+    evenement, conte = entree.evenement, recit.raconter(entree.evenement)
     local = entree.instant.astimezone(fuseau)
     meme_jour = local.date() == debut.instant.astimezone(fuseau).date()
     reperes = [

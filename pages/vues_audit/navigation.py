@@ -8,6 +8,7 @@ import streamlit as st
 
 from audit.contexte import Utilisateur
 from data.langue import N_, _
+from pages.commun.fuseau import fuseau_du_navigateur
 from pages.commun.session import erreurs_affichees
 from pages.vues_audit import activite, adresse, depenses, ensemble, histoire, integrite
 from pages.vues_audit.filtres import (
@@ -15,7 +16,6 @@ from pages.vues_audit.filtres import (
     PROPRES,
     Lecture,
     afficher_filtres,
-    fuseau_du_navigateur,
 )
 
 

@@ -119,6 +119,14 @@ def test_une_fin_coupee_sans_soin_se_voit_sans_point_de_controle(dossier):
     assert atteinte() == ("tronque", 12)
 
 
+def test_une_base_effacee_ne_passe_pas_pour_un_journal_neuf(dossier):
+    assert str(integrite.verifier()) == "Le journal est vide."
+    remplir()
+    stockage.fermer()
+    (dossier / "audit.db").unlink()
+    assert atteinte() == ("supprime", 1)
+
+
 def test_un_faux_point_de_controle_est_explique():
     with pytest.raises(ErreurVigie, match="64 caractères"):
         PointDeControle.lire("12:abc")
