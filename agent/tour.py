@@ -104,7 +104,7 @@ class Tour(BaseModel):
 
     @property
     def montre_un_resultat(self) -> bool:
-        return self.statut == "repondu" and self.resultat is not None and not self.vide
+        return self.statut == "repondu" and bool(self.executions) and not self.vide
 
     @property
     def etat(self) -> dict[str, Any]:

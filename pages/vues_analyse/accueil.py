@@ -31,7 +31,7 @@ def afficher_l_accueil(situation: Situation) -> None:
         ),
         discret=True,
     )
-    with st.container(key="vigie_exemples"), st.grid(3, min_column_width=220, row_height="equal"):
+    with st.container(key="vigie_exemples"), st.grid(3, min_column_width=220):
         for rang, exemple in enumerate(exemples(situation.contexte, connaissance)[:_EXEMPLES]):
             st.button(
                 inerte.etiquette(exemple),

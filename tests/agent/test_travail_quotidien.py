@@ -105,7 +105,7 @@ def test_le_telechargement_est_entier_masque_inerte_et_journalise(conversation):
     tour = executer(
         conversation,
         "SELECT c.nom, '=1+1' AS formule, 'Crème' AS dessert, c.id / 2.0 AS moitie "
-        "FROM clients c CROSS JOIN produits p WHERE c.id <= 300 ORDER BY c.id",
+        "FROM clients c CROSS JOIN produits p WHERE c.id <= 300 AND p.id <= 20 ORDER BY c.id",
     )
     assert (len(tour.resultat["lignes"]), tour.resultat["tronque"]) == (5000, True)
     pret = telechargement.preparer(ANALYSTE, tour)
