@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from agent import commandes
 from agent.commandes.contrat import CHIFFRES, PREFIXE, reference_de
 from agent.connaissance import Connaissance
-from agent.faq.entrees import Entree
+from agent.faq.entrees import Nature
 from agent.faq.recherche import documentation_de
 from agent.faq.termes import decouper
 from agent.local.verdicts import Abstention, Comprise, Lecture, Precision
@@ -20,6 +20,14 @@ from data.fichiers import lire_toml
 from data.langue import _, langue_courante
 
 _CHOIX_MAX = 5
+# The forms of question, from `aiguillage.toml`, that each nature of entry may answer.
+_FORMES_PAR_NATURE: dict[Nature, set[str]] = {
+    "definition": {"definition", "regle", "nuance"},
+    "regle": {"definition", "regle", "limite", "pratique"},
+    "limite": {"limite"},
+}
+_FORMES = set().union(*_FORMES_PAR_NATURE.values())
+_EXPLICITES = {"definition", "regle", "limite"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Appel:
 
 def aiguiller(
     connaissance: Connaissance, question: str, lecture: Lecture
-) -> Appel | Precision | None:
+) -> Appel | Precision | Abstention | None:
     """None leaves the question to `lecture`, its reading as a question about the data."""
     mots = _en_mots(question)
     if (
@@ -66,14 +74,15 @@ def _vers_le_suivi(mots: str, lecture: Lecture) -> Appel | Precision | None:
         return None
     if len(references) == 1 and len(numeros[0]) == CHIFFRES and not _dit("commande.autre", mots):
         return Appel("consulter_commande", {"reference": references[0]})
-    if isinstance(lecture, Comprise | Refus):
+    if isinstance(lecture, Refus):
         return None
     if not references and _dit("commande.suivi", mots):
         if malformee := re.search(rf" {prefixe} ?(\w*[0-9]\w*)", mots):
             # The tool says what is wrong with it.
             return Appel("consulter_commande", {"reference": PREFIXE + malformee[1].upper()})
         nom, numero = _motif("commande.nom").pattern, _motif("commande.numero").pattern
-        if cite := re.search(rf"(?:{nom})(?:{numero})? (?:no?)?([0-9]{{1,{CHIFFRES}}}) ", mots):
+        cite = re.search(rf"(?:{nom})(?:{numero})? (?:no?)?([0-9]{{1,{CHIFFRES}}}) ", mots)
+        if cite and not isinstance(lecture, Comprise):
             references = [reference_de(int(cite[1]))]
     if not references:
         return None
@@ -89,46 +98,34 @@ def _vers_le_suivi(mots: str, lecture: Lecture) -> Appel | Precision | None:
 
 def _vers_la_faq(
     connaissance: Connaissance, question: str, lecture: Lecture
-) -> Appel | Precision | None:
+) -> Appel | Precision | Abstention | None:
     """An entry on a neighbouring subject is a wrong answer: doubt ends in a choice or nothing."""
     mots = _en_mots(question)
-    formes = {f for f in ("definition", "regle", "limite", "explication") if _dit(f"faq.{f}", mots)}
-    explicite = bool(formes - {"explication"})
-    illisible = isinstance(lecture, Abstention)
-    if not formes and (not illisible or _dit("faq.suite", mots)):
+    formes = {forme for forme in _FORMES if _dit(f"faq.{forme}", mots)}
+    explicite = bool(formes & _EXPLICITES)
+    if not explicite and (isinstance(lecture, Comprise) or _dit("faq.suite", mots)):
         return None
     documentation = documentation_de(connaissance)
     appel = Appel("rechercher_faq", {"question": question})
-    if not (trouvailles := documentation.chercher(question)):
-        # The tool will decline, and the auditor will see what the FAQ lacks.
-        a_signaler = explicite and illisible and documentation.faq.entrees and not _chiffres(mots)
-        return appel if a_signaler else None
-    entrees = [documentation.faq.entrees[trouvaille.id] for trouvaille in trouvailles]
     if tuple(mots.split()) in documentation.formulations:
         return appel
-    if not (explicite or illisible) or not _convient(entrees[0], mots, formes, lecture):
+    if not (trouvailles := documentation.chercher(question)):
+        # The tool will decline, and the auditor will see what the FAQ lacks.
+        lacune = explicite and isinstance(lecture, Abstention) and not _chiffres(mots)
+        return appel if lacune and documentation.faq.entrees else None
+    entrees = [documentation.faq.entrees[trouvaille.id] for trouvaille in trouvailles]
+    if _chiffres(mots).difference(*(_chiffres(_en_mots(p)) for p in entrees[0].formulations)):
         return None
     couverture = documentation.lexical.couverture(question, trouvailles[0].id)
-    if couverture == 1 or (formes and couverture > 0.5):
+    if formes & _FORMES_PAR_NATURE[entrees[0].nature] and couverture >= (0.75 if explicite else 1):
         return appel
-    if not (formes and illisible):
+    if not isinstance(lecture, Abstention):
         return None
-    return Precision(
-        _("Je n'ai pas trouvé cette question dans la documentation. Voici les plus proches."),
-        tuple(entree.texte(langue_courante()).question for entree in entrees),
-        langue_courante(),
-    )
-
-
-def _convient(entree: Entree, mots: str, formes: set[str], lecture: Lecture) -> bool:
-    """Whether this kind of question may get this kind of entry as its answer."""
-    if _chiffres(mots).difference(*(_chiffres(_en_mots(p)) for p in entree.formulations)):
-        return False
-    if isinstance(lecture, Refus) and not formes & {"definition", "limite"}:
-        return False
-    if entree.nature == "limite":
-        return bool(formes & {"definition", "limite"})
-    return entree.nature == "regle" or bool(formes)
+    choix = tuple(entree.texte(langue_courante()).question for entree in entrees)
+    if couverture >= 0.5 and (explicite or (formes and lecture.code == "incompris")):
+        texte = _("La documentation y répond peut-être. Vouliez-vous demander ceci ?")
+        return Precision(texte, choix, langue_courante())
+    return replace(lecture, suggestions=(choix[0], *lecture.suggestions))
 
 
 def _chiffres(mots: str) -> set[str]:
