@@ -17,10 +17,10 @@ from garde_fous.sql.portee import suggerer
 from garde_fous.sql.releve import retoucher
 
 # Keeps the engine from trying the author's conditions on rows that the filter has not yet dropped:
-# an error would quote a hidden value. Trino and DuckDB remove an OFFSET 0.
+# an error would quote a hidden value. DuckDB optimises a huge LIMIT away, and Trino an OFFSET 0.
 _CLOTURES: dict[Dialecte, str] = {
     "sqlite": "LIMIT -1 OFFSET 0",
-    "duckdb": f"LIMIT {2**62 - 1}",
+    "duckdb": "OFFSET 0",
     "postgres": "OFFSET 0",
     "trino": f"LIMIT {2**62 - 1}",
 }

@@ -180,11 +180,7 @@ class Expressions:
             return combiner([self.lire(cible, portee), self.lire(noeud.expression, portee)])
         variables = noeud.expressions or [noeud.expression, noeud.args.get("position")]
         locales = {self._releve.cle(variable): Champ() for variable in variables if variable}
-        champs = self._enfants(noeud, Portee(portee, alias=locales))
-        if isinstance(noeud, exp.Lambda) and not noeud.args.get("colon"):
-            # In DuckDB `a -> 'b'` may just as well read the JSON column a.
-            champs += filter(None, map(portee.colonne, locales))
-        return combiner(champs)
+        return combiner(self._enfants(noeud, Portee(portee, alias=locales)))
 
     def _appel(self, noeud: exp.Anonymous, portee: Portee) -> Champ:
         nom = noeud.name.lower()

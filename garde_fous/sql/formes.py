@@ -77,6 +77,8 @@ def _verifier_noeud(noeud: exp.Expr, dialecte: Dialecte) -> None:
 
 def _est_permis(noeud: exp.Expr, dialecte: Dialecte) -> bool:
     match noeud:
+        case exp.DataType() if dialecte == "sqlite":
+            return True  # There a type is only a hint, and any word will do.
         case exp.DataType():
             return isinstance(noeud.this, exp.Interval) or (
                 isinstance(noeud.this, exp.DType) and noeud.this.name.lower() in TYPES

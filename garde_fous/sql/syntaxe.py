@@ -51,11 +51,11 @@ def _analyseur(dialecte: Dialecte) -> tuple[Dialect, Any]:
         FUNCTIONS: dict[str, Any] = {}
         EXTRACT_FUNCTIONS: dict[str, Any] = {}
         FUNCTION_PARSERS = {n: f for n, f in parent.FUNCTION_PARSERS.items() if n in speciaux}
-        # Where there are no lambdas, `f(a -> 'b')` reads a JSON column.
+        # Outside Trino, `f(a -> 'b')` is no lambda: it reads a JSON column.
         LAMBDAS = {
             signe: construire
             for signe, construire in parent.LAMBDAS.items()
-            if signe != TokenType.ARROW or dialecte in ("duckdb", "trino")
+            if signe != TokenType.ARROW or dialecte == "trino"
         }
         debuts_de_tables: set[int]
 

@@ -106,3 +106,5 @@ s  | SELECT id AS n FROM clients JOIN (SELECT 2 AS k) ON n = k
  d | SELECT * FROM (SELECT region, segment FROM clients) PIVOT (count(*) FOR segment IN ('particulier', 'professionnel')) ORDER BY region
  d | SELECT * FROM (SELECT id, quantite, produit_id FROM lignes_commande) UNPIVOT (valeur FOR mesure IN (quantite, produit_id)) ORDER BY ALL LIMIT 4
  d | UNPIVOT (SELECT 1 AS a, 2 AS b) ON a, b INTO NAME mesure VALUE valeur
+ d | SELECT list_transform([1, 2], lambda nom: nom + id) FROM clients ORDER BY id LIMIT 2
+s  | SELECT CAST(prix AS SIGNED), CAST(prix AS NUMBER) FROM produits ORDER BY id LIMIT 2
