@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from garde_fous.reponse.dates import periode_de
 from garde_fous.reponse.mentions import Mentions, mentions
 from garde_fous.reponse.tableau import LIGNES_VUES, Tableau
 from garde_fous.reponse.texte import racines
@@ -25,8 +26,8 @@ class Libelle(NamedTuple):
 
 
 class Dossier:
-    def __init__(self, preuves: Preuves, citations: list[str], *, extremes: bool) -> None:
-        """With `extremes`, the last result also counts its highest, lowest and last rows."""
+    def __init__(self, preuves: Preuves, citations: list[str], reponse: str | None) -> None:
+        """Given the `reponse`, the last result also counts the later rows that it is about."""
         self.aujourdhui = preuves.aujourdhui
         self._valeurs = preuves.valeurs
         self.textes: list[tuple[Mentions, Source]] = [
@@ -39,8 +40,9 @@ class Dossier:
         self.tableaux: list[Tableau] = []
         for rang, execution in reversed(list(enumerate(preuves.executions))):
             rangs = list(range(min(LIGNES_VUES, len(execution.resultat["lignes"]))))
-            if extremes and not self.tableaux:
-                rangs += _lignes_extremes(execution.resultat)
+            if reponse is not None and not self.tableaux:
+                nommees = _lignes_nommees(Tableau(rang, execution, rangs, admis), reponse)
+                rangs = sorted({*rangs, *nommees, *_lignes_extremes(execution.resultat)})
             self.tableaux.append(Tableau(rang, execution, rangs, admis))
         self.recents = self.tableaux[:_RECENTS]
 
@@ -72,10 +74,25 @@ class Dossier:
         yield from (Libelle(valeur, None, Source("fait")) for valeur in self._valeurs)
 
 
-def _lignes_extremes(resultat: Resultat) -> list[int]:
+def _lignes_nommees(tableau: Tableau, reponse: str) -> list[int]:
+    """The rows of which the answer names every label."""
+    termes, periodes = set(racines(reponse)), set(mentions(reponse).periodes)
+
+    def nommee(cellule: object) -> bool:
+        return periode_de(str(cellule)) in periodes or termes.issuperset(racines(str(cellule)))
+
+    axes = [c.position for c in tableau.colonnes if c.genre != "mesure" and c.cellules]
+    return [
+        rang
+        for rang, ligne in enumerate(tableau.execution.resultat["lignes"] if axes else ())
+        if all(nommee(ligne[axe]) for axe in axes)
+    ]
+
+
+def _lignes_extremes(resultat: Resultat) -> set[int]:
     lignes = resultat["lignes"]
     rangs = {len(lignes) - 1}
     for colonne in zip(*lignes, strict=True):
         if nombres := [valeur for valeur in colonne if isinstance(valeur, int | float)]:
             rangs |= {colonne.index(min(nombres)), colonne.index(max(nombres))}
-    return sorted(rang for rang in rangs if rang >= LIGNES_VUES)
+    return rangs

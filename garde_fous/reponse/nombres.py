@@ -64,7 +64,7 @@ _FAUX_AMIS = re.compile(
     r"|@half[ -]year|@(?:a|one) (?:quarter|third|fourth|fifth)\b(?! of| de|$)"
     r"|\b(?:en|de|compt\w+|count\w*)(?: [a-z']+){0,3} @(?:twice|deux fois)\b(?! plus| moins| as)"
     r"|\b(?:en|les|des|un|tout|any|no|avoid\w*|prevent\w*) @doubl|@double[ -](?:c|q|v)"
-    r"|\b(?:by|to|a|from|sur|par) @zero\b(?= *$)|non-@zero"
+    r"|\b(?:by|par|pour|as|comme) @zero\b|non-@zero"
 )
 _ARTICLES = ("un", "une", "one")
 _UN_SEUL = re.compile(r"@une? seule?\b(?! (?:fois|requete|ligne|valeur))|\b(?:only|just) @one\b")

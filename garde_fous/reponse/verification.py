@@ -29,20 +29,20 @@ _PETIT_NOMBRE = 6
 
 
 def verifier_reponse(texte: str, preuves: Preuves) -> Verdict:
-    verdict = _Examen(texte, preuves, extremes=False).verdict()
+    verdict = _Examen(texte, preuves, toutes_les_lignes=False).verdict()
     derniere = preuves.executions[-1].resultat["lignes"] if preuves.executions else []
     if verdict.sans_preuve and len(derniere) > LIGNES_VUES:
-        return _Examen(texte, preuves, extremes=True).verdict()
+        return _Examen(texte, preuves, toutes_les_lignes=True).verdict()
     return verdict
 
 
 class _Examen:
-    def __init__(self, brut: str, preuves: Preuves, *, extremes: bool) -> None:
+    def __init__(self, brut: str, preuves: Preuves, *, toutes_les_lignes: bool) -> None:
         self.texte = Texte(brut)
         cites = list(dict.fromkeys(self._citations(preuves)))
         self.citations = [cite for cite in cites if cite in preuves.documents]
         self.inconnues = [cite for cite in cites if cite not in preuves.documents]
-        self.dossier = Dossier(preuves, self.citations, extremes=extremes)
+        self.dossier = Dossier(preuves, self.citations, brut if toutes_les_lignes else None)
         self.reperes: list[Repere] = []
         self.sources: dict[int, Source] = {}
         self.constats: list[tuple[int, int, Source | None]] = []

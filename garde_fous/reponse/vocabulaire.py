@@ -30,7 +30,8 @@ AU_DESSUS = avant(
     r"(?:plus d[eu']|au moins|au[- ]dela d[e']|au[- ]dessus d[e']|depass\w+|exced\w+|franchi\w*"
     r"|superieure?s?(?: ou egale?s?)? (?:a|aux?)|a partir de|minimum(?: de| of)?|over|above"
     r"|(?:more|greater|higher|larger) than(?: or equal to)?|at least|exceed\w*|surpass\w*"
-    rf"|upwards of|in excess of|beyond|passed|crossed|topp?(?:ed|ing|s)){_ARTICLE}(?: (?:barre|cap|seuil) des?)?|\S*(?:>=?|≥)"
+    rf"|upwards of|in excess of|beyond"
+    rf"|passed|crossed|topp?(?:ed|ing|s)){_ARTICLE}(?: (?:barre|cap|seuil) des?)?|\S*(?:>=?|≥)"
 )
 AU_DESSOUS = avant(
     r"(?:moins d[eu']|au plus|(?:en|au)[- ]dessous d[e']|en deca d[e']|sous|jusqu'a|under|below"
@@ -103,8 +104,8 @@ AFFIRMATION = re.compile(
     r"|you have|total of|amounts? to)(?: [a-z]+)? (?:plus d|moins d|au moins|over|more|at l|under)"
 )
 OPERATION_AVANT = avant(
-    r"(?:multipli|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]|x|base|sur|every|per|out of"
-    r"|(?:coefficient|facteur|factor)(?: de| of)?"
+    r"(?:multipli|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]|x|base|sur"
+    r"|every|per|out of|(?:coefficient|facteur|factor)(?: de| of)?"
 )
 TAXE = parmi(r"tva|vat|taxe?s?|hypothese|assum\w+|suppos\w+")
 DEMANDE = parmi(r"demand\w+|au lieu|asked|requested|instead|que|only|seule?s?")
@@ -133,8 +134,8 @@ PLURIEL = re.compile(
     r"[a-z]+[sx]\b"
 )
 DENOMBREMENT = avant(
-    r"il y a(?: eu)?|compte|comptons|avons|avez|total de|enregistre|avec|soit|there (?:are|were)|ha[sdv]e?"
-    r"|total of|with|recorded|placed"
+    r"il y a(?: eu)?|compte|comptons|avons|avez|total de|enregistre|avec|soit|there (?:are|were)"
+    r"|ha[sdv]e?|total of|with|recorded|placed"
 )
 
 # Dates

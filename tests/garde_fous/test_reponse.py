@@ -74,6 +74,13 @@ def test_au_dela_des_lignes_vues_seuls_les_extremes_comptent():
     assert verifier_reponse("Le panier est de 1 234 €.", longue).sans_preuve == ("1 234 €",)
 
 
+def test_une_ligne_lointaine_compte_si_elle_est_nommee():
+    lignes = [[rang, 1000 + rang] for rang in range(400)]
+    longue = preuves("SELECT client_id, montant FROM ventes", ["client_id", "montant"], lignes)
+    assert verifier_reponse("Le client 234 a dépensé 1 234 €.", longue).conforme
+    assert not verifier_reponse("Le client 235 a dépensé 1 234 €.", longue).conforme
+
+
 def test_une_valeur_connue_est_un_nom_et_non_un_chiffre():
     connues = replace(PAR_REGION, valeurs=["Modèle 300"])
     assert verifier_reponse("Parlez-vous du Modèle 300 ?", connues).conforme
