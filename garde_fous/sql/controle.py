@@ -74,16 +74,20 @@ def controler(
     except RequeteRefusee as refus:
         _noter_la_tentative(refus, arbre, perimetre)
         raise
+    noms = [nom for _debut, _fin, nom in texte.parametres]
+    if dialecte in ("duckdb", "postgres"):
+        # Under two numbers, an expression in GROUP BY would not match its twin in the select list.
+        noms = list(dict.fromkeys(noms))
     marques = [
-        Retouche(debut, fin, marque_de_parametre(dialecte, numero))
-        for numero, (debut, fin, _valeur) in enumerate(texte.parametres, 1)
+        Retouche(debut, fin, marque_de_parametre(dialecte, noms.index(nom) + 1))
+        for debut, fin, nom in texte.parametres
     ]
     if any(m.debut < r.fin and r.debut < m.fin for m in marques for r in releve.retouches):
         raise forme_interdite(texte.affiche)  # A parameter stands for a table's name.
     return RequeteControlee(
         requete=texte.affiche,
         sql=retoucher(texte.sql, releve.retouches + marques).strip(),
-        valeurs=[valeur for _debut, _fin, valeur in texte.parametres],
+        valeurs=[parametres[nom] for nom in noms],
         tables=tuple(dict.fromkeys(table.nom for table in releve.tables)),
         colonnes_masquees=tuple(
             dict.fromkeys(nom for champ in sortie.champs for nom in sorted(champ.masques))

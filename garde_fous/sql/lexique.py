@@ -58,8 +58,8 @@ class Texte:
     sql: str = ""
     # Where each string and quoted name ends in `sql`.
     fins_de_citations: set[int] = field(default_factory=set)
-    # Where each parameter's value stands in `sql`.
-    parametres: list[tuple[int, int, Parametre]] = field(default_factory=list)
+    # Where each parameter's value stands in `sql`, and its name.
+    parametres: list[tuple[int, int, str]] = field(default_factory=list)
 
 
 def lexemes(sql: str, dialecte: Dialecte) -> list[tuple[str, str]]:
@@ -82,11 +82,11 @@ def nettoyer(requete: str, dialecte: Dialecte, parametres: Mapping[str, Parametr
     for genre, piece in pieces:
         propre = piece
         if genre == "parametre" and piece[1:] in parametres:
-            valeur = parametres[piece[1:]]
-            piece = _ecrire_parametre(piece[1:], valeur, dialecte)
+            nom = piece[1:]
+            piece = _ecrire_parametre(nom, parametres[nom], dialecte)
             propre = f" {piece} "
             debut = len(texte.sql) + 1
-            texte.parametres.append((debut, debut + len(piece), valeur))
+            texte.parametres.append((debut, debut + len(piece), nom))
             if piece.endswith("'"):
                 texte.fins_de_citations.add(debut + len(piece))
         elif genre == "commentaire" or (genre == "blanc" and piece.strip(" \t\r\n")):

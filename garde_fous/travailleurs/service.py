@@ -93,7 +93,8 @@ class Service:
                 resource.setrlimit(resource.RLIMIT_DATA, (octets, octets))
             # A core dump would hold masked values.
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        self._garde.preparer()
+        # Reads the catalogue and loads the parser, off the first query's time limit.
+        self._garde.analyser("SELECT 1", {})
 
 
 def main() -> None:

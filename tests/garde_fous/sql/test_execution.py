@@ -91,6 +91,11 @@ def test_les_parametres_sont_lies(con):
     assert lignes_de(con, execution.requete) == [[nombre, texte]]
 
 
+def test_un_parametre_repete_reste_le_meme(con):
+    sql = "SELECT id > :n, count(*) FROM produits WHERE id <= :m GROUP BY id > :n ORDER BY 1"
+    assert lignes_de(con, sql, parametres={"n": 2, "m": 3}) == [[False, 2], [True, 1]]
+
+
 @pytest.mark.parametrize("valeur", [float("nan"), "a\x00", ["liste"]])
 def test_un_parametre_inutilisable_est_refuse(con_sqlite, valeur):
     assert refus_de(con_sqlite, "SELECT :p", parametres={"p": valeur}).code == "parametre_invalide"
