@@ -158,6 +158,7 @@ CODES = {
     "commande_introuvable": N_("Commande introuvable"),
     "incompris": N_("Question non comprise"),
     "donnee_absente": N_("Donnée non enregistrée"),
+    "valeur_inconnue": N_("Valeur inconnue"),
     "hors_donnees": N_("Hors de portée des données"),
     "plusieurs_lectures": N_("Plusieurs lectures possibles"),
     "division_entiere": N_("Division entière"),

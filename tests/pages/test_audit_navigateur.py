@@ -1,5 +1,6 @@
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
@@ -25,7 +26,8 @@ def test_un_auditeur_suit_un_refus_de_la_synthese_a_l_export(gemini, serveur, no
         sql("SELECT COUNT(*) AS clients FROM clients"),
         text("Il y a 900 clients."),
     )
-    assert demander(QUESTION)[1]["statut"] == "repondu"
+    with ThreadPoolExecutor() as fil:  # Playwright holds this thread's event loop.
+        assert fil.submit(demander, QUESTION).result()[1]["statut"] == "repondu"
 
     # The new server's very first request, which Streamlit serves without app.py.
     page = nouvelle_page()
