@@ -9,20 +9,20 @@ from pages.vues_analyse import accueil, actions, fil, volet
 
 utilisateur = ouvrir_page("analyser")
 
-with erreurs_affichees():
+with st.container(key="vigie_page"), erreurs_affichees():
     situation = actions.situer(utilisateur)
     with st.sidebar:
         volet.afficher_volet(situation)
-    st.chat_input(
-        _("Posez votre question, en français ou en anglais"),
-        key="question",
-        on_submit=lambda: actions.poser(st.session_state["question"]),
-    )
-    with st.container(key="vigie_page"):
-        actions.afficher_l_incident()
-        if situation.conversation:
-            fil.afficher_le_fil(situation, situation.conversation)
-        else:
-            accueil.afficher_l_accueil(situation)
+    actions.afficher_l_incident()
+    if situation.conversation:
+        fil.afficher_le_fil(situation, situation.conversation)
+    else:
+        accueil.afficher_l_accueil(situation)
 
+# In a container: pinned by Streamlit, it would scroll to the end of an answer, not to its start.
+st.container(key="vigie_saisie").chat_input(
+    _("Posez votre question, en français ou en anglais"),
+    key="question",
+    on_submit=lambda: actions.poser(st.session_state["question"]),
+)
 suivi.prechauffer()

@@ -16,6 +16,13 @@ from pages.vues_analyse.resultat import formes_choisies
 # Older turns wait for a click, so that a long conversation redraws as fast as a short one.
 _TOURS_VISIBLES = 5
 _SONDAGE_S = 0.5
+_DEFILEMENT = """<i class="vigie-defilement"></i><script>
+if (window.vigieEtape !== "ETAPE") {
+  window.vigieEtape = "ETAPE";
+  // Twice more, since charts take their room after they are inserted.
+  for (const delai of [0, 300, 900]) setTimeout(
+    () => [...document.querySelectorAll(".vigie-question")].pop()?.scrollIntoView(), delai);
+}</script>"""
 
 
 def afficher_le_fil(situation: Situation, conversation: Conversation) -> None:
@@ -49,6 +56,11 @@ def afficher_le_fil(situation: Situation, conversation: Conversation) -> None:
             # It could not be stored: the cause is all there is to show.
             reponse.afficher_la_question(perdu.question)
             inerte.alerte(perdu.reponse, "error")
+    derniere = [*tours, *(attendu.question.tour for attendu in attendus)][-1:]
+    if derniere:
+        # Brings the last question to the top when it is asked, and again when it is answered.
+        etape = f"{derniere[0].trace} {len(attendus)}"
+        st.html(_DEFILEMENT.replace("ETAPE", etape), unsafe_allow_javascript=True)
 
 
 @st.fragment(run_every=_SONDAGE_S)

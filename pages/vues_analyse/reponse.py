@@ -76,7 +76,7 @@ def _afficher_les_details(tour: Tour, dernier: bool) -> None:
         with st.expander(titre, icon=":material/menu_book:", type="compact"):
             inerte.paragraphe(document.reponse)
     if tour.requetes_montrees:
-        with st.expander(_("Requête exécutée"), icon=":material/code:", type="compact"):
+        with st.expander(_("Requête exécutée"), dernier, icon=":material/code:", type="compact"):
             for requete in tour.requetes_montrees:
                 st.code(requete, "sql", wrap_lines=True)
     if tour.provenances:

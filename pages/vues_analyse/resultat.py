@@ -16,7 +16,7 @@ from pages.vues_analyse.dessin import BARRES_MAX, dessiner
 from pages.vues_analyse.presentation import Presentation
 
 # Up to here a plain table reads best; past it, the grid brings sorting and search.
-_LIGNES_A_PLAT = 30
+_LIGNES_A_PLAT = 60
 _COLONNES_A_COTE = 3
 
 
