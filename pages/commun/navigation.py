@@ -10,10 +10,11 @@ from data.configuration import Droit
 from data.environnement import RACINE
 from data.langue import N_, _
 
-_PAGES: dict[Droit, tuple[str, str, str]] = {
-    "analyser": ("analyse", N_("Analyse"), "forum"),
-    "auditer": ("audit", N_("Audit"), "policy"),
-    "administrer": ("donnees", N_("Données"), "database"),
+# No icons: Streamlit would fetch them from Google for the browser's tab.
+_PAGES: dict[Droit, tuple[str, str]] = {
+    "analyser": ("analyse", N_("Analyse")),
+    "auditer": ("audit", N_("Audit")),
+    "administrer": ("donnees", N_("Données")),
 }
 _declaree = threading.Event()
 
@@ -25,11 +26,10 @@ def naviguer(utilisateur: Utilisateur | None) -> Page:
         droit: st.Page(
             RACINE / "pages" / f"{nom}.py",
             title=_(titre),
-            icon=f":material/{icone}:",
             default=droit == "analyser",
             visibility="visible" if droit in permises else "hidden",
         )
-        for droit, (nom, titre, icone) in _PAGES.items()
+        for droit, (nom, titre) in _PAGES.items()
     }
     demandee = st.navigation(list(pages.values()), position="top")
     _declaree.set()
