@@ -11,6 +11,7 @@ import duckdb
 from audit.administration.imports import importer
 from audit.contexte import Contexte, utilisateur_local
 from benchmarks.mesure import Mesure, duree_ms
+from data.importation.colonnes import SANS_BARRE
 from data.importation.lecture import lire_fichier
 from data.importation.modeles import Options
 from data.sources import source
@@ -44,13 +45,15 @@ READ_CSV = """
 
 def ecrire(fichier: Path, lignes: int, encodage: str) -> None:
     copie = f"COPY ({VENTES}) TO $fichier (DELIMITER ';')"
-    duckdb.execute(copie, {"lignes": lignes, "fichier": str(fichier)})
+    duckdb.execute(SANS_BARRE).execute(copie, {"lignes": lignes, "fichier": str(fichier)})
     fichier.write_bytes(fichier.read_text(encoding="utf-8").encode(encodage))
 
 
 def par_duckdb(fichier: Path, encodage: str, base: Path) -> None:
     with duckdb.connect(base) as connexion:
-        connexion.execute(READ_CSV, {"fichier": str(fichier), "encodage": encodage})
+        connexion.execute(SANS_BARRE).execute(
+            READ_CSV, {"fichier": str(fichier), "encodage": encodage}
+        )
 
 
 def par_vigie(fichier: Path, nom: str) -> None:
@@ -59,7 +62,11 @@ def par_vigie(fichier: Path, nom: str) -> None:
 
 def contenu(base: Path | str) -> object:
     with duckdb.connect(base, read_only=True) as connexion:
-        return connexion.sql("SELECT count(*), bit_xor(hash(v)) FROM ventes v").fetchall()
+        return (
+            connexion.execute(SANS_BARRE)
+            .sql("SELECT count(*), bit_xor(hash(v)) FROM ventes v")
+            .fetchall()
+        )
 
 
 def comparer(lignes: int, encodage: str) -> tuple[float, float]:

@@ -19,6 +19,8 @@ _BLANCS = (
 )
 _NEUFS = bytes.maketrans(b"012345678", b"9" * 9)
 _TAILLE_ECHANTILLON = 500
+# DuckDB draws its bar on standard output, which holds a command's result.
+SANS_BARRE = "SET enable_progress_bar = false"
 
 
 @cache
@@ -30,6 +32,7 @@ def _duckdb() -> duckdb.DuckDBPyConnection:
 def calculer(expression: str, valeurs: pa.ChunkedArray) -> pa.ChunkedArray:
     """Applies a SQL expression of `v` to each value, in order."""
     with _duckdb().cursor() as curseur:
+        curseur.execute(SANS_BARRE)
         return curseur.from_arrow(pa.table({"v": valeurs})).select(expression).to_arrow_table()[0]
 
 

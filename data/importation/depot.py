@@ -11,7 +11,7 @@ import pyarrow as pa
 from data.edition import ecriture_exclusive
 from data.environnement import dossier
 from data.erreurs import ErreurVigie
-from data.importation.colonnes import litteral
+from data.importation.colonnes import SANS_BARRE, litteral
 from data.importation.modeles import ErreurImport, TableLue
 from data.langue import _
 from data.structure import citer
@@ -42,6 +42,7 @@ def construire(source: str, brouillon: Path, tables: Sequence[TableLue]) -> None
         shutil.copyfile(base, brouillon)
     try:
         with duckdb.connect(brouillon) as connexion:
+            connexion.execute(SANS_BARRE)
             for table in tables:
                 _ecrire(connexion, table)
             connexion.execute("CHECKPOINT")  # Closing would do it too, but hide a full disk.

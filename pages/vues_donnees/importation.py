@@ -200,8 +200,13 @@ def _afficher_table(depose: Depose, nom_lu: str, table: TableLue, apercu: Apercu
     extrait = st.container()
     masques, colonne, type_ = st.columns([2, 1, 1])
     libres = [nom for nom in types if nom not in imposees]
+    # Kept while an error hides this field: a forgotten mask would go unnoticed.
     choisies = masques.multiselect(
-        _("Colonnes à masquer"), libres, placeholder=_("Aucune"), key=f"{cle}_masques"
+        _("Colonnes à masquer"),
+        libres,
+        placeholder=_("Aucune"),
+        key=f"{cle}_masques",
+        persist_state="page",
     )
     a_typer = colonne.selectbox(_("Changer le type de"), types, key=f"{cle}_colonne")
     st.session_state[f"{cle}_type"] = types[a_typer]
