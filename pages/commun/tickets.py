@@ -7,12 +7,13 @@ import streamlit as st
 
 from audit import recherche, tickets
 from audit.contexte import Contexte, Utilisateur
-from audit.evenements import DemandeRefusee, QuestionPosee
+from audit.evenements import DemandeRefusee, QuestionPosee, ReponseRendue
 from audit.tickets import Etat, Proposition, Ticket
 from data.formats import formater_instant
 from data.langue import _
 from pages.commun import inerte
 from pages.commun.compte import titre_du_role
+from pages.commun.fuseau import fuseau_du_navigateur
 from pages.commun.session import erreurs_affichees, reprendre_session
 
 _TICKETS_PAR_PAGE = 10
@@ -140,7 +141,7 @@ def _afficher_ticket(ticket: Ticket, *, avec_origine: bool = False) -> None:
         _titrer(_("Ticket {numero}").format(numero=ticket.numero))
         st.badge(_(tickets.ETATS[ticket.etat]), color=_COULEURS[ticket.etat])
     auteur = [ticket.utilisateur, titre_du_role(ticket.role)] if avec_origine else []
-    instant = formater_instant(ticket.cree.astimezone())
+    instant = formater_instant(ticket.cree.astimezone(fuseau_du_navigateur()))
     inerte.paragraphe(" · ".join([*auteur, ticket.email, instant]), discret=True)
     inerte.paragraphe(ticket.resume)
     if avec_origine:
@@ -162,6 +163,8 @@ def _afficher_origine(trace: str) -> None:
                 lignes.append(_("Question : {texte}").format(texte=question))
             case DemandeRefusee(message=message):
                 lignes.append(_("Refus : {texte}").format(texte=message))
+            case ReponseRendue():
+                break  # Later refusals are the ticket form's own.
     if lignes:
         inerte.paragraphe("\n".join(lignes), discret=True)
 

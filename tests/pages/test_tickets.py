@@ -39,6 +39,7 @@ def test_du_refus_au_ticket_puis_a_la_reponse_de_l_auditeur(serveur, nouvelle_pa
 
     auditeur.goto(f"{serveur}/audit?vue=tickets")
     expect(auditeur.get_by_text(f"Question : {QUESTION}")).to_contain_text("Refus :")
+    expect(auditeur.get_by_text("n'est pas valide")).to_have_count(0)
     expect(auditeur.get_by_text(BESOIN)).to_be_visible()
     auditeur.get_by_label("Votre réponse").fill("Voyez le service marketing.")
     auditeur.get_by_role("button", name="Répondre").click()
