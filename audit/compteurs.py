@@ -4,7 +4,6 @@ They are a pure function of the events: verification computes them again. Changi
 existing event counts for therefore needs a migration.
 """
 
-import operator
 from collections.abc import Iterator
 from typing import Any
 
@@ -92,7 +91,7 @@ def cumuler(cumul: Cumul, ligne: Ligne, contenu: dict[str, Any]) -> None:
     for mesure, cle, totaux in _faits(ligne, contenu):
         compteur = Compteur(mesure, quart, ligne.utilisateur, ligne.source, cle[:_LONGUEUR_CLE])
         if deja := cumul.get(compteur):
-            totaux = Totaux._make(map(operator.add, deja, totaux))
+            totaux = deja.plus(totaux)
         cumul[compteur] = totaux
 
 

@@ -3,9 +3,11 @@
 Of a filter, only the period, the user and the source apply here.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from functools import reduce
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -77,7 +79,7 @@ class Chronologie:
     jours: int
 
     def total(self, mesure: str) -> Totaux:
-        return Totaux(*map(sum, zip(*self.totaux[mesure], strict=True)))
+        return reduce(Totaux.plus, self.totaux[mesure])
 
 
 def _decouper(debut: datetime, fin: datetime) -> tuple[Pas, list[datetime]]:
@@ -167,8 +169,8 @@ def vue_d_ensemble(filtre: Filtre, fuseau: tzinfo) -> Ensemble:
 class Depenses:
     chronologie: Chronologie
     questions: int
-    par_modele: dict[str, Totaux]
     # The most costly first.
+    par_modele: dict[str, Totaux]
     par_utilisateur: dict[str, Totaux]
 
     @property
@@ -189,13 +191,27 @@ class Depenses:
 
 
 def depenses(filtre: Filtre, fuseau: tzinfo) -> Depenses:
-    utilisateurs = repartition(filtre, "modele", "utilisateur", _COUT).items()
+    valeurs, axes = (*_COUT, *_JETONS), (_C.utilisateur, _C.cle)
+    requete = _sommes(filtre, ["modele"], valeurs).add_columns(*axes).group_by(*axes)
+    # SQLite only picks the partial index `compteurs_modeles` for an equality.
+    requete = requete.where(_C.mesure == "modele")
+    modeles: dict[str, Totaux] = defaultdict(Totaux)
+    utilisateurs: dict[str, Totaux] = defaultdict(Totaux)
+    with tables.lecture() as connexion:
+        for *sommes, qui, modele in connexion.execute(requete):
+            totaux = _en_totaux(valeurs, sommes)
+            modeles[modele] = modeles[modele].plus(totaux)
+            utilisateurs[qui] = utilisateurs[qui].plus(totaux)
     return Depenses(
         chronologie(filtre, fuseau, ["modele"], ["nano_euros"]),
         total(filtre, "question").nombre,
-        repartition(filtre, "modele", "cle", (*_COUT, *_JETONS)),
-        dict(sorted(utilisateurs, key=lambda groupe: -groupe[1].nano_euros)),
+        _par_cout(modeles),
+        _par_cout(utilisateurs),
     )
+
+
+def _par_cout(groupes: dict[str, Totaux]) -> dict[str, Totaux]:
+    return dict(sorted(groupes.items(), key=lambda groupe: -groupe[1].nano_euros))
 
 
 @dataclass

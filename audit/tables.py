@@ -1,5 +1,6 @@
 """The log's tables. Migrations are append-only: every release opens what an earlier one wrote."""
 
+import operator
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
@@ -48,6 +49,9 @@ class Totaux(NamedTuple):
     lignes: int = 0
     microsecondes: int = 0
 
+    def plus(self, autre: "Totaux") -> "Totaux":
+        return Totaux._make(map(operator.add, self, autre))
+
     @property
     def euros(self) -> float:
         return self.nano_euros / 1e9
@@ -93,6 +97,11 @@ def _format_1(connexion: sa.Connection) -> None:
             microsecondes BIGINT NOT NULL,
             PRIMARY KEY (mesure, quart, utilisateur, source, cle)
         ) {"WITHOUT ROWID" if sqlite else ""}""",
+        # Gives costs by user and model without a sort.
+        """CREATE INDEX compteurs_modeles ON compteurs (
+            mesure, utilisateur, cle, quart, nombre, nano_euros, sans_prix, jetons_entree,
+            jetons_cache, jetons_sortie, jetons_reflexion
+        ) WHERE mesure = 'modele'""",
     ]
     if sqlite:
         instructions += [

@@ -103,7 +103,7 @@ def _references_masquees(
 
 def _noms_inventes(jetons: Sequence[_Jeton]) -> set[str]:
     """Aliases and column lists, any of which may stand for a masked column or for its value."""
-    noms = set()
+    noms: set[str] = set()
     for i, (avant, jeton) in enumerate(pairwise(jetons), start=1):
         apres_une_valeur = avant.identifiant or avant.genre in ("texte", "nombre", "parametre")
         if not jeton.identifiant:
