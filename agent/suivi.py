@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Awaitable, Callable
+from functools import cache
 from importlib import import_module
 
 from agent.choix_du_modele import SANS_MODELE, modele_configure
@@ -63,9 +64,13 @@ def en_cours(conversation: Conversation) -> list[Suivi]:
         return list(_en_cours.get(conversation.id, ()))
 
 
+@cache
 def prechauffer() -> None:
     """Imports ADK while the analyst reads the page, instead of during the first question."""
-    threading.Thread(target=import_module, args=("agent.dialogue",), daemon=True).start()
+    # After a pause, so that the page is sent first.
+    minuterie = threading.Timer(0.5, import_module, ("agent.dialogue",))
+    minuterie.daemon = True
+    minuterie.start()
 
 
 def poser(

@@ -5,7 +5,7 @@ import streamlit as st
 from agent import suivi
 from data.langue import _
 from pages.commun.session import erreurs_affichees, ouvrir_page
-from pages.vues_analyse import accueil, actions, fil, volet
+from pages.vues_analyse import accueil, actions, volet
 
 utilisateur = ouvrir_page("analyser")
 
@@ -15,6 +15,9 @@ with st.container(key="vigie_page"), erreurs_affichees():
         volet.afficher_volet(situation)
     actions.afficher_l_incident()
     if situation.conversation:
+        # Charts take a second to import, which the welcome screen should not wait for.
+        from pages.vues_analyse import fil
+
         fil.afficher_le_fil(situation, situation.conversation)
     else:
         accueil.afficher_l_accueil(situation)
