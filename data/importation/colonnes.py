@@ -1,8 +1,12 @@
 """Operations on whole columns of text. Arrow and DuckDB do the per-row work, never Python."""
 
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import TypeVar
 
 import duckdb
 import numpy as np
@@ -11,6 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Rangs = NDArray[np.intp]
+T = TypeVar("T")
 
 INSECABLES = "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{FIGURE SPACE}"
 ESPACES = f" {INSECABLES}\N{THIN SPACE}\N{HAIR SPACE}\N{EN SPACE}\N{PUNCTUATION SPACE}"
@@ -34,6 +39,16 @@ def calculer(expression: str, valeurs: pa.ChunkedArray) -> pa.ChunkedArray:
     with _duckdb().cursor() as curseur:
         curseur.execute(SANS_BARRE)
         return curseur.from_arrow(pa.table({"v": valeurs})).select(expression).to_arrow_table()[0]
+
+
+def en_parallele(fonction: Callable[..., T], *arguments: Iterable[object]) -> list[T]:
+    """`map` on every core, in the caller's language: Arrow and DuckDB release Python's lock."""
+    with ThreadPoolExecutor(os.cpu_count()) as fils:
+        taches = [
+            fils.submit(copy_context().run, fonction, *elements)
+            for elements in zip(*arguments, strict=True)
+        ]
+        return [tache.result() for tache in taches]
 
 
 def litteral(texte: str) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from data.importation.colonnes import nettoyer
+from data.importation.colonnes import en_parallele, nettoyer
 from data.importation.limites import verifier_dimensions
 from data.importation.modeles import SEPARATEURS, ErreurImport, Grille, Options, Remarque
 from data.langue import _
@@ -46,7 +46,7 @@ def lire_texte_delimite(octets: bytes, options: Options, remarques: list[Remarqu
     if '"' in texte and not options.sans_guillemets:
         _verifier_guillemets(texte, separateur, len(cellules))
     return Grille(
-        cellules=pa.table(list(map(nettoyer, cellules.columns)), cellules.column_names),
+        cellules=pa.table(en_parallele(nettoyer, cellules.columns), cellules.column_names),
         separateur=separateur,
         largeur=largeur,
         irregulieres=irregulieres,

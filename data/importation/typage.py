@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +15,7 @@ from data.importation.colonnes import (
     INSECABLES,
     ColonneBrute,
     calculer,
+    en_parallele,
     enumerer,
     peut_contenir,
     vider,
@@ -77,12 +79,13 @@ def typer_colonnes(
     ]
     for colonne, sorte in zip(colonnes, natures, strict=True):
         conventions.observer(colonne, sorte)
-    lues = []
-    for colonne, sorte in zip(colonnes, natures, strict=True):
-        essai = _typer(colonne, sorte, imposes.get(colonne.nom), conventions)
-        remarques.extend(essai.remarques)
-        lues.append(ColonneLue(colonne.nom, essai.type, essai.valeurs, essai.unite))
-    return lues
+    types = [imposes.get(colonne.nom) for colonne in colonnes]
+    essais = en_parallele(partial(_typer, conventions=conventions), colonnes, natures, types)
+    remarques.extend(remarque for essai in essais for remarque in essai.remarques)
+    return [
+        ColonneLue(colonne.nom, essai.type, essai.valeurs, essai.unite)
+        for colonne, essai in zip(colonnes, essais, strict=True)
+    ]
 
 
 def _typer(

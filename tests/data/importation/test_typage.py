@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from data.importation.modeles import ErreurImport
+from data.langue import en_langue
 from tests.outillage.fichiers import lecture, lire
 
 
@@ -201,6 +202,11 @@ def test_un_type_impose_l_emporte(valeurs, type_, lues, remarque):
     *obtenu, remarques = colonne(valeurs, types={"essai.VALEUR": type_})
     assert obtenu == [type_, lues]
     assert remarque in remarques
+
+
+def test_les_remarques_suivent_la_langue():
+    with en_langue("en"):
+        assert "read as a missing value" in colonne("1|N/A")[2]
 
 
 def test_un_entier_impose_n_arrondit_jamais():
