@@ -75,10 +75,9 @@ class Connaissance:
     ) -> list[str]:
         """The stored values that look most like `texte`, whatever their case and accents."""
         if (valeurs := self.valeurs(contexte, table, colonne)) is None:
-            lettres = "%".join(mots_de(texte))[:90]
-            motif = "".join(c if c in _LETTRES_SURES else "%" for c in lettres)
-            exactes = self._distinctes(contexte, table, colonne, f"%{lettres}%")
-            valeurs = (*exactes, *self._distinctes(contexte, table, colonne, f"{motif}%"))
+            mots = ["".join(c if c in _LETTRES_SURES else "_" for c in m) for m in mots_de(texte)]
+            motif = f"%{'%'.join(mots[:6])[:150]}%"
+            valeurs = tuple(self._distinctes(contexte, table, colonne, motif))
         proches = process.extract(
             texte,
             sorted(set(valeurs)),

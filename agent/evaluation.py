@@ -151,9 +151,13 @@ def memes_lignes(obtenu: Lignes, attendu: Lignes, *, ordonne: bool) -> bool:
         gauche = [[ligne[rang] for rang in rangs] for ligne in obtenu]
         droite = [list(ligne[: len(rangs)]) for ligne in attendu]
         if not ordonne:
-            textes = [r for r in range(len(rangs)) if not all(_decimal(ligne[r]) for ligne in droite)]
+            textes = [
+                r for r in range(len(rangs)) if not all(_decimal(ligne[r]) for ligne in droite)
+            ]
             for lignes in (gauche, droite):
-                lignes.sort(key=lambda ligne: [_cle(ligne[r]) for r in (*textes, *range(len(ligne)))])
+                lignes.sort(
+                    key=lambda ligne: [_cle(ligne[r]) for r in (*textes, *range(len(ligne)))]
+                )
         return all(all(map(_egales, a, b)) for a, b in zip(gauche, droite, strict=True))
 
     def appariements(rangs: list[int]) -> Iterator[list[int]]:
@@ -173,7 +177,9 @@ def _decimal(cellule: Any) -> bool:
 
 def _cle(cellule: Any) -> tuple[int, float, str]:
     """A year is the same whether it comes as a number or as text."""
-    if isinstance(cellule, int | float) or (isinstance(cellule, str) and cellule.isdecimal() and cellule[0] != "0"):
+    if isinstance(cellule, int | float) or (
+        isinstance(cellule, str) and cellule.isdecimal() and cellule[0] != "0"
+    ):
         return (0, float(cellule), "")
     return (1 + (cellule is None), 0, str(cellule))
 

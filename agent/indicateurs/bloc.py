@@ -43,7 +43,7 @@ def colonnes_de(plan: Plan, mesure: MesureChoisie) -> list[str]:
 
 
 class Bloc:
-    """With no measure of its own while the plan has some, it lists the values that may lack rows."""
+    """Without a measure while the plan has some, it lists the values that may lack rows."""
 
     def __init__(
         self, plan: Plan, parametres: Parametres, table: str, mesures: Sequence[MesureChoisie]
@@ -251,9 +251,9 @@ class Bloc:
                 return
         table = next(table for table, pas in self.pas.items() if pas.multiplie)
         raise invalide(
-            _(
-                "Croiser « {mesure} » avec la table {table} compterait des lignes plusieurs fois."
-            ).format(mesure=mesure.libelle, table=table),
+            _("Croiser « {mesure} » avec {table} compterait des lignes plusieurs fois.").format(
+                mesure=mesure.libelle, table=table
+            ),
             _("Choisissez une mesure de la table {table}.").format(table=table),
         )
 

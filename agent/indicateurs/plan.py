@@ -1,6 +1,6 @@
 """A demand checked against the catalogue: what to read, and which columns come out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from agent.connaissance import Connaissance
@@ -91,11 +91,18 @@ def planifier(connaissance: Connaissance, demande: Demande) -> Plan:
     )
     if demande.detail:
         _detailler(plan)
+    plan.mesures = [_sur_une_ligne(plan, mesure) for mesure in plan.mesures]
     for verifier in (_verifier_forme, _verifier_resume, _verifier_comparaison, _verifier_periodes):
         verifier(plan)
     for filtre in (*demande.filtres, *demande.cibles):
         _verifier_filtre(plan, filtre)
     return plan
+
+
+def _sur_une_ligne(plan: Plan, mesure: MesureChoisie) -> MesureChoisie:
+    """The average price of one product is just its price."""
+    tables = [axe.definition.table for axe in plan.axes if axe.definition and axe.definition.entite]
+    return replace(mesure, fonction="") if mesure.definition.table in tables else mesure
 
 
 def _detailler(plan: Plan) -> None:
@@ -171,9 +178,7 @@ def _verifier_comparaison(plan: Plan) -> None:
     mesure = plan.mesures[0]
     if comparaison == ECART and len(demande.cibles or demande.periodes) != 2:
         raise invalide(_("Un écart se calcule entre deux périodes ou entre deux valeurs."))
-    if comparaison in (VARIATION, "cumul") and (
-        not plan.temps or plan.temps.grain == JOUR_SEMAINE
-    ):
+    if comparaison in (VARIATION, "cumul") and (not plan.temps or plan.temps.grain == JOUR_SEMAINE):
         raise invalide(_("Ce calcul demande un axe de temps, par exemple le mois."))
     if comparaison == "part" and not (demande.cibles or plan.axes):
         raise invalide(_("Une part demande un axe, ou ce dont on veut la part."))

@@ -30,7 +30,7 @@ class Requete:
     def corps(self) -> str:
         colonnes = [
             sql
-            if citer(alias) == sql or sql.endswith(f".{citer(alias)}") and " " not in sql
+            if citer(alias) == sql or (sql.endswith(f".{citer(alias)}") and " " not in sql)
             else f"{sql} AS {citer(alias)}"
             for alias, sql in self.colonnes.items()
         ]

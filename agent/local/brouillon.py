@@ -7,12 +7,27 @@ from agent.indicateurs.demande import Demande, Filtre, Operateur
 from agent.indicateurs.termes import MesureChoisie, choisir_mesure
 from agent.local.phrase import COORDINATIONS, PREPOSITIONS, Incompris, Phrase, Segment
 from audit.contexte import Contexte
-from data.catalogue import Axe
+from data.catalogue import Axe, Catalogue
 from data.catalogue.expressions import alias_de, colonnes_lues
 
 NOMS = ("axe", "grain", "frequence")
 # What may stand between a determiner and its noun: `how many cancelled web orders`.
-_EPITHETES = ("valeur", "periode", "tous", "distinct", "total", "verbe", "pas", "superlatif", "top", "entier", "ordinal", "dernier", "fonction", "identifiant")
+_EPITHETES = (
+    "valeur",
+    "periode",
+    "tous",
+    "distinct",
+    "total",
+    "verbe",
+    "pas",
+    "superlatif",
+    "top",
+    "entier",
+    "ordinal",
+    "dernier",
+    "fonction",
+    "identifiant",
+)
 
 
 @dataclass(eq=False)
@@ -27,6 +42,10 @@ class Groupe:
     en_plus: bool = False
     # Set against one another, as in `web vs boutique`.
     opposees: bool = False
+
+    @property
+    def debut(self) -> int:
+        return self.segments[0].debut
 
     @property
     def filtre(self) -> Filtre:
@@ -74,6 +93,10 @@ class Brouillon:
     date: str = ""
 
     @property
+    def catalogue(self) -> Catalogue:
+        return self.connaissance.catalogue
+
+    @property
     def suite(self) -> bool:
         return self.base != Demande()
 
@@ -100,12 +123,19 @@ class Brouillon:
     def est_entite(self, segment: Segment) -> bool:
         return segment.est("axe") and self.connaissance.catalogue.axes[segment.valeur].entite
 
+    def sujets(self, *roles: str) -> list[Axe]:
+        return [axe for nom in self.phrase.de_role(*roles) if (axe := self.axe(nom))]
+
+    def sans_lignes_multiples(self, table: str, nom_d_axe: str) -> bool:
+        """Whether a row of the table has a single value of the axis."""
+        return self.unique(table, self.table(nom_d_axe) or table)
+
     def table(self, nom_d_axe: str) -> str:
         axe = self.connaissance.catalogue.axes.get(nom_d_axe.partition(":")[0])
         return axe.table if axe else ""
 
     def filtre_d_office(self, nom_d_axe: str, mesure: str = "") -> bool:
-        """Whether this measure, or any, filters on the axis by default, as revenue does on status."""
+        """Whether this measure, or any, filters on the axis by default."""
         catalogue, dialecte = self.connaissance.catalogue, self.connaissance.structure.dialecte
         axe = catalogue.axes.get(nom_d_axe)
         mesures = [self.mesure(mesure).definition] if mesure else catalogue.mesures.values()
@@ -119,7 +149,9 @@ class Brouillon:
         for rang, suivant in enumerate(segment.suivants()):
             if rang and suivant.lie(*PREPOSITIONS, *COORDINATIONS):
                 # `top 5 des villes`, `combien, au total, de clients`
-                annonce = suivant.precedent.est("entier", "total", "fonction", "top", "tous", "periode", "ordinal", "dernier")
+                annonce = suivant.precedent.est(
+                    "entier", "total", "fonction", "top", "tous", "periode", "ordinal", "dernier"
+                )
                 if valeur.sens or not (annonce and suivant.lie("de")):
                     break
             if suivant.est(*NOMS, "mesure", "date"):
@@ -137,7 +169,11 @@ class Brouillon:
     def _dernier_du_compose(self, nom: Segment) -> Segment:
         """In English the last noun leads: `customer orders` are orders."""
         while self.phrase.langue == "en" and self.est_entite(nom) and not nom.pluriel:
-            if nom.suivant.liens or not nom.suivant.est("axe", "mesure") or nom.precedent.est("quel"):
+            if (
+                nom.suivant.liens
+                or not nom.suivant.est("axe", "mesure")
+                or nom.precedent.est("quel")
+            ):
                 break
             nom = nom.suivant
         return nom

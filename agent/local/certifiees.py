@@ -29,7 +29,9 @@ def reconnaitre_certifiee(
             for rang, parametre in enumerate(noms, start=1):
                 debut, fin = (ligne.count("\n", 0, borne) for borne in trouve.span(rang))
                 texte = question[jetons[debut].debut : jetons[fin - 1].fin]
-                if valeur := _valeur(contexte, connaissance, certifiee.parametres[parametre], texte):
+                if valeur := _valeur(
+                    contexte, connaissance, certifiee.parametres[parametre], texte
+                ):
                     arguments.append(Argument(nom=parametre, valeur=valeur))
             if len(arguments) == len(noms):
                 return Demande(question_certifiee=nom, arguments=arguments)
@@ -54,7 +56,9 @@ def _motif(formulation: str, parametres: Sequence[str], langue: Langue) -> tuple
     return noms, motif
 
 
-def _valeur(contexte: Contexte, connaissance: Connaissance, parametre: Parametre, texte: str) -> str:
+def _valeur(
+    contexte: Contexte, connaissance: Connaissance, parametre: Parametre, texte: str
+) -> str:
     if parametre.type != "texte":
         return texte.replace(",", ".") if re.fullmatch(_MOTIFS[parametre.type], texte) else ""
     if (axe := connaissance.catalogue.axes.get(parametre.axe)) is None:

@@ -1,15 +1,26 @@
 """The pipeline, in order: recognise spans, apply the rules, assemble a demand, check it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from agent.connaissance import Connaissance
 from agent.indicateurs.compilation import compiler
 from agent.indicateurs.demande import Demande
 from agent.indicateurs.plan import planifier
-from agent.local.assemblage import comparaisons, conditions, controle, mesures, portee
+from agent.local.assemblage import (
+    comparaisons,
+    controle,
+    mesures,
+    parts,
+    portee,
+    resumes,
+    separation,
+    tri,
+)
+from agent.local.assemblage.seuils import choisir_seuils
 from agent.local.brouillon import Brouillon
 from agent.local.certifiees import reconnaitre_certifiee
-from agent.local.phrase import Incompris, Phrase
+from agent.local.phrase import Doute, Incompris, Phrase, Segment
 from agent.local.reconnaissance import reconnaitre
 from agent.local.regles import (
     classement,
@@ -21,6 +32,7 @@ from agent.local.regles import (
     periodes,
     retraits,
     seuils,
+    totalites,
     valeurs,
 )
 from agent.local.verdicts import Comprise
@@ -39,7 +51,7 @@ REGLES: tuple[Callable[[Brouillon], None], ...] = (
     nombres.lire_cles,
     dates.lire_dates,
     retraits.lire_retraits,
-    noms.lire_totalites,
+    totalites.lire_totalites,
     seuils.lire_seuils,
     valeurs.lire_valeurs,
     classement.lire_classement,
@@ -49,15 +61,17 @@ ASSEMBLAGE: tuple[Callable[[Brouillon, Demande], Demande], ...] = (
     mesures.choisir_mesures,
     portee.choisir_axes,
     portee.choisir_periodes,
-    conditions.choisir_seuils,
+    choisir_seuils,
     portee.choisir_filtres,
-    conditions.choisir_resume,
-    conditions.choisir_classement,
+    resumes.compter_ou_lister,
+    resumes.choisir_resume,
+    tri.choisir_tri,
     comparaisons.choisir_ecart,
-    comparaisons.choisir_part,
-    portee.separer_les_valeurs,
+    parts.choisir_part,
+    separation.separer_les_valeurs,
+    separation.separer_les_periodes,
     comparaisons.completer_comparaison,
-    conditions.lister_les_lignes,
+    resumes.lister_les_lignes,
     controle.controler,
 )
 _MOTS_MAX = 120
@@ -72,7 +86,9 @@ def comprendre(
 ) -> Comprise:
     """Raises Incompris, Doute or a Refus."""
     if len(question.split()) > _MOTS_MAX:
-        raise Incompris(message=_("Cette question est trop longue pour être lue sans modèle de langage."))
+        raise Incompris(
+            message=_("Cette question est trop longue pour être lue sans modèle de langage.")
+        )
     if demande := reconnaitre_certifiee(contexte, connaissance, question, langue):
         return Comprise(demande, langue)
 
@@ -82,26 +98,30 @@ def comprendre(
     phrase = reconnaitre(contexte, connaissance, question, langue)
     if not precedente or precedente.question_certifiee or phrase.tous("nouveau_sujet"):
         return lire(Demande(), phrase)
-    autonome = _autonome(phrase)
-    if autonome and not _enchainee(phrase):
+    if not phrase.segments or (_autonome(phrase) and not _enchainee(phrase)):
         return lire(Demande(), phrase)
+    seule = bool(phrase.tous("combien", "nombre")) and (
+        not _enchainee(phrase) or bool(_autonome(phrase) and phrase.tous("valeur"))
+    )
     try:
         return lire(precedente, phrase)
-    except Incompris as cause:
-        # `et combien de clients à Lyon ?` cannot take the year of a revenue: it stands alone.
-        if not autonome or cause.code != "indicateur_invalide":
-            raise
-    return lire(Demande(), reconnaitre(contexte, connaissance, question, langue))
+    except (Incompris, Doute) as cause:
+        # `et combien de clients à Lyon ?` cannot take the year of a revenue: it may stand alone.
+        if seule and (isinstance(cause, Doute) or cause.code == "indicateur_invalide"):
+            with suppress(Incompris, Doute):
+                return lire(Demande(), reconnaitre(contexte, connaissance, question, langue))
+        raise
 
 
 def _enchainee(phrase: Phrase) -> bool:
     """Whether the question says that it goes on from the last one."""
     premier = phrase.segments[0]
-    renvoi = any(s.lie("reprise") and not s.lie("qui") or (s.lie("reprise") and s is premier) for s in phrase.segments)
+    renvoi = any(s.lie("reprise") and (s is premier or not s.lie("qui")) for s in phrase.segments)
     return bool(
         premier.lie("et", "avec", "possessif")
         or premier.est("seulement", "aussi", "sans", "sauf", "contre")
         or phrase.tous("suite", "plutot", "au_lieu", "retirer", "supprimer", "aussi")
+        or (phrase.tous("maintenant") and not phrase.tous("entier", "combien", "quel"))
         or (phrase.tous("meme", "meme_periode") and not phrase.tous("contre", "comparer"))
         or renvoi
         or "reprise" in phrase.liens[-2:]
@@ -110,25 +130,39 @@ def _enchainee(phrase: Phrase) -> bool:
 
 def _autonome(phrase: Phrase) -> bool:
     """Whether it says what to work out, and more than a measure's bare name."""
-    segments = phrase.segments
-    if not segments:
+    premier = phrase.segments[0]
+    if premier.est("mesure", "nombre") and premier.lie("en"):
         return False
-    nomme = [
+    if premier.est("trier", "ordre", "par") and not phrase.tous("axe"):
+        return False
+    precisions = [
         s
-        for s in segments
-        if (s.est("mesure") and not (s.precedent.est("par", "trier") and not phrase.tous("axe")))
-        or (s.est("nombre", "combien") and s.suivant.est("axe", "valeur", "total", "fonction", "distinct") and (s.suivant.lie("de") or not s.suivant.liens))
-        or (s.est("verbe", "jamais") and phrase.tous("axe", "valeur", "combien"))
-        or (s.est("axe") and s is segments[0] and s.pluriel and phrase.tous("par", "chaque", "comparateur", "plus", "moins"))
-        or (s.est("liste") and s.suivant.est("axe", "valeur"))
-        or (s.est("part", "pourcent") and s.suivant.est("axe") and s.suivant.pluriel and phrase.tous("valeur") and phrase.tous("entier"))
+        for s in phrase.segments
+        if not s.est("mesure", "nombre", "fonction") and not s.precedent.est("nombre")
     ]
-    if not nomme or (segments[0].lie("en") and segments[0].est("mesure", "nombre")):
-        return False
-    reste = [s for s in segments if not s.est("mesure", "nombre", "fonction") and not s.precedent.est("nombre")]
-    if segments[0].est("trier", "ordre") and not phrase.tous("axe"):
-        return False
-    return bool(reste)
+    return bool(precisions) and any(_dit_quoi(phrase, segment) for segment in phrase.segments)
+
+
+def _dit_quoi(phrase: Phrase, segment: Segment) -> bool:
+    suivant = segment.suivant
+    if segment.est("nombre", "combien"):
+        gouverne = not suivant.liens or (suivant.lie("de") and not suivant.lie("pivot", "reprise"))
+        return gouverne and suivant.est("axe", "valeur", "total", "fonction", "distinct")
+    if segment.est("verbe", "jamais"):
+        return bool(phrase.tous("axe", "valeur", "combien"))
+    if segment.est("axe") and segment.pluriel:
+        classe = phrase.tous("quel", "top") and segment.precedent.est("superlatif", "par")
+        en_tete = not segment.precedent.precedent.sens and not segment.lie("article", "en")
+        return bool(
+            classe
+            or (
+                en_tete
+                and phrase.tous("par", "chaque", "comparateur", "plus", "moins", "entier", "moment")
+            )
+        )
+    if segment.est("part", "pourcent"):
+        return suivant.est("axe") and suivant.pluriel and bool(phrase.tous("entier"))
+    return segment.est("mesure") or (segment.est("liste") and suivant.est("axe", "valeur"))
 
 
 def _assembler(brouillon: Brouillon) -> Comprise:

@@ -6,6 +6,7 @@ from agent.connaissance import Connaissance
 from agent.indicateurs import Calcul, calendrier
 from agent.indicateurs.compilation import axes_du_total
 from agent.indicateurs.demande import Filtre
+from agent.indicateurs.entetes import majuscule
 from agent.indicateurs.plan import ECART, VARIATION, Plan
 from agent.indicateurs.termes import MesureChoisie, au_pluriel, choisir_axe, date_de_la_table
 from agent.local.tournures import dire_seuil, situer_filtre
@@ -14,7 +15,6 @@ from data.catalogue.expressions import alias_de, colonnes_lues, valeurs_exigees
 from data.environnement import aujourdhui
 from data.formats import formater_liste
 from data.langue import _
-from agent.indicateurs.entetes import majuscule
 
 
 def expliquer(plan: Plan, comprise: Comprise) -> str:
@@ -28,16 +28,27 @@ def expliquer_certifiee(connaissance: Connaissance, calcul: Calcul) -> str:
     question = connaissance.catalogue.questions[calcul.demande.question_certifiee]
     phrases = [_("Question certifiée : sa requête a été relue."), str(question.description)]
     if masquees := calcul.execution.resultat["colonnes_masquees"]:
-        phrases.append(_("Colonnes masquées, laissées vides : {noms}.").format(noms=formater_liste(masquees)))
+        phrases.append(
+            _("Colonnes masquées, laissées vides : {noms}.").format(noms=formater_liste(masquees))
+        )
     return " ".join(filter(None, phrases))
 
 
 def _suite(comprise: Comprise) -> str:
-    parties = {"mesures": _("la mesure"), "axes": _("le découpage"), "filtres": _("les filtres"), "periodes": _("la période"), "seuils": _("le seuil"), "limite": _("le classement")}
+    parties = {
+        "mesures": _("la mesure"),
+        "axes": _("le découpage"),
+        "filtres": _("les filtres"),
+        "periodes": _("la période"),
+        "seuils": _("le seuil"),
+        "limite": _("le classement"),
+    }
     gardees = [texte for champ, texte in parties.items() if champ in comprise.gardes]
     if not gardees:
         return _("Cette question prolonge la précédente.")
-    return _("Repris de la question précédente : {parties}.").format(parties=formater_liste(gardees))
+    return _("Repris de la question précédente : {parties}.").format(
+        parties=formater_liste(gardees)
+    )
 
 
 def _definitions(plan: Plan) -> Iterator[str]:
@@ -47,7 +58,9 @@ def _definitions(plan: Plan) -> Iterator[str]:
             texte = str(definition.description)
             texte = texte[:1].lower() + texte[1:].rstrip(".")
         elif mesure.fonction:
-            texte = _("calcul sur les lignes de {table}, cellules vides exclues").format(table=definition.table)
+            texte = _("calcul sur les lignes de {table}, cellules vides exclues").format(
+                table=definition.table
+            )
         else:
             texte = _("calcul sur les lignes de {table}").format(table=definition.table)
         yield _("{nom} : {valeur}").format(nom=majuscule(mesure.libelle), valeur=texte) + "."
@@ -75,21 +88,35 @@ def _perimetre(plan: Plan) -> Iterator[str]:
     if any(m.definition.filtre and not plan.filtre_par_defaut(m) for m in plan.mesures):
         yield _("La question remplace le filtre par défaut de la mesure.")
     if plan.axes and plan.mesures and not demande.detail:
-        yield _("Une ligne par {axes}.").format(axes=formater_liste([a.libelle.lower() for a in plan.axes]))
+        yield _("Une ligne par {axes}.").format(
+            axes=formater_liste([a.libelle.lower() for a in plan.axes])
+        )
     noms = [*demande.axes, *(filtre.axe for filtre in demande.filtres)]
     for axe in (choisir_axe(plan.connaissance, nom) for nom in noms):
         for mesure in plan.mesures:
-            if axe.definition and not graphe.mene_a_une_ligne(mesure.definition.table, axe.definition.table):
-                yield _("Une ligne de {table} compte, une seule fois, pour chaque valeur de « {axe} » à laquelle elle est liée.").format(table=mesure.definition.table, axe=axe.libelle)
+            if axe.definition and not graphe.mene_a_une_ligne(
+                mesure.definition.table, axe.definition.table
+            ):
+                yield _("Chaque ligne de « {table} » compte une seule fois par {axe}.").format(
+                    table=mesure.definition.table, axe=axe.libelle.lower()
+                )
 
 
 def _periodes(plan: Plan) -> Iterator[str]:
     axes, jour = plan.connaissance.catalogue.axes, aujourdhui()
     dates = [mesure.definition.date for mesure in plan.mesures]
-    dates = dates or [date_de_la_table(plan.connaissance, a.definition.table) for a in plan.axes if a.definition]
+    dates = dates or [
+        date_de_la_table(plan.connaissance, a.definition.table) for a in plan.axes if a.definition
+    ]
     for periode in plan.demande.periodes:
-        libelles = dict.fromkeys(str(axes[n].libelle).lower() for n in ([periode.axe] if periode.axe else dates) if n in axes)
-        yield _("Période : {dates} ({axes}).").format(dates=calendrier.dates_exactes(periode), axes=formater_liste([*libelles]))
+        libelles = dict.fromkeys(
+            str(axes[n].libelle).lower()
+            for n in ([periode.axe] if periode.axe else dates)
+            if n in axes
+        )
+        yield _("Période : {dates} ({axes}).").format(
+            dates=calendrier.dates_exactes(periode), axes=formater_liste([*libelles])
+        )
         if periode.debut and periode.fin and periode.debut <= jour < periode.fin:
             yield _("Attention : cette période n'est pas terminée, ses chiffres sont partiels.")
     if not plan.demande.periodes and any(dates):
@@ -99,13 +126,24 @@ def _periodes(plan: Plan) -> Iterator[str]:
 def _calculs(plan: Plan) -> Iterator[str]:
     demande = plan.demande
     if demande.comparaison == "part" and not demande.cibles and (axes := axes_du_total(plan)):
-        yield _("Les parts sont calculées au sein de chaque {axe}.").format(axe=axes[0].libelle.lower())
+        yield _("Les parts sont calculées au sein de chaque {axe}.").format(
+            axe=axes[0].libelle.lower()
+        )
     if demande.comparaison == VARIATION:
         yield _("Chaque variation se rapporte à la période qui précède.")
     if demande.comparaison == ECART:
         yield _("La variation est l'écart divisé par la valeur de référence.")
     groupe = plan.groupe or next((axe for axe in reversed(plan.axes) if not axe.temporel), None)
     if groupe and plan.table_des_absents:
-        yield _("Les {choses} sans aucune ligne comptent pour zéro.").format(choses=au_pluriel(groupe))
-    elif groupe and plan.mesures and not demande.detail and (demande.resume in ("moyenne", "mediane", "min") or demande.ordre == "asc"):
-        yield _("Les {choses} sans aucune ligne n'entrent pas dans le calcul.").format(choses=au_pluriel(groupe))
+        yield _("Les {choses} sans aucune ligne comptent pour zéro.").format(
+            choses=au_pluriel(groupe)
+        )
+    elif (
+        groupe
+        and plan.mesures
+        and not demande.detail
+        and (demande.resume in ("moyenne", "mediane", "min") or demande.ordre == "asc")
+    ):
+        yield _("Les {choses} sans aucune ligne n'entrent pas dans le calcul.").format(
+            choses=au_pluriel(groupe)
+        )

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import Literal
 
 from data.texte import plier
 
@@ -23,7 +22,8 @@ _JETON = re.compile(
 class Jeton:
     """`mot` has no case and no accent; `debut` and `fin` locate `brut` in the question."""
 
-    nature: Literal["mot", "nombre", "date", "signe"]
+    # mot, nombre, date or signe.
+    nature: str
     mot: str
     brut: str
     debut: int
@@ -37,19 +37,15 @@ def normaliser(question: str) -> str:
 
 
 def decouper(texte: str) -> list[Jeton]:
-    jetons, fin = [], 0
+    jetons: list[Jeton] = []
     for trouve in _JETON.finditer(texte):
-        brut, nature = trouve[0], trouve.lastgroup
+        brut, nature = trouve[0], str(trouve.lastgroup)
         # Without its cedilla, `ça` would be the abbreviation `CA`.
-        mot = "email" if nature == "courriel" else "cela" if brut.lower() == "ça" else plier(brut)
-        joint = texte[fin : trouve.start()] if jetons else " "
-        natures: dict[str | None, Literal["nombre", "date", "signe"]] = {
-            "nombre": "nombre",
-            "date": "date",
-            "signe": "signe",
-        }
-        jetons.append(Jeton(natures.get(nature, "mot"), mot, brut, *trouve.span(), joint))
-        fin = trouve.end()
+        mot = "cela" if brut.lower() == "ça" else plier(brut)
+        if nature == "courriel":
+            nature, mot = "mot", "email"
+        joint = texte[jetons[-1].fin : trouve.start()] if jetons else " "
+        jetons.append(Jeton(nature, mot, brut, trouve.start(), trouve.end(), joint))
     return jetons
 
 

@@ -50,8 +50,12 @@ def _abstention(
     if all(segment.est("inconnu") for segment in segments) and mots:
         cause = _("Je n'ai pas compris {mots}.").format(mots=cites)
     elif mots:
-        cause = _("Je ne sais pas comment tenir compte de {mots} dans cette question.").format(mots=cites)
+        cause = _("Je ne sais pas comment tenir compte de {mots} dans cette question.").format(
+            mots=cites
+        )
     else:
         cause = _("Je n'ai pas compris cette question.")
     suggestions = tuple(questions_voisines(contexte, connaissance, question))
-    return Abstention(incompris.message or cause, incompris.code, mots, suggestions, langue_courante())
+    return Abstention(
+        incompris.message or cause, incompris.code, mots, suggestions, langue_courante()
+    )

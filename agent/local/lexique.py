@@ -5,16 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from agent.connaissance import Connaissance
-from audit.contexte import Contexte
-from data.catalogue import Axe, Catalogue
-from data.catalogue.mots import cle_de, developper, mots_de
-from data.texte import plier
 from agent.local.phrase import Candidat
 from agent.local.vocabulaire import Cle
+from audit.contexte import Contexte
+from data.catalogue import Catalogue
+from data.catalogue.mots import cle_de, developper, mots_de
+from data.texte import plier
 
 # More text columns than this are sampled only near the tables that a question names.
 AXES_ECHANTILLONNES = 40
 _MOTS_PAR_VALEUR = 12
+_DECOMPTES = ("nombre d", "number of")
+# Among more names than this, nearly any word starts one.
+_NOMS_ABREGES = 150
 
 
 class Lexique:
@@ -47,7 +50,7 @@ def _du_catalogue(catalogue: Catalogue) -> Lexique:
         noms = mesure.synonymes.tous() + [
             libelle
             for libelle in (mesure.libelle.fr, mesure.libelle.en)
-            if not (mesure.expression.startswith("COUNT") and _compte_un_axe(catalogue, libelle))
+            if not (mesure.expression.startswith("COUNT") and plier(libelle).startswith(_DECOMPTES))
         ]
         ajouter(noms, Candidat("mesure", nom, mesure.table))
         ajouter(mesure.indices.tous(), Candidat("mesure", nom, mesure.table, vague=True))
@@ -66,10 +69,6 @@ def _du_catalogue(catalogue: Catalogue) -> Lexique:
     return lexique
 
 
-def _compte_un_axe(catalogue: Catalogue, libelle: str) -> bool:
-    return plier(libelle).startswith(("nombre d", "number of"))
-
-
 def axes_de_texte(connaissance: Connaissance, tables: Sequence[str]) -> list[str]:
     """The text axes worth sampling for a question about these tables, nearest first."""
     axes = connaissance.catalogue.axes
@@ -85,20 +84,21 @@ def axes_de_texte(connaissance: Connaissance, tables: Sequence[str]) -> list[str
 
 
 def lexique_des_valeurs(contexte: Contexte, connaissance: Connaissance, nom: str) -> Lexique:
-    axe = connaissance.catalogue.axes[nom]
-    return connaissance.retenir(
-        ("lexique", nom),
-        lambda: indexer(nom, axe, connaissance.valeurs(contexte, axe.table, axe.colonne) or ()),
-    )
+    def produire() -> Lexique:
+        axe = connaissance.catalogue.axes[nom]
+        valeurs = connaissance.valeurs(contexte, axe.table, axe.colonne) or ()
+        return indexer(nom, axe.table, valeurs, debuts=axe.entite and len(valeurs) <= _NOMS_ABREGES)
+
+    return connaissance.retenir(("lexique", nom), produire)
 
 
-def indexer(nom: str, axe: Axe, valeurs: Iterable[str]) -> Lexique:
-    """A product also answers to the start of its name: `casque`, `batterie 500`."""
+def indexer(nom: str, table: str, valeurs: Iterable[str], *, debuts: bool) -> Lexique:
+    """With `debuts`, a value also answers to the start of its name: `casque`, `batterie 500`."""
     lexique = Lexique()
     for valeur in valeurs:
-        lexique.ajouter([valeur], Candidat("valeur", nom, axe.table, (valeur,)))
+        lexique.ajouter([valeur], Candidat("valeur", nom, table, (valeur,)))
         mots = mots_de(valeur)
-        if axe.entite and len(mots[0] if mots else "") > 2:
-            debuts = (" ".join(mots[:taille]) for taille in range(1, min(len(mots), 4)))
-            lexique.ajouter(debuts, Candidat("valeur", nom, axe.table, (valeur,), vague=True))
+        if debuts and mots and len(mots[0]) > 2:
+            abreges = (" ".join(mots[:taille]) for taille in range(1, min(len(mots), 4)))
+            lexique.ajouter(abreges, Candidat("valeur", nom, table, (valeur,), vague=True))
     return lexique

@@ -19,20 +19,27 @@ def _dictionnaire(langue: Langue) -> frozenset[str]:
     return frozenset(mot if mot.isascii() else plier(mot) for mot in SpellChecker(language=langue))
 
 
-def corriger(brut: str, langue: Langue, connus: Iterable[str], valeurs: Iterable[str]) -> str | None:
+def corriger(
+    brut: str, langue: Langue, connus: Iterable[str], valeurs: Iterable[str]
+) -> str | None:
     """The one known word that `brut` is a slip for."""
     mot = plier(brut)
     if len(mot) < 4:
         return None
     tolerance = 1 if len(mot) < 9 else 2
     # One letter turns Nantes into Mantes: in a stored name, a replaced letter is no typo.
-    noms = [nom for nom in valeurs if len(mot) > 7 or len(nom) != len(mot) or sorted(nom) == sorted(mot)]
+    noms = [
+        nom for nom in valeurs if len(mot) > 7 or len(nom) != len(mot) or sorted(nom) == sorted(mot)
+    ]
     proches = [
         (distance, proche)
         for proche, distance, _rang in process.extract(
             mot, [*connus, *noms], scorer=OSA.distance, score_cutoff=tolerance, limit=None
         )
-        if proche[0] == mot[0] and proche.isalpha() and len(proche) >= 4 and max(len(mot), len(proche)) > 4
+        if proche[0] == mot[0]
+        and proche.isalpha()
+        and len(proche) >= 4
+        and max(len(mot), len(proche)) > 4
     ]
     if not proches or mot in _dictionnaire(langue):
         return None

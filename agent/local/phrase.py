@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from data.langue import Langue
+from data.langue import Langue, _
 
 COORDINATIONS = ("et", "ou", "virgule")
 PREPOSITIONS = ("de", "a", "en", "parmi", "avec", "qui", "pivot", "represente")
@@ -83,6 +83,13 @@ class Segment:
     def noms(self, sens: str) -> list[str]:
         return [candidat.nom for candidat in self.candidats if candidat.sens == sens]
 
+    def jusqu_a(self, autre: "Segment") -> list["Segment"]:
+        """The spans after this one, up to and including `autre`."""
+        return [s for s in self.suivants() if s is autre or s.debut < autre.debut]
+
+    def finit_par(self, *mots: str) -> bool:
+        return self.texte.lower().endswith(mots)
+
     def suivants(self) -> Iterator["Segment"]:
         segment = self
         while (segment := segment.suivant).sens:
@@ -95,7 +102,9 @@ class Segment:
 
 
 class Phrase:
-    def __init__(self, texte: str, langue: Langue, segments: list[Segment], liens: Sequence[str]) -> None:
+    def __init__(
+        self, texte: str, langue: Langue, segments: list[Segment], liens: Sequence[str]
+    ) -> None:
         """`liens` are all the small words of the question."""
         self.texte, self.langue, self.segments, self.liens = texte, langue, segments, liens
         self.remarques: list[str] = []
@@ -157,3 +166,23 @@ class Doute(Exception):
     def __init__(self, message: str, choix: Sequence[str]) -> None:
         super().__init__(message)
         self.message, self.choix = message, choix
+
+
+def equivoque(phrase: Phrase, segment: Segment, remplacements: Sequence[str]) -> Doute:
+    message = _("« {texte} » peut désigner plusieurs choses.").format(texte=segment.texte)
+    return Doute(message, [phrase.remplacee(segment, texte) for texte in remplacements])
+
+
+def detail_ou_total(phrase: Phrase, axe: str) -> Doute:
+    choix = [_("par {axe}").format(axe=axe), _("au total")]
+    return Doute(_("Voulez-vous le détail ou le total ?"), [*map(phrase.completee, choix)])
+
+
+def incompatibles(premier: Segment, second: Segment) -> Incompris:
+    message = _("Je ne sais pas combiner « {a} » et « {b} » ainsi.")
+    return Incompris(premier, second, message=message.format(a=premier.texte, b=second.texte))
+
+
+def imbriquee(*segments: Segment) -> Incompris:
+    message = _("Je ne sais pas calculer une mesure sur un groupe défini par une autre condition.")
+    return Incompris(*segments, message=message)

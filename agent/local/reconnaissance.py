@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.connaissance import Connaissance
+from agent.connaissance import VALEURS_MAX, Connaissance
 from agent.local import orthographe
 from agent.local.jetons import Jeton, decouper, lire_nombre
 from agent.local.lexique import (
@@ -21,6 +21,7 @@ from data.langue import LANGUES, Langue, _, langue_courante
 
 _COLONNES_FOUILLEES = 6
 _CORRECTIONS_MAX = 4
+_OUVERTURES = (",", ";", ":", "!", "?", "stp", "svp", "please", "ok")
 
 
 def detecter_langue(connaissance: Connaissance, question: str) -> Langue:
@@ -44,7 +45,9 @@ def _mots_par_langue(connaissance: Connaissance) -> dict[Langue, set[str]]:
     return mots
 
 
-def reconnaitre(contexte: Contexte, connaissance: Connaissance, question: str, langue: Langue) -> Phrase:
+def reconnaitre(
+    contexte: Contexte, connaissance: Connaissance, question: str, langue: Langue
+) -> Phrase:
     lecteur = _Lecteur(question, langue, lexique_du_catalogue(connaissance))
     tables = [c.table for s in lecteur.lire().tous("mesure", "axe") for c in s.candidats[:3]]
     axes = axes_de_texte(connaissance, tables)
@@ -57,21 +60,26 @@ def reconnaitre(contexte: Contexte, connaissance: Connaissance, question: str, l
     return phrase
 
 
-def _fouiller(contexte: Contexte, connaissance: Connaissance, phrase: Phrase, noms: list[str]) -> list[Lexique]:
+def _fouiller(
+    contexte: Contexte, connaissance: Connaissance, phrase: Phrase, noms: list[str]
+) -> list[Lexique]:
     """Looks for unknown words in the columns that are too large to be known by heart."""
     axes = connaissance.catalogue.axes
-    cites = {nom for segment in phrase.tous("axe") for nom in segment.noms("axe")}
-    grands = [n for n in noms if len(connaissance.echantillon(contexte, axes[n].table, axes[n].colonne)) > 0
-              and connaissance.valeurs(contexte, axes[n].table, axes[n].colonne) is None]
-    premier = dernier = phrase.tous("inconnu")[0]
-    while dernier.suivant.est("inconnu"):
-        dernier = dernier.suivant
-    texte = phrase.texte[premier.debut : dernier.fin]
-    return [
-        indexer(nom, axes[nom].model_copy(update={"entite": False}), trouvees)
-        for nom in sorted(grands, key=lambda nom: nom not in cites)[:_COLONNES_FOUILLEES]
-        if (trouvees := connaissance.chercher_valeur(contexte, axes[nom].table, axes[nom].colonne, texte))
+    grands = [
+        nom
+        for nom in noms
+        if len(connaissance.echantillon(contexte, axes[nom].table, axes[nom].colonne)) > VALEURS_MAX
     ]
+    cites = {nom for segment in phrase.tous("axe") for nom in segment.noms("axe")}
+    premier = dernier = phrase.tous("inconnu")[0]
+    while dernier.suivant.est("inconnu") or dernier.suivant.lie("soude", "tiret"):
+        dernier = dernier.suivant
+    texte, lexiques = phrase.texte[premier.debut : dernier.fin], []
+    for nom in sorted(grands, key=lambda nom: nom not in cites)[:_COLONNES_FOUILLEES]:
+        trouvees = connaissance.chercher_valeur(contexte, axes[nom].table, axes[nom].colonne, texte)
+        # These are only some of the column's values: the start of a name would mislead.
+        lexiques.append(indexer(nom, axes[nom].table, trouvees, debuts=False))
+    return lexiques
 
 
 class _Lecteur:
@@ -87,7 +95,9 @@ class _Lecteur:
         while rang < len(jetons):
             cles = _cles_possibles(self.vocabulaire, jetons[rang:])
             cle = max(cles, key=len, default=())
-            colle_a_un_nombre = rang and not jetons[rang].joint and jetons[rang - 1].nature == "nombre"
+            colle_a_un_nombre = (
+                rang and not jetons[rang].joint and jetons[rang - 1].nature == "nombre"
+            )
             if cle in self.vocabulaire.reecritures and not colle_a_un_nombre:
                 debut, fin = jetons[rang].debut, jetons[rang + len(cle) - 1].fin
                 nouveaux = decouper(self.vocabulaire.reecritures[cle])
@@ -104,12 +114,12 @@ class _Lecteur:
         valeurs = {mot for lexique in self.lexiques[1:] for mot in lexique.mots}
         debuts = {segment.debut for segment in inconnus}
         for rang, jeton in enumerate(self.jetons):
-            if jeton.debut in debuts and jeton.mot not in connus and jeton.mot not in valeurs:
-                if mot := orthographe.corriger(jeton.brut, self.langue, connus - valeurs, valeurs):
-                    self.jetons[rang] = replace(jeton, mot=mot)
-                    self.remarques.append(
-                        _("« {ecrit} » a été lu « {lu} ».").format(ecrit=jeton.brut, lu=mot)
-                    )
+            if jeton.debut not in debuts or jeton.mot in connus or jeton.mot in valeurs:
+                continue
+            if mot := orthographe.corriger(jeton.brut, self.langue, connus, valeurs - connus):
+                self.jetons[rang] = replace(jeton, mot=mot)
+                remarque = _("« {ecrit} » a été lu « {lu} ».")
+                self.remarques.append(remarque.format(ecrit=jeton.brut, lu=mot))
 
     def lire(self) -> Phrase:
         segments: list[Segment] = []
@@ -147,32 +157,47 @@ class _Lecteur:
             segment.candidats = candidats
             # A column may bear the name of a small word: `Ventes`, `Équipe`, `Table`.
             exact = jeton.mot in self.lexiques[0].mots and not candidats[0].vague
-            if exact and (segment.liens == ("neutre",) or segment.est("ventiler", "ecrire", "trier")):
+            if exact and (
+                segment.liens == ("neutre",) or segment.est("ventiler", "ecrire", "trier")
+            ):
                 return longueur, nomme
         return taille, segment
 
     def _grammaire(self, rang: int) -> tuple[int, Segment]:
         jetons = self.jetons[rang:]
         lectures = [
-            (len(cle), lu is self.vocabulaire, lu, cle)
+            (len(cle), lu is self.vocabulaire, segment)
             for lu in (self.vocabulaire, self.etranger)
             for cle in _cles_possibles(lu, jetons)
-            if cle in lu.sens or cle in lu.liens
-            # `or`, `an` and `but` are words of both languages, with other meanings.
-            if lu is self.vocabulaire or len("".join(cle)) > 3 or cle[0] not in _FAUX_AMIS
             # `ca` may be a pronoun, but not `CA`.
             if len(cle) == 1 or not any(self._sigle(jeton) for jeton in jetons[: len(cle)])
+            if (segment := self._lire_cle(lu, cle, rang))
         ]
         if lectures:
-            taille, _propre, lu, cle = max(lectures, key=lambda lecture: lecture[:2])
-            if cle not in lu.sens:
-                return taille, Segment("lien", liens=lu.liens[cle])
-            sens, valeur = lu.sens[cle]
-            return taille, Segment(sens, int(valeur) if valeur.isdigit() else valeur)
+            taille, _propre, segment = max(lectures, key=lambda lecture: lecture[:2])
+            return taille, segment
         if jetons[0].nature == "nombre":
             nombre = lire_nombre(jetons[0].brut, point_decimal=self.langue == "en")
             return 1, Segment("entier" if isinstance(nombre, int) else "decimal", nombre)
         return 1, Segment("jour_ecrit" if jetons[0].nature == "date" else "inconnu")
+
+    def _lire_cle(self, lu: Vocabulaire, cle: Cle, rang: int) -> Segment | None:
+        jeton = self.jetons[rang]
+        if lu is self.etranger and " ".join(cle) in lu.faux_amis:
+            return None
+        ouvre = rang == 0 or self.jetons[rang - 1].mot in _OUVERTURES or "." in jeton.joint
+        if cle in lu.en_tete and ouvre and not jeton.brut.endswith("é"):
+            return Segment(lu.en_tete[cle])
+        if cle in lu.sens:
+            sens, valeur = lu.sens[cle]
+            if sens == "quantite":
+                return Segment("superlatif", valeur, role=sens)
+            return Segment(sens, int(valeur) if valeur.isdigit() else valeur)
+        # `la région Est` holds no verb.
+        nom_propre = jeton.brut.istitle() and not ouvre and not self.question.istitle()
+        if cle not in lu.liens or (nom_propre and "pivot" in lu.liens[cle] and self.langue == "fr"):
+            return None
+        return Segment("lien", liens=lu.liens[cle])
 
     def _sigle(self, jeton: Jeton) -> bool:
         return jeton.brut.isupper() and (jeton.mot,) in self.lexiques[0].entrees
@@ -183,7 +208,7 @@ class _Lecteur:
         lexiques = self.lexiques
         for taille, jeton in enumerate(self.jetons[rang:], start=1):
             if jeton.mot in LIAISONS or not cle_de(jeton.mot):
-                if taille == 1 or jeton.mot in ",;:?!" and len(lexiques) and self.lexiques[0] in lexiques:
+                if taille == 1 or (jeton.mot in ",;:?!" and self.lexiques[0] in lexiques):
                     break
                 continue
             cle += (racine(jeton.mot),) if jeton.nature == "mot" else cle_de(jeton.mot)
@@ -200,7 +225,9 @@ class _Lecteur:
                 meilleure = (taille, _ranger(candidats, jeton.brut))
         return meilleure
 
-    def _plausible(self, candidat: Candidat, jetons: list[Jeton], precedent: Segment, ecrit: bool) -> bool:
+    def _plausible(
+        self, candidat: Candidat, jetons: list[Jeton], precedent: Segment, ecrit: bool
+    ) -> bool:
         """A stored value that reads like plain words (`Est`, `Total`, `12`) must stand out."""
         if ecrit or any(j.nature == "mot" and not self._banal(j) for j in jetons):
             return True
@@ -218,18 +245,21 @@ class _Lecteur:
         return cle in self.vocabulaire.sens or cle in self.vocabulaire.liens or len(jeton.mot) == 1
 
 
-_FAUX_AMIS = frozenset({"or", "an", "but", "on", "a", "as", "mar", "ex", "ci", "e", "j", "u", "ta", "ma", "sa", "son", "y", "si", "ni", "pis", "fin", "re", "der", "no", "am", "ten", "mix", "var", "pic", "rd", "v"})
-
-
 def _cles_possibles(lu: Vocabulaire, jetons: Sequence[Jeton]) -> list[Cle]:
     cles: list[Cle] = []
     cle: Cle = ()
     for jeton in jetons:
         # `T1` is a quarter; in `a-t-il 1 client` or `top 3 t-shirts`, the letter stands alone.
-        lettre_et_chiffre = len(cle) == 1 and len(cle[0] + jeton.mot) == 2 and cle[0].isdigit() != jeton.mot.isdigit()
-        if (cle := (*cle, jeton.mot)) not in lu.debuts or (lettre_et_chiffre and " " in jeton.joint):
+        lettre_et_chiffre = (
+            len(cle) == 1
+            and len(cle[0] + jeton.mot) == 2
+            and cle[0].isdigit() != jeton.mot.isdigit()
+        )
+        if (cle := (*cle, jeton.mot)) not in lu.debuts or (
+            lettre_et_chiffre and " " in jeton.joint
+        ):
             break
-        if cle in lu.sens or cle in lu.liens or cle in lu.reecritures:
+        if cle in lu.sens or cle in lu.liens or cle in lu.reecritures or cle in lu.en_tete:
             cles.append(cle)
     return cles
 
@@ -244,7 +274,9 @@ def _ranger(candidats: list[Candidat], dernier_mot: str) -> list[Candidat]:
     for c in candidats:
         if c.sens == "valeur":
             connues = valeurs.get((c.nom, c.vague), c).valeurs
-            valeurs[c.nom, c.vague] = replace(c, valeurs=tuple(dict.fromkeys((*connues, *c.valeurs))))
+            valeurs[c.nom, c.vague] = replace(
+                c, valeurs=tuple(dict.fromkeys((*connues, *c.valeurs)))
+            )
     return sorted(
         [*(c for c in candidats if c.sens != "valeur"), *valeurs.values()],
         key=lambda c: (not (participe and c.sens == "verbe"), c.vague, ordre.index(c.sens)),

@@ -5,17 +5,19 @@ from typing import Any
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import Calcul, calendrier
+from agent.indicateurs.bloc import etiquette_de_periode
 from agent.indicateurs.compilation import CUMUL, PART, colonne_de_tri, colonne_du_resume
-from agent.indicateurs.entetes import nommer_filtre, termes_compares
+from agent.indicateurs.demande import GRAINS
+from agent.indicateurs.entetes import majuscule, nommer_filtre, termes_compares
 from agent.indicateurs.plan import ECART, VARIATION, Plan
 from agent.indicateurs.termes import AxeChoisi, au_pluriel
 from agent.local.explication import expliquer, expliquer_certifiee
 from agent.local.tournures import cadre, conditions, situer_filtre, sujet, sujet_du_resume
 from agent.local.verdicts import Comprise
 from audit.contexte import Contexte
+from data.environnement import aujourdhui
 from data.formats import formater_liste, formater_nombre
 from data.langue import _
-from agent.indicateurs.entetes import majuscule
 
 LIGNES_CITEES = 5
 Ligne = dict[str, Any]
@@ -33,7 +35,9 @@ def rediger(
         phrases = [_Redacteur(calcul.plan, calcul).reponse()]
         explication = expliquer(calcul.plan, comprise)
     if resultat["tronque"]:
-        phrases.append(_("La liste est coupée : elle compte plus de lignes que le tableau n'en montre."))
+        phrases.append(
+            _("La liste est coupée : elle compte plus de lignes que le tableau n'en montre.")
+        )
     if connaissance.source.politique.filtres_lignes:
         phrases.append(_("Seules les lignes ouvertes à votre rôle sont comptées."))
     return " ".join(phrases), explication
@@ -51,7 +55,11 @@ def _certifiee(calcul: Calcul) -> str:
         for entete, valeur in zip(calcul.entetes, lignes[0], strict=True)
         if valeur is not None
     ]
-    debut = _("Résultat : {cellules}.") if len(lignes) == 1 else _("Le tableau donne la liste, qui commence par : {cellules}.")
+    debut = (
+        _("Résultat : {cellules}.")
+        if len(lignes) == 1
+        else _("Le tableau donne la liste, qui commence par : {cellules}.")
+    )
     return debut.format(cellules=", ".join(cellules[:6]) or _("(non renseigné)"))
 
 
@@ -60,7 +68,9 @@ class _Redacteur:
         self.plan, self.demande, self.calcul = plan, plan.demande, calcul
         resultat = calcul.execution.resultat
         self.entetes = dict(zip(resultat["colonnes"], calcul.entetes, strict=True))
-        self.lignes: list[Ligne] = [dict(zip(self.entetes, ligne, strict=True)) for ligne in resultat["lignes"]]
+        self.lignes: list[Ligne] = [
+            dict(zip(self.entetes, ligne, strict=True)) for ligne in resultat["lignes"]
+        ]
         self.tronque = resultat["tronque"]
         self.resume = bool(self.demande.resume)
 
@@ -71,12 +81,24 @@ class _Redacteur:
             return self._liste()
         if not self.plan.axes:
             return self._encadrer(self._valeur_seule(self.lignes[0]))
-        if len(self.plan.axes) == 1 and len(self.lignes) == 1 and not self.demande.limite and not self.plan.seuils:
+        if (
+            len(self.plan.axes) == 1
+            and len(self.lignes) == 1
+            and not self.demande.limite
+            and not self.plan.seuils
+        ):
             ligne = self.lignes[0]
-            return self._encadrer(self._valeur_seule(ligne, self._ou(ligne)), filtres=not self._filtre_repete())
-        if self.demande.limite or self.demande.ordre or (self.plan.seuils and not self.resume):
+            return self._encadrer(
+                self._valeur_seule(ligne, self._ou(ligne)), filtres=not self._filtre_repete()
+            )
+        if self.plan.seuils and not self.resume and not self.demande.limite:
+            return self._selection()
+        if self.demande.limite or self.demande.ordre:
             return self._classement()
-        return self._serie() if len(self.plan.axes) == 1 and self.plan.temps else self._ventilation()
+        chronologique = (
+            len(self.plan.axes) == 1 and self.plan.temps and self.demande.comparaison != ECART
+        )
+        return self._serie() if chronologique else self._ventilation()
 
     def _filtre_repete(self) -> bool:
         return [f.axe for f in self.demande.filtres] == self.demande.axes
@@ -86,10 +108,14 @@ class _Redacteur:
         return majuscule(f"{contexte}, {phrase}." if contexte else f"{phrase}.")
 
     def _rien(self) -> str:
-        precisions = ", ".join(filter(None, [cadre(self.plan, complet=True), conditions(self.plan)]))
+        precisions = ", ".join(
+            filter(None, [cadre(self.plan, complet=True), conditions(self.plan)])
+        )
         if not precisions:
             return _("Aucune valeur n'est enregistrée pour cette question.")
-        return _("Aucune ligne ne correspond à cette demande ({precisions}).").format(precisions=precisions)
+        return _("Aucune ligne ne correspond à cette demande ({precisions}).").format(
+            precisions=precisions
+        )
 
     def _nombre(self, ligne: Ligne, colonne: str, *, signe: bool = False) -> str:
         texte = formater_nombre(ligne[colonne], self.entetes[colonne].unite)
@@ -111,7 +137,9 @@ class _Redacteur:
         mesure = self.plan.mesures[0]
         if self._principale == PART:
             cibles = ", ".join(nommer_filtre(self.plan, cible) for cible in self.demande.cibles)
-            return _("la part de « {cibles} » dans {mesure}").format(cibles=cibles, mesure=sujet(mesure))
+            return _("la part de « {cibles} » dans {mesure}").format(
+                cibles=cibles, mesure=sujet(mesure)
+            )
         return sujet(mesure)
 
     def _nom(self, ligne: Ligne, axes: Sequence[AxeChoisi] | None = None) -> str:
@@ -119,31 +147,57 @@ class _Redacteur:
         for axe in self.plan.axes if axes is None else axes:
             valeur = ligne[axe.alias]
             nom = self.entetes[axe.alias].valeurs.get(str(valeur)) or axe.nommer(valeur)
-            numero = axe.definition and axe.definition.type in ("nombre", "booleen") and valeur is not None
-            noms.append(f"{axe.libelle.lower()} {nom}" if numero else nom)
+            numero = (
+                axe.definition
+                and axe.definition.type in ("nombre", "booleen")
+                and valeur is not None
+            )
+            if numero:
+                nom = f"{axe.libelle.lower()} {nom}"
+            elif nom[:1].islower() and not axe.temporel:
+                nom = _("« {mot} »").format(mot=nom)
+            noms.append(nom)
         return " / ".join(noms)
 
     def _ou(self, ligne: Ligne) -> str:
-        axe = self.plan.axes[0]
-        if axe.grain and ligne[axe.alias] is not None:
-            return calendrier.situer(ligne[axe.alias], axe.grain)
-        return self._nom(ligne) if axe.temporel and self._nom(ligne)[:1].islower() and " " in self._nom(ligne) and not self._nom(ligne).split()[1].isdigit() or False else _("pour {nom}").format(nom=self._nom(ligne))
+        """`en mars 2026`, `pour Lyon`."""
+        axe, *autres = self.plan.axes
+        valeur = ligne[axe.alias]
+        if axe.temporel and valeur is not None and not autres:
+            periodes = {etiquette_de_periode(p): p for p in self.demande.periodes}
+            return (
+                calendrier.situer(valeur, axe.grain)
+                if axe.grain
+                else calendrier.situer_periode(periodes[valeur])
+            )
+        return _("pour {nom}").format(nom=self._nom(ligne))
 
-    def _chiffres(self, ligne: Ligne) -> str:
-        """What stands in brackets after a name."""
+    def _chiffres(self, ligne: Ligne) -> list[str]:
+        """The figure that the sentence is about, then those that go with it."""
         comparaison, principale = self.demande.comparaison, self._principale
-        if comparaison in (ECART, VARIATION) and not self.resume and ligne[ECART] is not None:
-            ecarts = [self._nombre(ligne, c, signe=True) for c in (VARIATION, ECART) if ligne[c] is not None]
-            return ", ".join(ecarts if comparaison == ECART else [self._nombre(ligne, principale), *ecarts[:1]])
         textes = [self._nombre(ligne, principale)]
+        if self.resume:
+            return textes
+        if comparaison in (ECART, VARIATION) and ligne[ECART] is not None:
+            ecarts = [
+                self._nombre(ligne, c, signe=True)
+                for c in (VARIATION, ECART)
+                if ligne[c] is not None
+            ]
+            return ecarts if comparaison == ECART else [*textes, ecarts[0]]
         if comparaison == PART and principale != PART:
             textes.append(_("soit {part}").format(part=self._nombre(ligne, PART)))
-        for mesure in [] if self.resume else self.plan.mesures[1:]:
-            textes.append(_("{nom} : {valeur}").format(nom=mesure.libelle, valeur=self._nombre(ligne, mesure.alias)))
-        return ", ".join(textes)
+        return textes + [
+            _("{nom} : {valeur}").format(
+                nom=mesure.libelle, valeur=self._nombre(ligne, mesure.alias)
+            )
+            for mesure in self.plan.mesures[1:]
+        ]
 
-    def _cite(self, ligne: Ligne) -> str:
-        return f"{self._nom(ligne)} ({self._chiffres(ligne)})"
+    def _citer(self, lignes: Sequence[Ligne]) -> str:
+        return formater_liste(
+            [f"{self._nom(ligne)} ({', '.join(self._chiffres(ligne))})" for ligne in lignes]
+        )
 
     def _valeur_seule(self, ligne: Ligne, precision: str = "") -> str:
         plan, comparaison = self.plan, self.demande.comparaison
@@ -151,16 +205,25 @@ class _Redacteur:
             return self._ecart(ligne, f"{self._sujet} {precision}".strip())
         if self._principale == PART:
             alias = plan.mesures[0].alias
-            texte = _("{sujet} est de {valeur}").format(sujet=f"{self._sujet} {precision}".strip(), valeur=self._nombre(ligne, PART))
+            texte = _("{sujet} est de {valeur}").format(
+                sujet=f"{self._sujet} {precision}".strip(), valeur=self._nombre(ligne, PART)
+            )
             if ligne[alias] is None:
                 return texte
-            return texte + _(" ({partie} sur {total})").format(partie=self._nombre(ligne, alias), total=self._nombre(ligne, f"{alias}_total"))
+            return texte + _(" ({partie} sur {total})").format(
+                partie=self._nombre(ligne, alias), total=self._nombre(ligne, f"{alias}_total")
+            )
         sujets = [(self._sujet, self._principale)]
         sujets += [] if self.resume else [(sujet(m), m.alias) for m in plan.mesures[1:]]
         return formater_liste(
             [
-                (_("{sujet} est de {valeur}") if ligne[colonne] is not None else _("{sujet} est {valeur}")).format(
-                    sujet=f"{nom} {precision}".strip() if rang == 0 else nom, valeur=self._nombre(ligne, colonne)
+                (
+                    _("{sujet} est de {valeur}")
+                    if ligne[colonne] is not None
+                    else _("{sujet} est {valeur}")
+                ).format(
+                    sujet=f"{nom} {precision}".strip() if rang == 0 else nom,
+                    valeur=self._nombre(ligne, colonne),
                 )
                 for rang, (nom, colonne) in enumerate(sujets)
             ]
@@ -173,53 +236,106 @@ class _Redacteur:
         else:
             avant, apres = map(calendrier.situer_periode, self.demande.periodes)
         if ligne[alias] is None or ligne[f"{alias}_reference"] is None:
-            vide, plein, colonne = (apres, avant, f"{alias}_reference") if ligne[alias] is None else (avant, apres, alias)
-            return _("{sujet} est de {valeur} {ou} ; aucune ligne ne correspond {vide}").format(sujet=nom, valeur=self._nombre(ligne, colonne), ou=plein, vide=vide)
-        return _("{sujet} est de {valeur} {apres}, contre {reference} {avant}, soit un écart de {ecart} ({variation})").format(
-            sujet=nom, valeur=self._nombre(ligne, alias), apres=apres, reference=self._nombre(ligne, f"{alias}_reference"), avant=avant,
-            ecart=self._nombre(ligne, ECART, signe=True), variation=self._nombre(ligne, VARIATION, signe=True),
+            vide, plein, colonne = (
+                (apres, avant, f"{alias}_reference")
+                if ligne[alias] is None
+                else (avant, apres, alias)
+            )
+            return _("{sujet} est de {valeur} {ou} ; aucune ligne ne correspond {vide}").format(
+                sujet=nom, valeur=self._nombre(ligne, colonne), ou=plein, vide=vide
+            )
+        return _(
+            "{sujet} est de {valeur} {apres}, contre {reference} {avant}, "
+            "soit un écart de {ecart} ({variation})"
+        ).format(
+            sujet=nom,
+            valeur=self._nombre(ligne, alias),
+            apres=apres,
+            reference=self._nombre(ligne, f"{alias}_reference"),
+            avant=avant,
+            ecart=self._nombre(ligne, ECART, signe=True),
+            variation=self._nombre(ligne, VARIATION, signe=True),
         )
 
     def _critere(self) -> str:
         colonne = colonne_de_tri(self.plan)
         if colonne in (ECART, VARIATION):
-            texte = _("{sujet}, en variation").format(sujet=self._sujet)
+            texte = _("la variation de « {mesure} »").format(mesure=self.plan.mesures[0].libelle)
             if self.demande.comparaison == ECART:
                 avant, apres = termes_compares(self.plan)
-                texte = _("{sujet} ({apres} contre {avant})").format(sujet=texte, avant=avant, apres=apres)
+                texte = _("{sujet} ({apres} contre {avant})").format(
+                    sujet=texte, avant=avant, apres=apres
+                )
             return texte
         return next((sujet(m) for m in self.plan.mesures[1:] if m.alias == colonne), self._sujet)
 
     def _classement(self) -> str:
-        demande, lignes = self.demande, self.lignes
-        cites = formater_liste([self._cite(ligne) for ligne in lignes[:LIGNES_CITEES]])
-        bas = demande.ordre == "asc"
+        demande, lignes = self.demande, self.lignes[:LIGNES_CITEES]
+        bas, champs = (
+            demande.ordre == "asc",
+            {"sujet": self._critere(), "cites": self._citer(lignes)},
+        )
         if demande.limite_par:
-            groupe = next(axe for axe in self.plan.axes if axe.nom == demande.limite_par)
-            modele = _("par {axe}, {sujet} est au plus bas pour {cites}") if bas else _("par {axe}, {sujet} est au plus haut pour {cites}")
-            phrase = modele.format(axe=groupe.libelle.lower(), sujet=self._critere(), cites=cites)
-        elif demande.limite == 1 and len(lignes) == 1:
-            modele = _("{sujet} est au plus bas {ou} : {chiffres}") if bas else _("{sujet} est au plus haut {ou} : {chiffres}")
-            ou = self._ou(lignes[0]) if len(self.plan.axes) == 1 else _("pour {nom}").format(nom=self._nom(lignes[0]))
-            phrase = modele.format(sujet=self._critere(), ou=ou, chiffres=self._chiffres(lignes[0]))
-        elif demande.limite == 1:
-            phrase = _("il y a égalité pour {sujet} entre {cites}").format(sujet=self._critere(), cites=cites)
-        elif self.plan.seuils and not demande.limite and not self.resume:
-            if all(seuil.operateur == "=" for seuil in self.plan.seuils):
-                cites = formater_liste([self._nom(ligne) for ligne in lignes[:LIGNES_CITEES]])
-            modele = _("les {choses} {conditions} sont {cites}") if len(lignes) <= LIGNES_CITEES else _("parmi les {choses} {conditions} figurent {cites}")
-            if len(lignes) == 1:
-                modele = _("parmi les {choses} {conditions}, on ne trouve que {cites}")
-            phrase = modele.format(choses=au_pluriel(self.plan.axes[-1]), conditions=conditions(self.plan), cites=cites)
+            champs["axe"] = next(
+                a for a in self.plan.axes if a.nom == demande.limite_par
+            ).libelle.lower()
+            modele = (
+                _("par {axe}, {sujet} est au plus bas pour {cites}")
+                if bas
+                else _("par {axe}, {sujet} est au plus haut pour {cites}")
+            )
+        elif demande.limite == 1 and len(lignes) > 1:
+            modele = _("il y a égalité pour {sujet} entre {cites}")
+        elif len(lignes) == 1 and not bas:
+            champs |= {
+                "nom": self._nom(lignes[0]),
+                "chiffres": ", ".join(self._chiffres(lignes[0])),
+            }
+            modele = _("{nom} arrive en tête pour {sujet}, avec {chiffres}")
+        elif len(lignes) == 1:
+            champs |= {"ou": self._ou(lignes[0]), "chiffres": ", ".join(self._chiffres(lignes[0]))}
+            modele = _("{sujet} est au plus bas {ou} : {chiffres}")
         elif colonne_de_tri(self.plan) is None:
-            phrase = _("pour {sujet}, la liste commence par {cites}").format(sujet=self._sujet, cites=cites)
+            modele = _("pour {sujet}, la liste commence par {cites}")
+        elif bas:
+            modele = _("{sujet} est au plus bas pour {cites}")
         else:
-            modele = _("pour {sujet}, les valeurs les plus basses sont celles de {cites}") if bas else _("pour {sujet}, {premier} arrive en tête, devant {suivants}")
-            suivants = formater_liste([self._cite(ligne) for ligne in lignes[1:LIGNES_CITEES]])
-            if len(lignes) == 1:
-                modele = _("pour {sujet}, on ne trouve que {cites}")
-            phrase = modele.format(sujet=self._critere(), cites=cites, premier=self._cite(lignes[0]), suivants=suivants)
-        return self._encadrer(phrase) + self._renvoi()
+            return (
+                self._encadrer(self._en_tete(lignes, colonne_de_tri(self.plan) or ""))
+                + self._renvoi()
+            )
+        return self._encadrer(modele.format(**champs)) + self._renvoi()
+
+    def _en_tete(self, lignes: Sequence[Ligne], colonne: str) -> str:
+        if lignes[0][colonne] == lignes[1][colonne]:
+            return _("{sujet} est au plus haut pour {cites}").format(
+                sujet=self._critere(), cites=self._citer(lignes)
+            )
+        return _("{nom} arrive en tête pour {sujet}, avec {chiffres}, devant {suivants}").format(
+            nom=self._nom(lignes[0]),
+            sujet=self._critere(),
+            chiffres=", ".join(self._chiffres(lignes[0])),
+            suivants=self._citer(lignes[1:]),
+        )
+
+    def _selection(self) -> str:
+        """The groups that pass a threshold."""
+        lignes = self.lignes[:LIGNES_CITEES]
+        exact = all(seuil.operateur == "=" for seuil in self.plan.seuils)
+        cites = formater_liste([*map(self._nom, lignes)]) if exact else self._citer(lignes)
+        if len(self.lignes) == 1:
+            modele = _("parmi les {choses} {conditions}, on ne trouve que {cites}")
+        elif len(self.lignes) > LIGNES_CITEES:
+            modele = _("parmi les {choses} {conditions} figurent {cites}")
+        else:
+            modele = _("les {choses} {conditions} sont {cites}")
+        choses = au_pluriel(self.plan.axes[-1])
+        return (
+            self._encadrer(
+                modele.format(choses=choses, conditions=conditions(self.plan), cites=cites)
+            )
+            + self._renvoi()
+        )
 
     def _renvoi(self) -> str:
         return " " + _("Le tableau donne la suite.") if len(self.lignes) > LIGNES_CITEES else ""
@@ -229,44 +345,62 @@ class _Redacteur:
         return sorted(lignes, key=lambda ligne: ligne[colonne], reverse=True)
 
     def _ventilation(self) -> str:
-        colonne = VARIATION if self.demande.comparaison in (ECART, VARIATION) and not self.resume else self._principale
-        lignes = self._chiffrees(colonne) or self._chiffrees(self._principale)
-        critere = self._critere() if colonne == VARIATION else self._sujet
+        colonne = colonne_de_tri(self.plan) or self._principale
+        lignes = self._chiffrees(colonne)
+        # A cut list shows its largest figure only if it was sorted on it.
         if len(lignes) < 2 or (self.tronque and (len(self.plan.axes) > 1 or self.plan.temps)):
-            cites = formater_liste([self._cite(ligne) for ligne in self.lignes[:3]])
-            return self._encadrer(_("pour {sujet}, la liste commence par {cites}").format(sujet=critere, cites=cites))
+            modele = _("pour {sujet}, la liste commence par {cites}")
+            return self._encadrer(
+                modele.format(sujet=self._critere(), cites=self._citer(self.lignes[:3]))
+            )
         tete = lignes if len(lignes) <= LIGNES_CITEES else lignes[:3]
-        if lignes[0][colonne] == lignes[1][colonne]:
-            phrase = _("pour {sujet}, on trouve en tête {cites}").format(sujet=critere, cites=formater_liste([*map(self._cite, tete)]))
-        else:
-            phrase = _("pour {sujet}, {premier} arrive en tête, devant {suivants}").format(sujet=critere, premier=self._cite(tete[0]), suivants=formater_liste([*map(self._cite, tete[1:])]))
-        if len(lignes) > len(tete) and not self.tronque:
-            phrase += _(" ; {dernier} ferme la marche").format(dernier=self._cite(lignes[-1]))
+        phrase = self._en_tete(tete, colonne)
+        if (
+            len(lignes) > len(tete)
+            and not self.tronque
+            and lignes[-1][colonne] != lignes[-2][colonne]
+        ):
+            phrase += _(" ; {dernier} ferme la marche").format(dernier=self._citer(lignes[-1:]))
         return self._encadrer(phrase)
 
     def _serie(self) -> str:
         lignes, principale = self.lignes, self._principale
         if self.demande.comparaison == CUMUL and not self.tronque:
-            phrase = _("en cumul, {sujet} atteint {valeur} {ou}").format(sujet=self._sujet, valeur=self._nombre(lignes[-1], CUMUL), ou=self._ou(lignes[-1]))
+            phrase = _("en cumul, {sujet} atteint {valeur} {ou}").format(
+                sujet=self._sujet, valeur=self._nombre(lignes[-1], CUMUL), ou=self._ou(lignes[-1])
+            )
             return self._encadrer(phrase)
 
         def point(ligne: Ligne) -> str:
-            valeur, virgule, reste = self._chiffres(ligne).partition(", ")
-            if "," in valeur and not virgule:
-                reste = ""
-            return f"{valeur} {self._ou(ligne)}" + (f" ({reste})" if reste else "")
+            valeur, *autres = self._chiffres(ligne)
+            return f"{valeur} {self._ou(ligne)}" + (f" ({', '.join(autres)})" if autres else "")
 
         classees = self._chiffrees(principale)
         if len(lignes) <= 4 or len(classees) < 2 or self.tronque:
-            phrase = _("{sujet} est de {valeur}").format(sujet=self._sujet, valeur=formater_liste([*map(point, lignes[:4])]))
+            phrase = _("{sujet} est de {valeur}").format(
+                sujet=self._sujet, valeur=formater_liste([*map(point, lignes[:4])])
+            )
         else:
-            phrase = _("{sujet} atteint son plus haut avec {haut}, et son plus bas avec {bas}").format(sujet=self._sujet, haut=point(classees[0]), bas=point(classees[-1]))
-        return self._encadrer(phrase)
+            phrase = _("{sujet} culmine à {haut} et descend à {bas}").format(
+                sujet=self._sujet, haut=point(classees[0]), bas=point(classees[-1])
+            )
+        partielle = (
+            _("La dernière période affichée n'est pas terminée.") if self._en_cours() else ""
+        )
+        return f"{self._encadrer(phrase)} {partielle}".strip()
+
+    def _en_cours(self) -> bool:
+        axe = self.plan.axes[0]
+        en_cours = axe.grain in GRAINS[1:] and calendrier.etiquette(aujourdhui(), axe.grain)
+        return bool(self.lignes[-1][axe.alias] == en_cours)
 
     def _liste(self) -> str:
         axes = self.plan.axes[:1] if self.demande.detail else self.plan.axes
         tri = colonne_de_tri(self.plan)
-        noms = [self._nom(ligne, axes) + (f" ({self._nombre(ligne, tri)})" if tri else "") for ligne in self.lignes[: LIGNES_CITEES * 2]]
+        noms = [
+            self._nom(ligne, axes) + (f" ({self._nombre(ligne, tri)})" if tri else "")
+            for ligne in self.lignes[: LIGNES_CITEES * 2]
+        ]
         complete = len(self.lignes) <= LIGNES_CITEES * 2
         modele = _("la liste comprend {cites}") if complete else _("la liste commence par {cites}")
         phrase = modele.format(cites=formater_liste(noms if complete else noms[:LIGNES_CITEES]))

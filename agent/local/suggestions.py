@@ -6,6 +6,7 @@ from itertools import islice
 from agent.connaissance import Connaissance
 from agent.indicateurs import calendrier
 from agent.indicateurs.demande import Demande
+from agent.indicateurs.entetes import majuscule
 from agent.indicateurs.termes import au_pluriel, choisir_axe, choisir_mesure
 from agent.local.comprehension import comprendre
 from agent.local.phrase import Doute, Incompris
@@ -15,7 +16,6 @@ from agent.local.regles.periodes import lire_periodes
 from audit.contexte import Contexte
 from data.erreurs import Refus
 from data.langue import _, langue_courante
-from agent.indicateurs.entetes import majuscule
 
 SUGGESTIONS = 3
 _ESSAIS = 12
@@ -54,12 +54,19 @@ def _generiques(contexte: Contexte, connaissance: Connaissance) -> list[str]:
         catalogue = connaissance.catalogue
         mesures = sorted(
             catalogue.mesures.items(),
-            key=lambda m: (m[0] != catalogue.mesure_par_defaut, not m[1].date, not m[1].expression.startswith("SUM"), not m[1].unite),
+            key=lambda m: (
+                m[0] != catalogue.mesure_par_defaut,
+                not m[1].date,
+                not m[1].expression.startswith("SUM"),
+                not m[1].unite,
+            ),
         )
         noms = [nom for nom, _mesure in mesures[:2]]
         noms += [d for _nom, m in mesures[:1] if (d := catalogue.decompte(m.table))]
         series = [list(_autour(contexte, connaissance, nom)) for nom in dict.fromkeys(noms)]
-        questions = [*series[0][:3], *(q for serie in series[1:] for q in serie[1:3])] if series else []
+        questions = (
+            [*series[0][:3], *(q for serie in series[1:] for q in serie[1:3])] if series else []
+        )
         return comprises(contexte, connaissance, questions)
 
     return connaissance.retenir(("exemples", langue_courante()), produire)
@@ -67,14 +74,19 @@ def _generiques(contexte: Contexte, connaissance: Connaissance) -> list[str]:
 
 def _autour(contexte: Contexte, connaissance: Connaissance, nom: str) -> Iterator[str]:
     mesure = connaissance.catalogue.mesures[nom]
-    axes = [choisir_axe(connaissance, axe) for axe in _axes_parlants(contexte, connaissance, mesure.table)]
+    axes = [
+        choisir_axe(connaissance, axe)
+        for axe in _axes_parlants(contexte, connaissance, mesure.table)
+    ]
     libelles = [axe.libelle.lower() for axe in axes[:1]]
     if date := connaissance.catalogue.axes.get(mesure.date):
         libelles.append(_("année") if date.type == "annee" else _("mois"))
     for libelle in libelles:
         yield _("{mesure} par {axe}").format(mesure=mesure.libelle, axe=libelle)
     for axe in axes[1:3]:
-        yield _("Top 5 des {choses} par {mesure}").format(choses=au_pluriel(axe), mesure=mesure.libelle)
+        yield _("Top 5 des {choses} par {mesure}").format(
+            choses=au_pluriel(axe), mesure=mesure.libelle
+        )
     yield str(mesure.libelle)
 
 
@@ -89,7 +101,9 @@ def _axes_parlants(contexte: Contexte, connaissance: Connaissance, table: str) -
     if not connaissance.catalogue.completer:
         return noms
     noms = sorted(noms, key=lambda nom: graphe.distance(table, axes[nom].table))[:_AXES_REGARDES]
-    tailles = {n: len(connaissance.valeurs(contexte, axes[n].table, axes[n].colonne) or ()) for n in noms}
+    tailles = {
+        n: len(connaissance.valeurs(contexte, axes[n].table, axes[n].colonne) or ()) for n in noms
+    }
     return sorted((nom for nom in noms if tailles[nom] > 1), key=lambda nom: tailles[nom] > 30)
 
 
@@ -99,7 +113,9 @@ def suggerer(contexte: Contexte, connaissance: Connaissance, demande: Demande | 
         return _generiques(contexte, connaissance)[:SUGGESTIONS]
     return connaissance.retenir(
         ("suites", langue_courante(), _forme(demande)),
-        lambda: comprises(contexte, connaissance, _suites(contexte, connaissance, demande), demande, SUGGESTIONS),
+        lambda: comprises(
+            contexte, connaissance, _suites(contexte, connaissance, demande), demande, SUGGESTIONS
+        ),
     )
 
 
@@ -107,17 +123,38 @@ def _forme(demande: Demande) -> str:
     """What follow-ups depend on: not the values, so that few forms are remembered."""
     grains = [calendrier.grain_de(periode) for periode in demande.periodes]
     filtres = [(filtre.axe, len(filtre.valeurs) > 1) for filtre in demande.filtres]
-    return repr((demande.mesures, demande.axes, demande.comparaison, demande.resume, demande.ordre, bool(demande.limite), bool(demande.seuils), filtres, grains))
+    return repr(
+        (
+            demande.mesures,
+            demande.axes,
+            demande.comparaison,
+            demande.resume,
+            demande.ordre,
+            bool(demande.limite),
+            bool(demande.seuils),
+            filtres,
+            grains,
+        )
+    )
 
 
 def _suites(contexte: Contexte, connaissance: Connaissance, demande: Demande) -> Iterator[str]:
     mesure = choisir_mesure(connaissance, demande.mesures[0])
     pris = {*demande.axes, *(filtre.axe for filtre in (*demande.filtres, *demande.cibles))}
     temporelle = any(choisir_axe(connaissance, axe).temporel for axe in demande.axes)
-    axes = [axe for axe in _axes_parlants(contexte, connaissance, mesure.definition.table) if axe not in pris]
+    axes = [
+        axe
+        for axe in _axes_parlants(contexte, connaissance, mesure.definition.table)
+        if axe not in pris
+    ]
     for axe in axes[:1]:
         yield _("Et par {axe} ?").format(axe=choisir_axe(connaissance, axe).libelle.lower())
-    if len(demande.periodes) == 1 and not demande.comparaison and not demande.limite and not temporelle:
+    if (
+        len(demande.periodes) == 1
+        and not demande.comparaison
+        and not demande.limite
+        and not temporelle
+    ):
         yield _("Et la variation sur un an ?")
     elif len(demande.periodes) == 1:
         yield _("Et l'année précédente ?")
@@ -149,7 +186,11 @@ def questions_voisines(contexte: Contexte, connaissance: Connaissance, question:
     if valeurs or periodes or noms:
         mesures += filter(None, [catalogue.mesure_par_defaut])
     groupes = [str(axe.libelle) for axe in noms if not axe.entite]
-    groupes += [_(calendrier.LIBELLES[s.valeur]) for s in phrase.tous("grain", "frequence") if s.precedent.est("par", "chaque") or s.est("frequence")]
+    groupes += [
+        _(calendrier.LIBELLES[s.valeur])
+        for s in phrase.tous("grain", "frequence")
+        if s.precedent.est("par", "chaque") or s.est("frequence")
+    ]
 
     def proposer() -> Iterator[str]:
         for nom in list(dict.fromkeys(mesures))[:2]:
@@ -158,7 +199,9 @@ def questions_voisines(contexte: Contexte, connaissance: Connaissance, question:
                 libelle = _("{mesure} par {axe}").format(mesure=libelle, axe=groupe)
             yield " ".join([libelle, *valeurs, *periodes])
         for nom in mesures[:1]:
-            yield from (" ".join([q, *periodes]) for q in islice(_autour(contexte, connaissance, nom), 2))
+            yield from (
+                " ".join([q, *periodes]) for q in islice(_autour(contexte, connaissance, nom), 2)
+            )
         yield from _generiques(contexte, connaissance)
 
     return comprises(contexte, connaissance, proposer(), nombre=SUGGESTIONS)

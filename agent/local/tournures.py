@@ -13,7 +13,7 @@ from agent.indicateurs.termes import (
     libelle_du_compte,
 )
 from data.formats import formater_liste, formater_nombre, locale_courante
-from data.langue import N_, _
+from data.langue import N_, _, langue_courante
 from data.texte import plier
 
 _FONCTIONS = {
@@ -41,6 +41,12 @@ def defini(libelle: str, feminin: bool = False) -> str:
 def sujet(mesure: MesureChoisie) -> str:
     if mesure.fonction:
         return _(_FONCTIONS[mesure.fonction]).format(mesure=mesure.definition.libelle)
+    # A column's name has no known gender, hence no article.
+    if mesure.argument and not mesure.libelle[:1].islower():
+        return _("« {mot} »").format(mot=mesure.libelle)
+    # English says `revenue is`, and `the number of orders is`.
+    if langue_courante() == "en" and mesure.additive and mesure.definition.unite:
+        return mesure.libelle
     return defini(mesure.libelle, mesure.definition.feminin)
 
 
@@ -49,9 +55,17 @@ def sujet_du_resume(plan: Plan) -> str:
     if groupe and resume == "compte":
         return f"{defini(libelle_du_compte(groupe))} {conditions(plan)}".strip()
     if groupe and resume == "pourcentage":
-        return _("la part des {choses} {conditions}").format(choses=au_pluriel(groupe), conditions=conditions(plan))
+        return _("la part des {choses} {conditions}").format(
+            choses=au_pluriel(groupe), conditions=conditions(plan)
+        )
     if groupe and resume == "somme":
-        return _("{sujet} des {choses} {conditions}").format(sujet=sujet(plan.mesures[0]), choses=au_pluriel(groupe), conditions=conditions(plan)).strip()
+        return (
+            _("{sujet} des {choses} {conditions}")
+            .format(
+                sujet=sujet(plan.mesures[0]), choses=au_pluriel(groupe), conditions=conditions(plan)
+            )
+            .strip()
+        )
     libelle = str(plan.mesures[0].definition.libelle)
     if groupe:
         libelle = _("{mesure} par {axe}").format(mesure=libelle, axe=groupe.libelle)
@@ -72,13 +86,19 @@ def dire_seuil(plan: Plan, seuil: Seuil) -> str:
         mesure = choisir_mesure(plan.connaissance, seuil.mesure)
         colonne = _("« {mot} »").format(mot=mesure.definition.libelle)
         nom, unite = colonne if seuil.par_ligne else sujet(mesure), mesure.definition.unite
-    return _(_OPERATEURS[seuil.operateur]).format(sujet=nom, valeur=formater_nombre(seuil.valeur, unite))
+    return _(_OPERATEURS[seuil.operateur]).format(
+        sujet=nom, valeur=formater_nombre(seuil.valeur, unite)
+    )
 
 
 def situer_filtre(plan: Plan, filtre: Filtre) -> str:
     """`à Lyon`, `hors Vélos`, `pour Fournisseur « Dupont »`."""
     axe = choisir_axe(plan.connaissance, filtre.axe)
     noms = [axe.nommer(valeur) for valeur in filtre.valeurs]
+    if axe.definition and axe.definition.type == "booleen" and len(noms) == 1:
+        vrai = (filtre.valeurs[0].lower() == "true") != filtre.exclure
+        modele = _("quand « {axe} » est vrai") if vrai else _("quand « {axe} » n'est pas vrai")
+        return modele.format(axe=axe.libelle)
     if filtre.exclure:
         return _("hors {valeurs}").format(valeurs=formater_liste(noms))
     valeurs = format_list(noms, "or", locale_courante())
@@ -93,13 +113,17 @@ def situer_periode(plan: Plan, periode: Periode) -> str:
     texte = calendrier.situer_periode(periode)
     if not periode.axe:
         return texte
-    return _("avec {date} {periode}").format(date=plan.connaissance.catalogue.axes[periode.axe].libelle, periode=texte)
+    return _("avec {date} {periode}").format(
+        date=plan.connaissance.catalogue.axes[periode.axe].libelle, periode=texte
+    )
 
 
 def cadre(plan: Plan, *, filtres: bool = True, complet: bool = False) -> str:
     """The period and filters that open a sentence, less what its figures already name."""
     demande = plan.demande
-    nommees = (demande.comparaison == ECART and not demande.cibles) or (plan.temps and len(demande.periodes) > 1)
+    nommees = (demande.comparaison == ECART and not demande.cibles) or (
+        plan.temps and len(demande.periodes) > 1
+    )
     textes = []
     if demande.periodes and (complet or not nommees):
         textes.append(formater_liste([situer_periode(plan, p) for p in demande.periodes]))
@@ -109,5 +133,9 @@ def cadre(plan: Plan, *, filtres: bool = True, complet: bool = False) -> str:
         for filtre in demande.filtres
         if filtres and (complet or filtre.exclure or filtre.axe not in compares)
     ]
-    textes += [_("quand {condition}").format(condition=dire_seuil(plan, s)) for s in demande.seuils if s.par_ligne]
+    textes += [
+        _("quand {condition}").format(condition=dire_seuil(plan, s))
+        for s in demande.seuils
+        if s.par_ligne
+    ]
     return ", ".join(textes)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container
+from itertools import product
 
 from data.catalogue import glossaire
 from data.catalogue.expressions import colonne_sql
@@ -23,13 +24,15 @@ def deriver(structure: Structure) -> Catalogue:
     for table in structure.tables:
         prefixe = identifiant(aerer(table.nom)) or "table"
         entite = _entite(table)
-        axes[_libre(prefixe, axes)] = entite
+        axes[nom_d_entite := _libre(prefixe, axes)] = entite
         mesures[_libre(f"nombre_{prefixe}", mesures)] = _decompte(table)
         for colonne in _colonnes_utiles(table, entite):
             nom = identifiant(aerer(colonne.nom)) or "colonne"
             nom = f"{prefixe}_{nom}" if homonymes[nom] > 1 else nom
             if _est_mesure(table, colonne):
-                mesures[_libre(nom, mesures)] = _mesure(table, colonne)
+                mesures[nom := _libre(nom, mesures)] = _mesure(table, colonne)
+                if mesures[nom].verbes.tous():
+                    axes[nom_d_entite] = entite.model_copy(update={"quantite": nom})
             else:
                 axes[_libre(nom, axes)] = _axe(table, colonne, structure.dialecte)
     dates = _dates_principales(structure, axes)
@@ -103,10 +106,13 @@ def _nom_court(table: Table) -> str:
 
 
 def _noms(table: Table, colonne: Colonne) -> Mots:
-    """`ville`, and `ville du client` or `customer city` where several tables have one."""
-    noms, tables = equivalents(colonne.nom), equivalents(_nom_court(table))
-    situes = [f"{a} {b}" for nom in noms for t in tables for a, b in ((nom, t), (t, nom))]
-    return Mots(communs=[*noms, *situes])
+    return Mots(communs=[*equivalents(colonne.nom), *_situes(table, colonne)])
+
+
+def _situes(table: Table, colonne: Colonne) -> list[str]:
+    """`ville du client` and `customer city`, for when several tables have one."""
+    paires = product(equivalents(colonne.nom), equivalents(_nom_court(table)))
+    return [f"{a} {b}" for paire in paires for a, b in (paire, paire[::-1])]
 
 
 def _entite(table: Table) -> Axe:
@@ -131,11 +137,7 @@ def _entite(table: Table) -> Axe:
         synonymes=Mots(
             communs=[
                 *equivalents(nom),
-                *(
-                    _noms(table, affichee).communs[len(equivalents(affichee.nom)) :]
-                    if affichee
-                    else ()
-                ),
+                *(_situes(table, affichee) if affichee else ()),
             ]
         ),
         indices=Mots(communs=[*glossaire.liste("lignes"), *fragments(nom)]),
@@ -144,7 +146,8 @@ def _entite(table: Table) -> Axe:
 
 def _decompte(table: Table) -> Mesure:
     nom = _nom_court(table).lower()
-    pluriel = nom if nom.endswith(("s", "x")) or not nom[-1:].isalpha() else f"{nom}s"
+    accorde = not nom[-1:].isalpha() or any(mot.endswith(("s", "x")) for mot in nom.split())
+    pluriel = nom if accorde else f"{nom}s"
     de = "d'" if identifiant(nom)[:1] in tuple("aeiou") else "de "
     return Mesure(
         table=table.nom,
@@ -188,13 +191,26 @@ def _est_annee(colonne: Colonne) -> bool:
 def _mesure(table: Table, colonne: Colonne) -> Mesure:
     fonction = "AVG" if contient(colonne.nom, "moyennes") else "SUM"
     unite = re.search(r"[€$£%]", re.sub(r"(?i)\beur(os?)?\b", "€", aerer(colonne.nom)))
+    de_ventes = contient(_nom_court(table), "ventes")
+    vendue = de_ventes and est(colonne.nom, "quantites")
+    recette = (
+        de_ventes
+        and est(colonne.nom, "sommes")
+        and not any(
+            contient(autre.nom, "recettes")
+            and autre.type == "decimal"
+            and not contient(autre.nom, "moyennes")
+            for autre in table.colonnes
+        )
+    )
     return Mesure(
         table=table.nom,
         expression=f"{fonction}({colonne_sql(table.nom, colonne.nom)})",
         libelle=Texte(fr=libelle(colonne.nom)),
         description=Texte(fr=colonne.description),
         synonymes=_noms(table, colonne),
-        indices=Mots(communs=fragments(colonne.nom)),
+        indices=Mots(communs=[*fragments(colonne.nom), *glossaire.liste("recettes") * recette]),
+        verbes=Mots(communs=glossaire.liste("verbes_de_vente") * vendue),
         unite=unite[0] if unite else "",
         variantes=True,
     )

@@ -30,6 +30,7 @@ def _equivalents() -> dict[tuple[str, ...], list[str]]:
 
 def aerer(nom: str) -> str:
     """`CustomerID` and `customer_ID` both give `Customer ID`, up to case."""
+    nom = re.sub(r"\b(\w)\.(\w)\.", r"\1\2", nom)  # C.A.
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", nom).replace("_", " ").strip()
 
 
@@ -43,9 +44,8 @@ def contient(nom: str, famille: str) -> bool:
 
 def equivalents(nom: str) -> list[str]:
     """The name, the name without its unit, and their known translations."""
-    nom = aerer(nom)
-    mots = mots_de(re.sub(r"\(.*?\)|[€$£%]", " ", nom))
-    formes = [nom, " ".join(mots)]
+    mots = mots_de(re.sub(r"\(.*?\)|[€$£%]", " ", aerer(nom)))
+    formes = [nom, aerer(nom), " ".join(mots)]
     while len(mots) > 1 and est(mots[-1], "unites"):
         *mots, unite = mots
         formes.append(" ".join(mots))
@@ -56,8 +56,8 @@ def equivalents(nom: str) -> list[str]:
 
 def fragments(nom: str) -> list[str]:
     """The single words by which a longer name may be called."""
-    mots = [m for m in mots_de(aerer(nom)) if m not in LIAISONS and len(m) > 1 and m.isalpha()]
-    if len(mots) < 2:
-        return []
-    mots = [mot for mot in mots if not est(mot, "unites")]
-    return [autre for mot in mots for autre in _equivalents().get((racine(mot),), [mot])]
+    mots = [mot for mot in mots_de(aerer(nom)) if mot not in LIAISONS]
+    pleins = [
+        m for m in mots if len(mots) > 1 and len(m) > 1 and m.isalpha() and not est(m, "unites")
+    ]
+    return [autre for mot in pleins for autre in _equivalents().get((racine(mot),), [mot])]

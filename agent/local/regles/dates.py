@@ -19,7 +19,18 @@ def lire_dates(brouillon: Brouillon) -> None:
             grain.valeur = f"{dates[0]}:{grain.valeur}"
             phrase.effacer(segment)
         elif segment.est("date") and segment.precedent.est("par", "chaque", "quel", "trier"):
-            segment.sens = "axe"
+            # `par année, selon la date d'embauche` names the date of the years.
+            if any(
+                s.est("grain") or (s.est("periode") and segment.precedent.lie("virgule"))
+                for s in segment.precedents()
+            ):
+                brouillon.date = (
+                    phrase.fondre(segment.precedent, segment, "date", segment.valeur)
+                    .prendre()
+                    .valeur
+                )
+            else:
+                segment.sens = "axe"
         elif segment.est("date"):
             if not _dater_la_suite(segment):
                 brouillon.date = segment.valeur
@@ -37,7 +48,9 @@ def _grain_voisin(segment: Segment) -> Segment | None:
 def _dater_la_suite(date: Segment) -> bool:
     trouvee = False
     for segment in date.suivants():
-        if segment.est("periode") and (not trouvee or segment.lie("et", "ou") or segment.precedent.est("contre")):
+        if segment.est("periode") and (
+            not trouvee or segment.lie("et", "ou") or segment.precedent.est("contre")
+        ):
             periodes = (segment.valeur.periode, *segment.valeur.bornes)
             periode, *bornes = (p.model_copy(update={"axe": date.valeur}) for p in periodes)
             segment.valeur = replace(segment.valeur, periode=periode, bornes=tuple(bornes))

@@ -1,10 +1,26 @@
 """Chooses among the things that one phrase may name, by the tables that the question is about."""
 
 from agent.local.brouillon import Brouillon
-from agent.local.phrase import Candidat, Doute, Segment
-from data.langue import _
+from agent.local.phrase import Candidat, Segment, equivoque
 
-_MOTS_DE_CALCUL = ("total", "nombre", "part", "pourcent", "ecart", "variation", "evolution", "tendance", "cumul", "fonction", "repartition", "top", "monnaie", "futur", "identifiant")
+_MOTS_DE_CALCUL = (
+    "total",
+    "nombre",
+    "part",
+    "taux",
+    "pourcent",
+    "ecart",
+    "variation",
+    "evolution",
+    "tendance",
+    "cumul",
+    "fonction",
+    "repartition",
+    "top",
+    "monnaie",
+    "futur",
+    "identifiant",
+)
 
 
 def lever_homonymies(brouillon: Brouillon) -> None:
@@ -16,13 +32,16 @@ def lever_homonymies(brouillon: Brouillon) -> None:
         rivaux = _rivaux(brouillon, segment)
         if len(rivaux) < 2:
             continue
-        surs = [s for s in nommes if s is not segment and (s.role == "choisi" or len(_rivaux(brouillon, s)) < 2)]
+        surs = [
+            s
+            for s in nommes
+            if s is not segment and (s.role == "choisi" or len(_rivaux(brouillon, s)) < 2)
+        ]
         notes = {c: _note(brouillon, segment, c, surs) for c in rivaux}
         meilleurs = [c for c in rivaux if notes[c] == min(notes.values())]
         if len(meilleurs) > 1:
-            raise Doute(
-                _("« {texte} » peut désigner plusieurs choses.").format(texte=segment.texte),
-                [phrase.remplacee(segment, _preciser(brouillon, segment, c)) for c in meilleurs[:6]],
+            raise equivoque(
+                phrase, segment, [_preciser(brouillon, segment, c) for c in meilleurs[:6]]
             )
         segment.candidats = meilleurs
         segment.choisir(meilleurs[0])
@@ -33,18 +52,22 @@ def lever_homonymies(brouillon: Brouillon) -> None:
 
 def _rendre_aux_colonnes(brouillon: Brouillon) -> None:
     """A column may be called `Total`, `Mois` or `Évolution`."""
-    phrase, catalogue = brouillon.phrase, brouillon.connaissance.catalogue
+    phrase, catalogue = brouillon.phrase, brouillon.catalogue
     for segment in reversed(phrase.segments):
         candidat = next((c for c in segment.candidats if not c.vague), None)
         if candidat is None or candidat.sens == segment.sens:
             continue
         if segment.est("grain") and candidat.sens == "axe":
-            datee = any(a.type in ("date", "horodatage") and a.table == candidat.table for a in catalogue.axes.values())
+            datee = any(
+                a.type in ("date", "horodatage") and a.table == candidat.table
+                for a in catalogue.axes.values()
+            )
             if not datee:
                 segment.choisir(candidat)
         elif segment.est(*_MOTS_DE_CALCUL) and candidat.sens == "mesure":
             mesures = [s for s in phrase.tous("mesure", "nombre", "combien") if s is not segment]
-            if not mesures or segment.precedent.est("par", "fonction", "superlatif") and not segment.suivant.est("mesure", "nombre"):
+            annonce = segment.precedent.est("par", "fonction", "superlatif")
+            if not mesures or (annonce and not segment.suivant.est("mesure", "nombre")):
                 segment.choisir(candidat)
 
 
@@ -53,14 +76,29 @@ def _rivaux(brouillon: Brouillon, segment: Segment) -> list[Candidat]:
     # The order of a written catalogue settles its vague words.
     if premier.vague and premier.sens == "mesure" and not brouillon.mesure(premier.nom).argument:
         return [premier]
-    return [c for c in segment.candidats if c.vague == premier.vague and c.sens in ("mesure", "axe", "date", "valeur")]
+    return [
+        c
+        for c in segment.candidats
+        if c.vague == premier.vague and c.sens in ("mesure", "axe", "date", "valeur")
+    ]
 
 
-def _note(brouillon: Brouillon, segment: Segment, candidat: Candidat, surs: list[Segment]) -> tuple[int, ...]:
+def _note(
+    brouillon: Brouillon, segment: Segment, candidat: Candidat, surs: list[Segment]
+) -> tuple[int, ...]:
     """Lower is better."""
-    distance, catalogue = brouillon.connaissance.graphe.distance, brouillon.connaissance.catalogue
+    distance, catalogue = brouillon.connaissance.graphe.distance, brouillon.catalogue
     voisins = (segment.precedent, segment.suivant)
-    annonce = candidat.sens == "valeur" and any(candidat.nom in v.noms("axe") for v in voisins)
+    accoles = [
+        v
+        for v, liens in zip(voisins, (segment.liens, segment.suivant.liens), strict=True)
+        if not liens
+    ]
+    annonce = candidat.sens == "valeur" and any(candidat.nom in v.noms("axe") for v in accoles)
+    # In `how many albums does X have`, X is no album.
+    comptee = any(
+        candidat.nom in s.noms("axe") and s.precedent.est("nombre", "combien") for s in surs
+    )
     en_liste = candidat.sens == "valeur" and any(candidat.nom in v.noms("valeur") for v in voisins)
     sujets = [s.choisi.table for s in surs if s.est("mesure")]
     sujets = sujets or [s.choisi.table for s in surs if brouillon.est_entite(s)][:1]
@@ -75,14 +113,18 @@ def _note(brouillon: Brouillon, segment: Segment, candidat: Candidat, surs: list
     # A table and its own column may share a name: one counts rows, and groups by the column.
     inapte = bool(axe and axe.entite) == bool(groupe and not (axe and axe.entite and axe.colonne))
     deja = candidat.nom in (*brouillon.base.axes, *(f.axe for f in brouillon.base.filtres))
-    return (not annonce, not en_liste, not deja, candidat.sens == "valeur", inapte, ecart)
+    return (not annonce, comptee, not en_liste, not deja, candidat.sens == "valeur", inapte, ecart)
 
 
 def _preciser(brouillon: Brouillon, segment: Segment, candidat: Candidat) -> str:
-    catalogue = brouillon.connaissance.catalogue
+    catalogue = brouillon.catalogue
     terme = (catalogue.mesures if candidat.sens == "mesure" else catalogue.axes)[candidat.nom]
     libelle, entite = str(terme.libelle), catalogue.entite(candidat.table)
-    homonymes = [t for t in (*catalogue.mesures.values(), *catalogue.axes.values()) if str(t.libelle) == libelle]
+    homonymes = [
+        t
+        for t in (*catalogue.mesures.values(), *catalogue.axes.values())
+        if str(t.libelle) == libelle
+    ]
     if len(homonymes) > 1 and entite:
         libelle = f"{catalogue.axes[entite].libelle} {libelle.lower()}"
     return f"{libelle} {segment.texte}" if candidat.sens == "valeur" else libelle

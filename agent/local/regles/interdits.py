@@ -3,6 +3,7 @@
 from agent.indicateurs.termes import donnee_masquee
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import COORDINATIONS, Incompris, Segment
+from data.catalogue import glossaire
 from data.erreurs import Refus
 from data.langue import _
 
@@ -14,7 +15,13 @@ def refuser_ecritures(brouillon: Brouillon) -> None:
         en_tete = not verbe.precedent.sens or verbe.lie(*COORDINATIONS, "neutre")
         lignes = any(brouillon.est_entite(s) or s.est("inconnu", "masque") for s in suivants[:3])
         if verbe.est("ecrire"):
-            ecrit = en_tete and not (brouillon.suite and suivants[:1] and suivants[0].est("grain", "filtre"))
+            # `change la période` and `mets les régions par ordre croissant` reword a result.
+            ecrit = (
+                not brouillon.suite
+                or lignes
+                or any(s.est("valeur", "monnaie", "pourcent") for s in suivants)
+            )
+            verbe.sens = "plutot"
         elif verbe.est("aussi"):
             ajout = verbe.texte.lower().startswith(("ajout", "rajout", "add"))
             ecrit = ajout and not verbe.precedent.sens and lignes and verbe.suivant.lie("un")
@@ -41,26 +48,29 @@ def refuser_masques(brouillon: Brouillon) -> None:
         # `les 5 meilleurs produits, avec leur nom` asks for a name that is not masked.
         homonyme = any(
             axe.colonne == vise.nom and axe.table in entites
-            for axe in brouillon.connaissance.catalogue.axes.values()
+            for axe in brouillon.catalogue.axes.values()
         )
-        personne = any(s.est("axe") and brouillon.est_entite(s) and s.choisi.table == vise.table and s.lie("de") for s in [segment.suivant])
-        if not homonyme or personne or (vise.table in entites and _nommee(brouillon, vise.table)):
+        if not homonyme or _nommee(brouillon, vise.table):
             raise donnee_masquee(vise.table, vise.nom)
         phrase.effacer(segment)
 
 
 def _nommee(brouillon: Brouillon, table: str) -> bool:
-    return any(brouillon.est_entite(s) and s.choisi.table == table for s in brouillon.phrase.tous("axe"))
+    return any(
+        brouillon.est_entite(s) and s.choisi.table == table for s in brouillon.phrase.tous("axe")
+    )
 
 
 def ecarter_l_inconnu(brouillon: Brouillon) -> None:
-    phrase, catalogue = brouillon.phrase, brouillon.connaissance.catalogue
+    phrase, catalogue = brouillon.phrase, brouillon.catalogue
     for segment in phrase.tous("absent"):
         sujet = catalogue.absents[segment.valeur].libelle or segment.valeur
         message = _("Ces données ne contiennent rien sur {sujet}.").format(sujet=sujet)
         raise Incompris(segment, message=message, code="donnee_absente")
     for segment in phrase.tous("futur", "pourquoi"):
-        message = _("Vigie calcule ce qui est enregistré : ni prévision, ni explication, ni conseil.")
+        message = _(
+            "Vigie calcule ce qui est enregistré : ni prévision, ni explication, ni conseil."
+        )
         raise Incompris(segment, message=message, code="hors_donnees")
     if inconnus := phrase.tous("inconnu"):
         _signaler_valeur(brouillon, inconnus)
@@ -71,10 +81,32 @@ def _signaler_valeur(brouillon: Brouillon, inconnus: list[Segment]) -> None:
     """A capitalised word where a value would stand is a value that the data does not hold."""
     premier, dernier = inconnus[0], inconnus[-1]
     avant = premier.precedent
-    situe = premier.lie("a", "en", "de") or (avant.est("axe") and premier.accole)
-    if not (situe and avant.sens and all(s.texte[0].isupper() for s in inconnus)):
+    situe = premier.lie("a", "en", "de") or (avant.est("axe", "par") and premier.accole)
+    if not (
+        situe
+        and avant.sens
+        and all(s.texte[0].isupper() and not s.texte.isupper() for s in inconnus)
+    ):
         return
+    _refuser_personne(brouillon, inconnus)
     if len(inconnus) == 1 + sum(s.debut <= dernier.debut for s in premier.suivants()):
         texte = brouillon.phrase.texte[premier.debut : dernier.fin]
         message = _("Je ne trouve pas « {valeur} » parmi les valeurs que vous pouvez consulter.")
         raise Incompris(*inconnus, message=message.format(valeur=texte), code="valeur_inconnue")
+
+
+def _refuser_personne(brouillon: Brouillon, inconnus: list[Segment]) -> None:
+    """`le CA de Jean Dupont` would filter on a name, which may be masked."""
+    avant = inconnus[0].precedent
+    for masque in brouillon.catalogue.masques:
+        if not any(
+            glossaire.est(masque.colonne, famille) for famille in ("libelles", "patronymes")
+        ):
+            continue
+        annonce = (
+            brouillon.est_entite(avant)
+            and avant.choisi.table == masque.table
+            and inconnus[0].accole
+        )
+        if annonce or (len(inconnus) > 1 and not inconnus[0].lie("a") and not inconnus[1].liens):
+            raise donnee_masquee(masque.table, masque.colonne)

@@ -14,7 +14,22 @@ from data.formats import formater_date
 from data.langue import _
 
 # After these, `mois` or `année` is something to group or rank by, not part of a date.
-INTRODUCTEURS = ("par", "chaque", "quel", "top", "superlatif", "nombre", "combien", "tous", "liste", "trier", "retirer", "supprimer", "sans", "au_lieu")
+INTRODUCTEURS = (
+    "par",
+    "chaque",
+    "quel",
+    "top",
+    "superlatif",
+    "nombre",
+    "combien",
+    "tous",
+    "liste",
+    "trier",
+    "retirer",
+    "supprimer",
+    "sans",
+    "au_lieu",
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +79,12 @@ def relatif(grain: str, decalage: int) -> Moment:
 def lire_moment(phrase: Phrase, segment: Segment) -> Lu:
     """The moment that starts at `segment`, and its last span."""
     lecteurs: tuple[Callable[[Phrase, Segment], Lu], ...] = (
-        _ecrit, _jour_ou_mois, _duree, _numerote, _proche, _annee
+        _ecrit,
+        _jour_ou_mois,
+        _duree,
+        _numerote,
+        _proche,
+        _annee,
     )
     return next((lu for lecteur in lecteurs if (lu := lecteur(phrase, segment))), None)
 
@@ -94,7 +114,9 @@ def _ecrit(phrase: Phrase, segment: Segment) -> Lu:
     return Moment("jour" if jour else "mois", mois, jour, annee or None), segment
 
 
-def _ordre_anglais(phrase: Phrase, segment: Segment, paire: tuple[int, int], annee: int) -> tuple[int, int]:
+def _ordre_anglais(
+    phrase: Phrase, segment: Segment, paire: tuple[int, int], annee: int
+) -> tuple[int, int]:
     """03/04 is in April in London and in March in New York, unless another date tells."""
     paires = re.findall(r"(?<![\d/-])(\d\d?)[-/.](\d\d?)(?!\d)", phrase.texte)
     if any(int(second) > 12 for _premier, second in paires):
@@ -124,19 +146,24 @@ def _jour_ou_mois(phrase: Phrase, segment: Segment) -> Lu:
 def _annee_courte(moment: Moment, segment: Segment) -> Lu:
     """`T1 26`, `nov 25`."""
     suivant = segment.suivant
-    if suivant.est("entier") and suivant.accole and -10 <= 2000 + suivant.valeur - aujourdhui().year <= 1:
+    if (
+        suivant.est("entier")
+        and suivant.accole
+        and -10 <= 2000 + suivant.valeur - aujourdhui().year <= 1
+    ):
         return replace(moment, annee=2000 + suivant.valeur), suivant
     return moment, segment
 
 
 def _duree(phrase: Phrase, segment: Segment) -> Lu:
     """A number of units: the last ones, the first ones of a year, or that long ago."""
-    mots, qualites = [], ("dernier", "glissant", "complet", "passe", "precedent")
+    mots: list[Segment] = []
+    qualites = ("dernier", "glissant", "complet", "passe", "precedent")
     for courant in (segment, *segment.suivants()):
         premier = courant.est("ordinal") and courant.valeur == 1
         if not (premier or courant.est("entier", "grain", "il_y_a", *qualites)):
             break
-        if mots and not courant.accole or any(courant.sens == mot.sens for mot in mots):
+        if (mots and not courant.accole) or any(courant.sens == mot.sens for mot in mots):
             break
         if courant.est("entier") and (not 0 < courant.valeur < 1000 or any(map(_grain, mots))):
             break
@@ -154,7 +181,9 @@ def _duree(phrase: Phrase, segment: Segment) -> Lu:
     if "ordinal" in sens:
         return (Moment(grain, etendue=nombre), dernier) if grain in MOIS_PAR_GRAIN else None
     depuis = segment.precedent.est("borne") and segment.precedent.valeur == "depuis"
-    if not (depuis or sens.keys() & {*qualites} or (segment.lie("en") and not segment.lie("article"))):
+    if not (
+        depuis or sens.keys() & {*qualites} or (segment.lie("en") and not segment.lie("article"))
+    ):
         return None
     if grain in MOIS_PAR_GRAIN and dernier.suivant.lie("de") and _annee(phrase, dernier.suivant):
         return Moment(grain, 12 // MOIS_PAR_GRAIN[grain] - nombre + 1, etendue=nombre), dernier
@@ -166,13 +195,17 @@ def _dernieres_unites(phrase: Phrase, grain: str, nombre: int, sens: set[str]) -
     jour = aujourdhui()
     if sens & {"complet", "precedent", "passe"}:
         suivant = calendrier.bornes(jour, grain)[0]
-        return Periode(debut=calendrier.decaler(suivant, grain, -nombre), fin=suivant - UN_JOUR, relative=True)
+        return Periode(
+            debut=calendrier.decaler(suivant, grain, -nombre), fin=suivant - UN_JOUR, relative=True
+        )
     debut = calendrier.decaler(jour, grain, -nombre) + UN_JOUR
     decoupe = any(
         s.valeur == grain and (s.est("frequence") or s.precedent.est("par", "chaque"))
         for s in phrase.tous("grain", "frequence")
     )
-    if decoupe or (grain in ("annee", "trimestre", "semestre") and nombre > 1 and "glissant" not in sens):
+    if decoupe or (
+        grain in ("annee", "trimestre", "semestre") and nombre > 1 and "glissant" not in sens
+    ):
         debut = calendrier.bornes(calendrier.decaler(jour, grain, 1 - nombre), grain)[0]
     return Periode(debut=debut, fin=jour, relative=True)
 
@@ -184,7 +217,8 @@ def _numerote(phrase: Phrase, segment: Segment) -> Lu:
     if _grain(suivant) and suivant.accole and suivant.valeur in MOIS_PAR_GRAIN:
         grain, apres = suivant.valeur, suivant.suivant
         de_l_annee = not apres.lie(*COORDINATIONS) and (
-            _annee(phrase, apres) or (apres.lie("de") and apres.est("ce", "dernier", "moment", "grain"))
+            _annee(phrase, apres)
+            or (apres.lie("de") and apres.est("ce", "dernier", "moment", "grain"))
         )
         if segment.est("ordinal") and grain != "annee" and (grain != "mois" or de_l_annee):
             return Moment(grain, segment.valeur), suivant
@@ -193,7 +227,12 @@ def _numerote(phrase: Phrase, segment: Segment) -> Lu:
     # `1er et 2e trimestre`
     if segment.est("ordinal") and suivant.est("ordinal") and (lu := _numerote(phrase, suivant)):
         return Moment(lu[0].grain, segment.valeur), segment
-    if _grain(segment) and suivant.est("entier") and suivant.accole and not segment.precedent.est(*INTRODUCTEURS):
+    if (
+        _grain(segment)
+        and suivant.est("entier")
+        and suivant.accole
+        and not segment.precedent.est(*INTRODUCTEURS)
+    ):
         if segment.valeur == "annee" and "soude" in suivant.liens and suivant.valeur < 100:
             return Moment("annee", annee=2000 + suivant.valeur), suivant
         if segment.valeur not in ("jour", "annee") and 0 < suivant.valeur <= 53:
@@ -223,7 +262,9 @@ def _proche(phrase: Phrase, segment: Segment) -> Lu:
     fin = suivant.suivant if suivant.suivant.est("courant", "complet", "passe") else suivant
     if qualite.est("precedent"):
         return Moment(grain.valeur, recul=grain.valeur), fin
-    pluriel = grain.texte.lower().endswith("s") and (grain.valeur != "mois" or qualite.texte.endswith("s"))
+    pluriel = grain.texte.lower().endswith("s") and (
+        grain.valeur != "mois" or qualite.texte.endswith("s")
+    )
     decalage = {"ce": 0, "courant": 0, "dernier": -1, "passe": -1}.get(qualite.sens)
     return None if decalage is None or pluriel else (relatif(grain.valeur, decalage), fin)
 

@@ -18,7 +18,7 @@ def assembler_nombres(phrase: Phrase) -> None:
 
 def lire_cles(brouillon: Brouillon) -> None:
     """A number just after a numeric axis is one of its values; so is the name of a yes/no axis."""
-    phrase, axes = brouillon.phrase, brouillon.connaissance.catalogue.axes
+    phrase, axes = brouillon.phrase, brouillon.catalogue.axes
     for nom in phrase.libres("axe"):
         axe = axes[nom.valeur]
         groupe = nom.precedent.est("par", "chaque", "quel") and not nom.lie("article")
@@ -32,7 +32,9 @@ def lire_cles(brouillon: Brouillon) -> None:
             continue
         if nom.precedent.est("top") or (nom.pluriel and not en_liste):
             continue
-        nombre = _devenir_valeur(phrase.fondre(nom, nombre, "", nombre.valeur), nom, str(nombre.valeur))
+        nombre = _devenir_valeur(
+            phrase.fondre(nom, nombre, "", nombre.valeur), nom, str(nombre.valeur)
+        )
         while nombre.suivant.libre("entier") and nombre.suivant.lie("et", "ou", "virgule"):
             nombre = _devenir_valeur(nombre.suivant, nom, str(nombre.suivant.valeur))
 

@@ -1,13 +1,13 @@
 """Joins moments into periods: ranges, open ends, missing years, `la même période l'an dernier`."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from itertools import pairwise
 
 from agent.indicateurs import calendrier
 from agent.indicateurs.calendrier import UN_JOUR
 from agent.indicateurs.demande import GRAINS, Periode
-from agent.local.regles.moments import INTRODUCTEURS, Moment, est_un_jour, lire_moment, relatif
 from agent.local.phrase import COORDINATIONS, Incompris, Phrase, Segment
+from agent.local.regles.moments import INTRODUCTEURS, Moment, est_un_jour, lire_moment, relatif
 from data.environnement import aujourdhui
 from data.langue import _
 
@@ -45,14 +45,27 @@ class _Etendue:
 
 def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
     """Leaves one `periode` span for each. `anterieures` are those of the question followed up."""
+    for mot in phrase.tous("la_periode"):
+        if mot.suivant.sens and not mot.suivant.est("filtre"):  # `sur la période de mars à juin`
+            mot.liens = ()
+            phrase.effacer(mot)
     _lire_moments(phrase)
     _lire_etendues(phrase)
     _preter_les_annees(phrase)
     segments = phrase.tous("etendue")
     repere = anterieures[-1] if anterieures else None
     meme = bool(_meme_periode(phrase))
-    for segment in sorted(segments, key=lambda s: (bool(s.valeur.debut.recul), s.valeur.annee_seule and (meme or _relative(s)))):
+    for segment in sorted(
+        segments,
+        key=lambda s: (bool(s.valeur.debut.recul), s.valeur.annee_seule and (meme or _relative(s))),
+    ):
         etendue = segment.valeur
+        if segment.liens[-1:] == ("saison",):
+            raise Incompris(message=_("Donnez les dates de cette saison."))
+        if segment.precedent.texte == "/" and not segment.precedent.precedent.est(
+            "etendue", "periode"
+        ):
+            phrase.effacer(segment.precedent)
         try:
             segment.valeur = _resoudre(etendue, repere, meme or _compare_a_un_an(segment, segments))
             periode = segment.valeur.periode
@@ -72,53 +85,60 @@ def _relative(segment: Segment) -> bool:
 
 def _lire_moments(phrase: Phrase) -> None:
     for segment in list(phrase.segments):
+        avant = segment.precedent
         if segment.pris:
             continue
-        avant = segment.precedent
         if lu := lire_moment(phrase, segment):
-            moment, dernier = lu
-            segment = phrase.fondre(_debut_du_moment(segment, moment), dernier, "moment_lu", moment)
-            # `mars dernier`, `last March`
-            for voisin in (segment.precedent, segment.suivant):
-                if voisin.libre("dernier") and moment.sans_annee and not voisin.suivant.est("grain"):
-                    fini = (moment.en(aujourdhui().year).fin or date.max) < aujourdhui() if moment.grain == "mois" and moment.rang <= 12 else True
-                    segment.valeur = replace(moment, annee=aujourdhui().year - (not fini))
-                    phrase.effacer(voisin)
-                    break
-        elif est_un_jour(segment) and segment.lie("a", "tiret", "et") and avant.est("moment_lu"):
-            if avant.valeur.grain == "jour" and not avant.valeur.fixe:  # `December 1 to 10`
-                phrase.fondre(segment, segment, "moment_lu", replace(avant.valeur, jour=segment.valeur))
+            _lire_dernier(
+                phrase, phrase.fondre(_debut_du_moment(segment, lu[0]), lu[1], "moment_lu", lu[0])
+            )
+        elif (
+            est_un_jour(segment)
+            and segment.lie("a", "tiret", "et")
+            and avant.est("moment_lu")
+            and avant.valeur.jour
+        ):
+            # `December 1 to 10`
+            phrase.fondre(segment, segment, "moment_lu", replace(avant.valeur, jour=segment.valeur))
     for segment in phrase.tous("grain"):
         _lire_grain_seul(phrase, segment)
-    for segment in phrase.tous("moment_lu"):
+    separateurs = ("et", "ou", "a", *(["virgule"] if phrase.langue == "fr" else []))
+    for segment in phrase.libres("moment_lu"):
         suivant = segment.suivant
-        if segment.pris or not (segment.valeur.sans_annee and suivant.est("moment_lu")):
-            continue
-        virgule = ("virgule",) if phrase.langue == "fr" else ()
-        if _Etendue(suivant.valeur, suivant.valeur).annee_seule and not suivant.lie("et", "ou", "a", *virgule):
-            annee = suivant.valeur.annee or aujourdhui().year - 1
-            phrase.fondre(segment, suivant, "moment_lu", replace(segment.valeur, annee=annee))
+        annee = suivant.est("moment_lu") and _Etendue(suivant.valeur, suivant.valeur).annee_seule
+        if segment.valeur.sans_annee and annee and not suivant.lie(*separateurs):
+            datee = replace(segment.valeur, annee=suivant.valeur.annee or aujourdhui().year - 1)
+            phrase.fondre(segment, suivant, "moment_lu", datee)
+
+
+def _lire_dernier(phrase: Phrase, segment: Segment) -> None:
+    """`mars dernier` and `last March` are the latest March that is over."""
+    moment, jour = segment.valeur, aujourdhui()
+    voisin = segment.precedent if phrase.langue == "en" else segment.suivant
+    if voisin.libre("dernier") and moment.sans_annee and moment.grain in ("jour", "mois"):
+        fini = (moment.rang, moment.jour or 31) < (jour.month, jour.day)
+        segment.valeur = replace(moment, annee=jour.year - (not fini))
+        phrase.effacer(voisin)
 
 
 def _debut_du_moment(segment: Segment, moment: Moment) -> Segment:
-    """Takes in `le mois de`, `toute l'année`, `fin`: words that only announce the moment."""
+    """Takes in `le mois de`, `toute l'année`: words that only announce the moment."""
     avant = segment.precedent
-    if avant.libre("grain") and avant.valeur == moment.grain and not segment.lie(*COORDINATIONS):
-        if not avant.precedent.est(*set(INTRODUCTEURS) - {"tous"}) or avant.lie("en"):
-            segment, avant = avant, avant.precedent
+    groupe = avant.precedent.est(*set(INTRODUCTEURS) - {"tous"}) and not avant.lie("en")
+    annonce = avant.libre("grain") and avant.valeur == moment.grain and not groupe
+    if annonce and not segment.lie(*COORDINATIONS):
+        segment, avant = avant, avant.precedent
     if avant.libre("complet", "tous") and not segment.lie(*COORDINATIONS):
         segment, avant = avant, avant.precedent
-    if avant.libre("ce") and moment.sans_annee:
-        segment, avant = avant, avant.precedent
-    return segment
+    return avant if avant.libre("ce") and moment.sans_annee else segment
 
 
 def _lire_grain_seul(phrase: Phrase, segment: Segment) -> None:
     """`le CA du mois` is this month's; `dans l'année` may only echo a year already given."""
     avant, apres = segment.precedent, segment.suivant
-    introduit = avant.est(*INTRODUCTEURS, "entier", "filtre", "meme", "ordinal", "dernier") and not (
-        avant.est("tous") and not segment.pluriel
-    )
+    introduit = avant.est(
+        *INTRODUCTEURS, "entier", "filtre", "meme", "ordinal", "dernier"
+    ) and not (avant.est("tous") and not segment.pluriel)
     qualifie = apres.est("superlatif", "date", "fonction") or apres.lie("qui", "avec", "de")
     defini = segment.lie("article", "reprise") and (segment.lie("de", "en") or avant.est("tous"))
     if segment.valeur not in GRAINS or introduit or qualifie or segment.pluriel or not defini:
@@ -126,7 +146,10 @@ def _lire_grain_seul(phrase: Phrase, segment: Segment) -> None:
     autres = [s.valeur for s in phrase.tous("moment_lu")]
     if avant.est("tous"):
         phrase.effacer(avant)
-    if any(moment.grain == segment.valeur or (moment.annee and segment.valeur == "annee") for moment in autres):
+    if any(
+        moment.grain == segment.valeur or (moment.annee and segment.valeur == "annee")
+        for moment in autres
+    ):
         phrase.effacer(segment)
     else:
         phrase.fondre(segment, segment, "moment_lu", relatif(segment.valeur, 0))
@@ -136,11 +159,23 @@ def _lire_etendues(phrase: Phrase) -> None:
     for segment in phrase.libres("extremite"):
         avant, apres = segment.precedent, segment.suivant
         debut = segment.texte.lower() not in ("fin", "end")
-        ouvre = avant.est("entre") or avant.valeur == "depuis" or (segment.lie("de") and apres.suivant.est("extremite"))
+        ouvre = (
+            avant.est("entre")
+            or avant.valeur == "depuis"
+            or (segment.lie("de") and apres.suivant.est("extremite"))
+        )
         ferme = avant.valeur == "jusqua" or (avant.est("moment_lu") and segment.lie("a", "et"))
         if apres.est("moment_lu") and (ouvre if debut else ferme):
             apres.liens = ()
             phrase.effacer(segment)
+        elif (
+            not debut
+            and segment.lie("a")
+            and apres.est("moment_lu")
+            and apres.valeur.grain == "mois"
+        ):
+            # `à fin novembre` runs from January.
+            phrase.fondre(segment, apres, "etendue", _Etendue(Moment("mois"), apres.valeur))
     comparee = bool(phrase.tous("comparer"))
     for segment in phrase.libres("moment_lu"):
         avant, apres = segment.precedent, segment.suivant
@@ -152,17 +187,38 @@ def _lire_etendues(phrase: Phrase) -> None:
             apres.liens = ("tiret",)
         entre = avant.est("entre") and apres.lie("et")
         de_a = apres.lie("a") and not (comparee and not segment.lie("de"))
-        annee_puis_saison = segment.valeur.grain == "annee" and apres.est("moment_lu") and apres.valeur.sans_annee
-        if apres.est("moment_lu") and (entre or de_a or apres.lie("tiret")) and not annee_puis_saison:
+        annee_puis_saison = (
+            segment.valeur.grain == "annee" and apres.est("moment_lu") and apres.valeur.sans_annee
+        )
+        if (
+            apres.est("moment_lu")
+            and (entre or de_a or apres.lie("tiret"))
+            and not annee_puis_saison
+        ):
             premier = avant if entre or avant.valeur == "depuis" else segment
             phrase.fondre(premier, apres, "etendue", _Etendue(segment.valeur, apres.valeur))
         elif avant.libre("borne") and avant.valeur != "ensuite":
-            phrase.fondre(avant, segment, "etendue", _Etendue(segment.valeur, segment.valeur, avant.valeur))
-        elif apres.valeur == "ensuite" or (apres.est("a_date") and segment.lie("de") and segment.valeur.grain != "annee"):
-            phrase.fondre(segment, apres, "etendue", _Etendue(segment.valeur, segment.valeur, "depuis"))
+            phrase.fondre(
+                avant, segment, "etendue", _Etendue(segment.valeur, segment.valeur, avant.valeur)
+            )
+        elif apres.valeur == "ensuite" or (
+            apres.est("a_date") and segment.lie("de") and segment.valeur.grain != "annee"
+        ):
+            phrase.fondre(
+                segment, apres, "etendue", _Etendue(segment.valeur, segment.valeur, "depuis")
+            )
         else:
-            borne = "jusqua" if segment.liens[-1:] == ("a",) and phrase.langue == "en" and not comparee and not avant.est("plutot", "suite", "seulement", "filtre") else ""
-            phrase.fondre(segment, segment, "etendue", _Etendue(segment.valeur, segment.valeur, borne))
+            borne = (
+                "jusqua"
+                if segment.liens[-1:] == ("a",)
+                and phrase.langue == "en"
+                and not comparee
+                and not avant.est("plutot", "suite", "seulement", "filtre")
+                else ""
+            )
+            phrase.fondre(
+                segment, segment, "etendue", _Etendue(segment.valeur, segment.valeur, borne)
+            )
 
 
 def coordonnees(premiere: Segment, seconde: Segment) -> bool:
@@ -171,7 +227,9 @@ def coordonnees(premiere: Segment, seconde: Segment) -> bool:
     if any(s.est("contre") for s in entre_deux):
         return True
     if all(s.est("par", "mesure", "sauf", "meme", "meme_periode") for s in entre_deux):
-        return any(s.lie(*COORDINATIONS, "avec", "a") or s.texte == "/" for s in (*entre_deux, seconde))
+        return any(
+            s.lie(*COORDINATIONS, "avec", "a") or s.texte == "/" for s in (*entre_deux, seconde)
+        )
     return False
 
 
@@ -180,23 +238,31 @@ def _preter_les_annees(phrase: Phrase) -> None:
     segments = phrase.tous("etendue")
     annees = [s for s in segments if s.valeur.annee_seule and s.valeur.debut.annee]
     saisons = [s for s in segments if s.valeur.sans_annee]
-    opposees = any(s.est("contre") and a.precedent is s for a in annees for s in phrase.segments)
-    if len(annees) == 1 and saisons and not (opposees and annees[0].debut > saisons[0].debut):
+    if len(annees) == 1 and saisons and not _opposee(saisons[0], annees[0]):
         annee = annees[0].valeur.debut.annee
         for saison in saisons:
             saison.valeur = _dans_l_annee(saison.valeur, annee)
         phrase.effacer(annees[0])
         return
-    for premiere, seconde in zip(segments, segments[1:], strict=False):
+    for premiere, seconde in pairwise(segments):
         a, b = premiere.valeur, seconde.valeur
-        if b.annee_seule and not b.debut.fixe and b.debut.annee and coordonnees(premiere, seconde):
-            if not a.annee_seule and a.debut.annee and not a.debut.fixe and not a.borne and not seconde.texte[:1].isalpha():
-                seconde.valeur = replace(a, fin=a.fin if a.fin is a.debut else replace(a.fin, annee=None)).en(b.debut.annee)
+        saison_datee = not (a.annee_seule or a.debut.fixe or a.borne) and a.debut.annee
+        if saison_datee and seconde.texte.isdigit() and coordonnees(premiere, seconde):
+            fin = a.fin if a.fin is a.debut else replace(a.fin, annee=None)
+            seconde.valeur = replace(a, fin=fin).en(b.debut.annee)
     for ordre in (segments[::-1], segments):
-        for voisine, segment in zip(ordre, ordre[1:], strict=False):
+        for voisine, segment in pairwise(ordre):
             annee = voisine.valeur.fin.annee or voisine.valeur.debut.annee
             if segment.valeur.sans_annee and annee and not voisine.valeur.annee_seule:
                 segment.valeur = segment.valeur.en(annee)
+
+
+def _opposee(saison: Segment, annee: Segment) -> bool:
+    """In `YTD vs 2025`, the year is not that of the season."""
+    entre_deux = [s for s in saison.suivants() if s.debut <= annee.debut]
+    return any(s.est("contre", "meme", "meme_periode") for s in entre_deux) or annee.lie(
+        "et", "a", "avec"
+    )
 
 
 def _dans_l_annee(etendue: _Etendue, annee: int) -> _Etendue:
@@ -204,7 +270,9 @@ def _dans_l_annee(etendue: _Etendue, annee: int) -> _Etendue:
     if not etendue.borne:
         return etendue
     ouverte = _resoudre(etendue, None, False).periode
-    fermee = Periode(debut=ouverte.debut or entiere.en(annee).debut, fin=ouverte.fin or entiere.en(annee).fin)
+    fermee = Periode(
+        debut=ouverte.debut or entiere.en(annee).debut, fin=ouverte.fin or entiere.en(annee).fin
+    )
     moment = Moment("jour", fixe=fermee)
     return _Etendue(moment, moment)
 
@@ -223,8 +291,11 @@ def _meme_periode(phrase: Phrase) -> list[Segment]:
 def _compare_a_un_an(segment: Segment, segments: list[Segment]) -> bool:
     """In `novembre vs l'an dernier`, last year means last November."""
     etendue = segment.valeur
-    return len(segments) == 2 and etendue.annee_seule and _relative(segment) and any(
-        s.est("contre", "comparer") for s in segment.precedents()
+    return (
+        len(segments) == 2
+        and etendue.annee_seule
+        and _relative(segment)
+        and any(s.est("contre", "comparer") for s in segment.precedents())
     )
 
 
@@ -265,7 +336,13 @@ def _resoudre(etendue: _Etendue, repere: Periode | None, meme: bool) -> Interval
 
 def _annee_sous_entendue(moment: Moment, repere: Periode | None) -> int:
     """That of the question followed up; else the latest in which the moment has begun."""
-    if repere and repere.debut and repere.fin and repere.debut.year == repere.fin.year and not moment.a_date:
+    if (
+        repere
+        and repere.debut
+        and repere.fin
+        and repere.debut.year == repere.fin.year
+        and not moment.a_date
+    ):
         return repere.debut.year
     jour = aujourdhui()
     return jour.year - ((moment.en(jour.year).debut or jour) > jour)
@@ -279,7 +356,10 @@ def _meme_saison(phrase: Phrase, segment: Segment, repere: Periode) -> Intervall
         return None
     if repere.relative and not phrase.tous("contre", "comparer"):
         return None
-    if calendrier.bornes(segment.valeur.periode.debut, "annee") != (segment.valeur.periode.debut, segment.valeur.periode.fin):
+    if calendrier.bornes(segment.valeur.periode.debut, "annee") != (
+        segment.valeur.periode.debut,
+        segment.valeur.periode.fin,
+    ):
         return None
     return Intervalle(calendrier.decaler_periode(repere, "annee", annee - debut.year))
 

@@ -10,11 +10,18 @@ def lire_retraits(brouillon: Brouillon) -> None:
     if not brouillon.suite:
         return
     for marque in phrase.libres("au_lieu"):
-        objet = next((s for s in marque.suivants() if not s.est("par", "chaque", "nombre", "top")), Segment())
+        objet = next(
+            (s for s in marque.suivants() if not s.est("par", "chaque", "nombre", "top")), Segment()
+        )
         if objet.sens:
-            brouillon.base = _sans(brouillon, objet, filtre=False) or brouillon.base if objet.est("axe", "grain", "valeur") else brouillon.base
+            if objet.est("axe", "grain", "valeur"):
+                brouillon.base = _sans(brouillon, objet, filtre=False) or brouillon.base
             remplace = phrase.fondre(marque, objet, "plutot", "")
-            if remplace.suivant.est("par") and not remplace.precedent.sens and not remplace.suivant.suivant.est("axe", "grain"):
+            if (
+                remplace.suivant.est("par")
+                and not remplace.precedent.sens
+                and not remplace.suivant.suivant.est("axe", "grain")
+            ):
                 phrase.effacer(remplace.suivant)
             elif remplace.suivant.est("par"):
                 remplace.suivant.suivant.liens = ()
@@ -32,13 +39,17 @@ def _retirer(brouillon: Brouillon, marque: Segment) -> None:
     if not objet.sens and traverses:
         if filtre and len(base.filtres) > 1 and not any(s.pluriel for s in traverses):
             raise Incompris(marque, *traverses)
-        seule_periode = filtre and (not base.filtres or "neutre" in phrase.liens[-1:])
-        nouvelle = base.avec(periodes=[]) if seule_periode else base.avec(filtres=[]) if filtre else base.avec(axes=[])
+        partie = ("filtres" if base.filtres else "periodes") if filtre else "axes"
+        nouvelle: Demande | None = base.avec(**{partie: []})
         dernier = traverses[-1]
     elif objet.est("axe") and objet.suivant.est("valeur") and not filtre:
         return
     else:
-        if objet.est("valeur") and not filtre and (marque.est("sans", "pas") or not _filtree(base, objet)):
+        if (
+            objet.est("valeur")
+            and not filtre
+            and (marque.est("sans", "pas") or not _filtree(base, objet))
+        ):
             return
         par = any(s.est("par", "ventiler", "repartition") for s in (*traverses, dernier))
         nouvelle = _sans(brouillon, objet, filtre=not par)
@@ -48,7 +59,9 @@ def _retirer(brouillon: Brouillon, marque: Segment) -> None:
 
 
 def _filtree(base: Demande, valeur: Segment) -> bool:
-    return any(f.axe == valeur.valeur and {*f.valeurs} & {*valeur.choisi.valeurs} for f in base.filtres)
+    return any(
+        f.axe == valeur.valeur and {*f.valeurs} & {*valeur.choisi.valeurs} for f in base.filtres
+    )
 
 
 def _sans(brouillon: Brouillon, objet: Segment, *, filtre: bool) -> Demande | None:
@@ -58,17 +71,26 @@ def _sans(brouillon: Brouillon, objet: Segment, *, filtre: bool) -> Demande | No
         filtres = [
             f.model_copy(update={"valeurs": restantes})
             for f in base.filtres
-            if (restantes := [v for v in f.valeurs if f.axe != nom or v not in objet.choisi.valeurs])
+            if (
+                restantes := [v for v in f.valeurs if f.axe != nom or v not in objet.choisi.valeurs]
+            )
         ]
         return base.avec(filtres=filtres)
     if objet.est("axe") and filtre and any(f.axe == nom for f in base.filtres):
         return base.avec(filtres=[f for f in base.filtres if f.axe != nom])
     if objet.est("axe", "grain", "frequence") and nom in base.axes:
         return base.avec(axes=[axe for axe in base.axes if axe != nom])
-    if objet.est("grain", "date") or (objet.est("periode") and [objet.valeur.periode] == base.periodes):
+    if objet.est("grain", "date", "la_periode") or (
+        objet.est("periode") and [objet.valeur.periode] == base.periodes
+    ):
         return base.avec(periodes=[]) if base.periodes else None
-    if objet.est("top"):
+    if objet.est("top", "limite"):
         return base.avec(limite=None, limite_par="")
-    mesures = objet.noms("mesure") or [brouillon.connaissance.catalogue.decompte(c.table) for c in objet.candidats[:1]]
+    decomptes = [brouillon.catalogue.decompte(c.table) or "" for c in objet.candidats[:1]]
+    mesures = objet.noms("mesure") or decomptes
     restantes = [mesure for mesure in base.mesures if mesure not in mesures]
-    return base.avec(mesures=restantes) if objet.est("mesure", "axe") and 0 < len(restantes) < len(base.mesures) else None
+    return (
+        base.avec(mesures=restantes)
+        if objet.est("mesure", "axe") and 0 < len(restantes) < len(base.mesures)
+        else None
+    )

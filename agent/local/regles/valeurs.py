@@ -1,7 +1,7 @@
 """Gathers the values of each axis, and reads whether they are wanted, excluded or added."""
 
 from agent.local.brouillon import Brouillon, Groupe
-from agent.local.phrase import COORDINATIONS, Doute, Incompris, Segment
+from agent.local.phrase import COORDINATIONS, Incompris, Segment, equivoque, incompatibles
 from data.catalogue.mots import cle_de
 from data.formats import formater_liste
 from data.langue import _
@@ -12,6 +12,9 @@ _NEGATIONS = ("sauf", "sans", "pas", "jamais", "retirer", "supprimer")
 def lire_valeurs(brouillon: Brouillon) -> None:
     phrase = brouillon.phrase
     valeurs = phrase.tous("valeur")
+    for marque in phrase.libres("aussi"):
+        if marque.suivant.est("aussi"):  # `en comptant aussi`
+            phrase.effacer(marque)
     for segment in valeurs:
         _prendre_l_annonce(brouillon, segment)
     for segment in valeurs:
@@ -20,31 +23,41 @@ def lire_valeurs(brouillon: Brouillon) -> None:
     for groupe in brouillon.groupes:
         apres = groupe.segments[-1].suivant
         apres = apres.suivant if apres.role == "valeur" or brouillon.est_entite(apres) else apres
-        if apres.libre("ecarte") or (apres.libre("sauf") and not apres.suivant.est("valeur", "axe", "periode")):
+        if apres.libre("ecarte") or (
+            apres.libre("sauf") and not apres.suivant.est("valeur", "axe", "periode")
+        ):
             groupe.exclure = bool(apres.prendre())
-        elif apres.libre("aussi") and not apres.suivant.est("valeur", "mesure", "par") and not groupe.exclure:
+        elif (
+            apres.libre("aussi")
+            and not apres.suivant.est("valeur", "mesure", "par")
+            and not groupe.exclure
+        ):
             groupe.en_plus = bool(apres.prendre())
 
 
 def _prendre_l_annonce(brouillon: Brouillon, valeur: Segment) -> None:
     """In `la catégorie Vélos` and `the web channel`, the noun only announces the value."""
-    axes = brouillon.connaissance.catalogue.axes
+    axes = brouillon.catalogue.axes
     for nom in (valeur.precedent, valeur.suivant):
         if not nom.libre("axe") or nom.valeur != valeur.valeur:
             continue
         if nom is valeur.suivant and nom.liens:
             continue
         groupe = nom.precedent.est("par", "chaque", "quel") and not nom.lie("article")
-        if not groupe and not (axes[nom.valeur].entite and nom.pluriel and nom.precedent.est("nombre", "combien")):
+        if not groupe and not (
+            axes[nom.valeur].entite and nom.pluriel and nom.precedent.est("nombre", "combien")
+        ):
             nom.prendre("valeur")
 
 
 def _marque(brouillon: Brouillon, valeur: Segment) -> Segment:
     """The word that governs a value, past the nouns and verbs that lead to it."""
     for avant in valeur.precedents():
-        if avant.est("aussi") and avant.precedent.libre("aussi"):
-            avant.precedent.prendre()
-        support = avant.role == "valeur" or (avant.libre("axe") and brouillon.est_entite(avant) and not avant.precedent.est("par", "chaque"))
+        support = avant.role == "valeur" or (
+            avant.libre("axe")
+            and brouillon.est_entite(avant)
+            and not avant.precedent.est("par", "chaque")
+        )
         if not (support or avant.est("verbe", "tous", "filtre")):
             return avant
     return Segment()
@@ -52,63 +65,98 @@ def _marque(brouillon: Brouillon, valeur: Segment) -> Segment:
 
 def _ranger(brouillon: Brouillon, segment: Segment) -> None:
     marque = _marque(brouillon, segment)
-    liens = {lien for s in (segment, *segment.precedents()) if s.debut > marque.debut for lien in s.liens}
+    liens = {lien for s in marque.jusqu_a(segment) for lien in s.liens}
     groupe = Groupe(segment.valeur, list(segment.choisi.valeurs), [segment.prendre()])
-    dernier = brouillon.groupes[-1] if brouillon.groupes else None
-    barre = marque.texte == "/" and marque.precedent.est("valeur")
+    dernier = max(brouillon.groupes, key=lambda g: g.segments[-1].debut, default=None)
     if marque.libre(*_NEGATIONS):
         groupe.exclure = bool(marque.prendre())
         if marque.precedent.libre("pas", "jamais", "sauf", "sans"):
             raise Incompris(marque.precedent, marque)
-    elif marque.libre("aussi") and not (marque.precedent.est("valeur") and segment.lie("en", "a", "de")):
+    elif marque.libre("aussi") and not (
+        marque.precedent.est("valeur") and segment.lie("en", "a", "de")
+    ):
         groupe.en_plus = bool(marque.prendre())
-    elif dernier and (marque is dernier.segments[-1] or marque.precedent is dernier.segments[-1] or marque.precedent.precedent is dernier.segments[-1] and marque.precedent.est("axe")):
-        opposee = marque.est("contre") or barre
-        if opposee or marque.est("valeur") or (marque.est("par") and marque.lie(*COORDINATIONS)):
-            _enchainer(dernier, groupe, marque, liens | ({"contre"} if opposee else set()))
-            if opposee or marque.est("par"):
-                marque.prendre()
-    meme = next((g for g in brouillon.groupes if (g.axe, g.exclure) == (groupe.axe, groupe.exclure)), None)
+    elif dernier and marque is dernier.segments[-1]:
+        _enchainer(dernier, groupe, liens)
+    elif (
+        dernier
+        and marque.est("contre", "par")
+        and _marque(brouillon, marque) is dernier.segments[-1]
+    ):
+        # `web vs boutique`, `web / boutique`, `par téléphone ou par internet`
+        opposee = marque.est("contre") or marque.texte == "/"
+        if opposee or marque.lie(*COORDINATIONS):
+            liens |= {"contre"} if opposee else {*marque.liens}
+            _enchainer(dernier, groupe, liens)
+            marque.prendre()
+    _reunir(brouillon, groupe, liens)
+
+
+def _reunir(brouillon: Brouillon, groupe: Groupe, liens: set[str]) -> None:
+    meme = next(
+        (g for g in brouillon.groupes if (g.axe, g.exclure) == (groupe.axe, groupe.exclure)), None
+    )
     if meme is None:
         brouillon.groupes.append(groupe)
         return
-    juxtaposees = not groupe.exclure and not groupe.opposees and not liens & {*COORDINATIONS, "avec", "a"}
-    if juxtaposees and not {*groupe.valeurs} <= {*meme.valeurs} and not (marque.est("valeur") and not liens) and not brouillon.phrase.tous("contre"):
-        raise Incompris(meme.segments[-1], segment)
-    if marque.est("valeur") and not liens and {*groupe.valeurs} < {*meme.valeurs}:
-        meme.valeurs.clear()
+    segment = groupe.segments[0]
+    if {*groupe.valeurs} <= {*meme.valeurs}:
+        if not liens and segment.precedent is meme.segments[-1]:  # `vélos cargo Cargo Pro`
+            meme.valeurs = groupe.valeurs
+        return
+    en_liste = liens & {*COORDINATIONS, "avec", "a", "contre"} or (
+        segment.precedent is meme.segments[-1] and not liens
+    )
+    if not (en_liste or groupe.exclure or groupe.en_plus or brouillon.phrase.tous("contre")):
+        raise incompatibles(meme.segments[-1], segment)
     meme.valeurs += groupe.valeurs
     meme.segments.append(segment)
     meme.opposees |= groupe.opposees
 
 
-def _enchainer(dernier: Groupe, groupe: Groupe, marque: Segment, liens: set[str]) -> None:
+def _enchainer(dernier: Groupe, groupe: Groupe, liens: set[str]) -> None:
     """A value that follows another shares its fate, if they form a list."""
     segment, precedent = groupe.segments[0], dernier.segments[-1]
+    meme_table = segment.choisi.table == precedent.choisi.table
     if groupe.axe == dernier.axe:
         groupe.exclure, groupe.en_plus = dernier.exclure, dernier.en_plus
         groupe.opposees = "contre" in liens
     elif dernier.exclure and liens & {"et", "ou"} and not liens & {"en", "a", "pivot"}:
         groupe.exclure = True
-    elif dernier.exclure and not liens and not precedent.precedent.est("pas"):
+    elif dernier.exclure:
         # `hors commandes web annulées` excludes a combination, which a filter cannot say.
-        raise Incompris(precedent, segment)
-    elif not dernier.exclure and (liens & {"ou", "contre"} or ("et" in liens and segment.choisi.table == precedent.choisi.table and not liens & {"qui", "pivot"} and marque.est("valeur"))):
+        if not liens and not precedent.precedent.est("pas"):
+            raise incompatibles(precedent, segment)
+    elif liens & {"ou", "contre"} or (
+        "et" in liens and meme_table and not liens & {"qui", "pivot"}
+    ):
+        message = _(
+            "« {a} » et « {b} » ne sont pas sur le même axe : posez une question pour chacun."
+        )
         raise Incompris(
-            precedent,
-            segment,
-            message=_("« {a} » et « {b} » ne sont pas sur le même axe : posez une question pour chacun.").format(a=precedent.texte, b=segment.texte),
+            precedent, segment, message=message.format(a=precedent.texte, b=segment.texte)
         )
 
 
 def _noter_l_orthographe(brouillon: Brouillon, segment: Segment) -> None:
-    axe, valeurs = brouillon.connaissance.catalogue.axes.get(segment.valeur), segment.choisi.valeurs
+    axe, valeurs = brouillon.catalogue.axes.get(segment.valeur), segment.choisi.valeurs
     if axe is None or axe.type != "texte":
         return
-    if segment.choisi.vague and segment.precedent.est("par") and not segment.lie("article") and len(valeurs) == 1:
-        raise Doute(_("« {texte} » peut désigner plusieurs choses.").format(texte=segment.texte), [brouillon.phrase.remplacee(segment, valeurs[0])])
+    # `par support` may be an axis that does not exist, rather than `Support téléphone`.
+    if (
+        segment.choisi.vague
+        and len(valeurs) == 1
+        and segment.precedent.est("par")
+        and not segment.liens
+    ):
+        raise equivoque(brouillon.phrase, segment, valeurs)
     libelles = [axe.libelle_de(valeur) for valeur in valeurs]
-    ecrit = segment.texte.casefold()
-    if len(valeurs) > 1 or not (ecrit.startswith(libelles[0].casefold()) or (libelles[0].islower() and cle_de(ecrit) == cle_de(libelles[0]))):
+    ecrit, stocke = segment.texte.casefold(), libelles[0]
+    pareil = ecrit.startswith(stocke.casefold()) or (
+        stocke.islower() and cle_de(ecrit) == cle_de(stocke)
+    )
+    if len(valeurs) > 1 or not pareil:
         remarque = _("« {ecrit} » correspond à {valeurs} dans les données.")
-        brouillon.phrase.remarques.append(remarque.format(ecrit=segment.texte, valeurs=formater_liste(libelles)))
+        brouillon.phrase.remarques.append(
+            remarque.format(ecrit=segment.texte, valeurs=formater_liste(libelles))
+        )

@@ -20,8 +20,12 @@ class Vocabulaire:
     # A phrase is either read for itself, as (sense, value), or only links others.
     sens: dict[Cle, tuple[str, str]]
     liens: dict[Cle, tuple[str, ...]]
+    # Read only at the start of a sentence.
+    en_tete: dict[Cle, str]
     mots: frozenset[str]
     debuts: frozenset[Cle]
+    # Never read in a question of another language, where they mean something else.
+    faux_amis: frozenset[str]
 
 
 def _cles(motifs: list[str]) -> list[Cle]:
@@ -32,6 +36,7 @@ def _cles(motifs: list[str]) -> list[Cle]:
 @cache
 def vocabulaire(langue: Langue) -> Vocabulaire:
     sections: dict[str, Any] = lire_toml(Path(__file__).with_name(f"{langue}.toml"))
+    faux_amis = frozenset(sections.pop("faux_amis"))
     reecritures = {
         cle: texte for motif, texte in sections.pop("reecritures").items() for cle in _cles([motif])
     }
@@ -39,17 +44,20 @@ def vocabulaire(langue: Langue) -> Vocabulaire:
     for lien, motifs in sections.pop("liens").items():
         for cle in _cles(motifs):
             liens[cle] += (lien,)
+    en_tete = {c: nom for nom, motifs in sections.pop("en_tete").items() for c in _cles(motifs)}
     sens = {
         cle: (nom, "") if section == "mots" else (section, nom)
         for section, entrees in sections.items()
         for nom, motifs in entrees.items()
         for cle in _cles(motifs)
     }
-    cles = [*reecritures, *sens, *liens]
+    cles = [*reecritures, *sens, *liens, *en_tete]
     return Vocabulaire(
         reecritures,
         sens,
         dict(liens),
+        en_tete,
         mots=frozenset(mot for cle in cles for mot in cle if mot.isalpha()),
+        faux_amis=faux_amis,
         debuts=frozenset(cle[:taille] for cle in cles for taille in range(1, len(cle) + 1)),
     )

@@ -1,0 +1,88 @@
+"""Reads `tous canaux confondus`, `quel que soit le statut`, `toutes les commandes`."""
+
+from agent.indicateurs.demande import GRAINS
+from agent.local.brouillon import Brouillon
+from agent.local.phrase import Doute, Incompris, Segment
+from data.langue import _
+
+
+def lire_totalites(brouillon: Brouillon) -> None:
+    phrase = brouillon.phrase
+    for marque in phrase.libres("tous", "quelconque"):
+        nom = marque.suivant
+        _refuser_l_exhaustivite(brouillon, marque)
+        if nom.est("grain") and nom.valeur in GRAINS:
+            if nom.suivant.est("total") or (nom.valeur == "annee" and not nom.lie("article")):
+                phrase.fondre(
+                    marque, nom.suivant if nom.suivant.est("total") else nom, "toujours", ""
+                )
+            else:
+                marque.sens = "chaque"
+        elif (
+            nom.libre("axe")
+            and not brouillon.est_entite(nom)
+            and not (nom.suivant.valeur == nom.valeur and nom.suivant.est("valeur"))
+        ):
+            _ouvrir(brouillon, marque, nom)
+        elif brouillon.suite and marque.est("tous") and (not nom.sens or nom.est("total")):
+            brouillon.base = brouillon.base.avec(limite=None, limite_par="")
+            marque.prendre()
+        else:
+            if brouillon.suite and nom.est("axe") and not nom.suivant.est("valeur"):
+                _ouvrir_la_table(brouillon, nom)
+            phrase.effacer(marque)
+
+
+def _refuser_l_exhaustivite(brouillon: Brouillon, marque: Segment) -> None:
+    """`clients ayant commandé dans toutes les catégories` sets a condition on each category."""
+    nom = marque.suivant.suivant if marque.suivant.est("entier") else marque.suivant
+    avant = list(marque.precedents())
+    if not (marque.est("tous") and nom.est("axe", "grain", "valeur")) or nom.suivant.est("total"):
+        return
+    if not (nom.lie("article") or brouillon.phrase.langue == "en") or brouillon.filtre_d_office(
+        nom.valeur
+    ):
+        return
+    if any(s.est("verbe") for s in avant) and any(map(brouillon.est_entite, avant)):
+        raise Incompris(marque, nom)
+
+
+def _ouvrir_la_table(brouillon: Brouillon, nom: Segment) -> None:
+    """After a question on one segment, `et tous les clients ?` lifts what narrowed customers."""
+    base = brouillon.base
+    if nom.valeur in base.axes and base.limite:
+        brouillon.base = base.avec(limite=None)
+    else:
+        brouillon.axes_ouverts += [
+            f.axe for f in base.filtres if brouillon.table(f.axe) == nom.choisi.table
+        ]
+    nom.prendre("support")
+
+
+def _ouvrir(brouillon: Brouillon, marque: Segment, nom: Segment) -> None:
+    phrase, base = brouillon.phrase, brouillon.base
+    confondus = nom.suivant.est("total") and nom.suivant.accole
+    repete = any(s is not nom and s.valeur == nom.valeur for s in phrase.tous("axe"))
+    net = confondus or repete or marque.est("quelconque") or nom.suivant.est("sauf", "sans")
+    if marque.precedent.est("liste", "top", "trier", "comparer", "quel") or (
+        marque.precedent.est("par") and not net
+    ):
+        phrase.effacer(marque)
+        return
+    entier = phrase.fondre(marque, nom.suivant if confondus else nom, "ouvert", "").prendre()
+    if nom.lie("article") and not (
+        net or brouillon.suite or brouillon.filtre_d_office(nom.valeur) or phrase.tous("total")
+    ):
+        libelle = brouillon.catalogue.axes[nom.valeur].libelle
+        choix = [
+            _("chaque {axe}").format(axe=libelle),
+            _("{texte} au total").format(texte=entier.texte),
+        ]
+        raise Doute(
+            _("Voulez-vous le détail ou le total ?"), [phrase.remplacee(entier, c) for c in choix]
+        )
+    brouillon.axes_ouverts.append(nom.valeur)
+    if confondus:
+        brouillon.base = base.avec(axes=[axe for axe in base.axes if axe != nom.valeur])
+    elif nom.valeur in base.axes:
+        brouillon.base = base.avec(limite=None)
