@@ -43,7 +43,7 @@ def aiguiller(
     mots = _en_mots(question)
     if (
         _dit("ticket.demande", mots)
-        and not _dit("ticket.mode_d_emploi", mots)
+        and not _dit("ticket.sauf", mots)
         and not isinstance(lecture, Comprise)
     ):
         email = next(iter(adresses_dans(question)), "")
@@ -74,7 +74,9 @@ def _vers_le_suivi(mots: str, lecture: Lecture) -> Appel | Precision | None:
         return None
     if len(references) == 1 and len(numeros[0]) == CHIFFRES and not _dit("commande.autre", mots):
         return Appel("consulter_commande", {"reference": references[0]})
-    if isinstance(lecture, Refus):
+    # The prefix is also a common abbreviation, and a short number after it may be a year.
+    sans_equivoque = re.search(rf" {prefixe} ?(?:0|[0-9]{{{CHIFFRES}}})", mots)
+    if isinstance(lecture, Refus) or (isinstance(lecture, Comprise) and not sans_equivoque):
         return None
     if not references and _dit("commande.suivi", mots):
         if malformee := re.search(rf" {prefixe} ?(\w*[0-9]\w*)", mots):
@@ -82,7 +84,7 @@ def _vers_le_suivi(mots: str, lecture: Lecture) -> Appel | Precision | None:
             return Appel("consulter_commande", {"reference": PREFIXE + malformee[1].upper()})
         nom, numero = _motif("commande.nom").pattern, _motif("commande.numero").pattern
         cite = re.search(rf"(?:{nom})(?:{numero})? (?:no?)?([0-9]{{1,{CHIFFRES}}}) ", mots)
-        if cite and not isinstance(lecture, Comprise):
+        if cite:
             references = [reference_de(int(cite[1]))]
     if not references:
         return None

@@ -85,6 +85,7 @@ POUR_LES_DONNEES = [
     "What is a typical customer's age?",
     "et les livraisons ?",
     "Quel est le ticket moyen ?",
+    "Fais un camembert du ticket moyen par vendeur",
     "Combien de tickets ont été ouverts ?",
     "N'ouvre pas de ticket",
     "statut des commandes 2025",
@@ -137,6 +138,10 @@ def test_le_jeu_d_evaluation_n_est_jamais_detourne():
 )
 def test_dans_le_doute_l_entree_est_proposee_et_non_donnee(question, champ):
     assert getattr(destination(question), champ)[0] == "Quelle est la durée de la garantie ?"
+
+
+def test_une_abreviation_n_est_pas_une_reference():
+    assert destination("nb cmd 2025") is None
 
 
 def test_une_reference_va_au_service():
