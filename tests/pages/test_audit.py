@@ -83,9 +83,11 @@ def test_l_histoire_raconte_chaque_evenement(dossier, monkeypatch):
         "pages.vues_audit.histoire.reprendre_session", lambda _d: contexte().utilisateur
     )
     ou = contexte(PIEGE, modele=PIEGE)
-    journal.inscrire(ou, *EVENEMENTS)
+    echantillon = EVENEMENTS[7].model_copy(update={"origine": "echantillon"})
+    journal.inscrire(ou, *EVENEMENTS, echantillon, echantillon)
     html = ouvrir(vue="integrite", trace=ou.trace)
-    assert html.count('class="audit-etape"') == len(EVENEMENTS)
+    assert html.count('class="audit-etape"') == len(EVENEMENTS) + 1
+    assert "2 lectures de valeurs" in html
     assert "<img" not in html
     assert "≥\xa00,50\xa0€" in html
 
