@@ -15,7 +15,7 @@ from tests.outillage.serveur import port_libre, processus_servant
 
 
 @contextmanager
-def fournisseur(journal, personnes):
+def fournisseur(journal, personnes, *options):
     """Yields its URL. `personnes` holds the claims of each account, by subject."""
     if not (programme := shutil.which(os.environ.get("TEST_OIDC") or "oidc-provider-mock")):
         issue = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -23,7 +23,7 @@ def fournisseur(journal, personnes):
     port = port_libre()
     comptes = [f"--user-claims={json.dumps({'sub': nom, **p})}" for nom, p in personnes.items()]
     url = f"http://127.0.0.1:{port}"
-    with processus_servant([programme, f"--port={port}", *comptes], url, journal):
+    with processus_servant([programme, f"--port={port}", *comptes, *options], url, journal):
         yield url
 
 
