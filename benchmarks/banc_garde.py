@@ -41,7 +41,7 @@ def mesurer() -> Iterable[Mesure]:
 
     fichier = dossier() / "grande.duckdb"
     with duckdb.connect(fichier) as creation:
-        creation.execute(CREATION)
+        creation.execute("SET enable_progress_bar = false").execute(CREATION)
     grande = garde_fous.connecter(fichier, garde_fous.Politique(["ventes"], ["ventes.client"]))
     with duckdb.connect(fichier, read_only=True) as brute:
         avec, sans = en_alternance(
