@@ -267,9 +267,7 @@ class Bloc:
         chemins = self.connaissance.graphe.chemins(self.table).get(table, [])
         if len(chemins) != 1 or any(self.pas.setdefault(p.arrivee, p) != p for p in chemins[0]):
             message = (
-                _(
-                    "Plusieurs jointures relient {depart} à {arrivee} : le catalogue doit en choisir une."
-                )
+                _("Le catalogue doit choisir une des jointures de {depart} à {arrivee}.")
                 if chemins
                 else _("Aucune jointure ne relie {depart} à {arrivee}.")
             )

@@ -155,6 +155,8 @@ class _Lecteur:
             if longueur > taille or candidats[0].sens == "valeur" or segment.est("inconnu"):
                 return longueur, nomme
             segment.candidats = candidats
+            if segment.est("passe") and not precedent.est("grain"):  # `unités écoulées`
+                return longueur, nomme
             # A column may bear the name of a small word: `Ventes`, `Équipe`, `Table`.
             exact = jeton.mot in self.lexiques[0].mots and not candidats[0].vague
             if exact and (

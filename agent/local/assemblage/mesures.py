@@ -25,10 +25,10 @@ def choisir_mesures(brouillon: Brouillon, demande: Demande) -> Demande:
     _prendre_les_verbes(brouillon, mesures or demande.mesures)
     if not mesures:
         return demande
-    avec = any(
-        s.lie("avec") and not s.precedent.sens and not phrase.tous("plutot", "suite")
-        for s in nommees
-    )
+    # `avec les quantités` adds a column; so does `et leur panier moyen ?` after a ranking.
+    premier = phrase.segments[0]
+    selection = premier.lie("possessif") and (demande.limite or demande.seuils)
+    avec = (premier.lie("avec") or selection) and not phrase.tous("plutot", "suite")
     if brouillon.suite and (phrase.prendre("aussi") or avec):
         return demande.avec(mesures=list(dict.fromkeys([*demande.mesures, *mesures])))
     if demande.resume == "compte" and not brouillon.conditions:

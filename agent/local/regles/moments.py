@@ -41,8 +41,9 @@ class Moment:
     jour: int = 0
     annee: int | None = None
     fixe: Periode | None = None
-    # One such unit before the period that it is compared with.
+    # One such unit before, or after, the period that it is compared with.
     recul: str = ""
+    pas: int = -1
     # Only the first units, as in `les 3 premiers mois`; or only as far as today's date.
     etendue: int = 1
     a_date: bool = False
@@ -250,8 +251,9 @@ def _proche(phrase: Phrase, segment: Segment) -> Lu:
             return Moment("annee", a_date=True), segment
         debut = calendrier.bornes(aujourdhui(), segment.valeur)[0]
         return Moment("jour", fixe=Periode(debut=debut, fin=aujourdhui(), relative=True)), segment
-    if segment.est("recul"):
-        return Moment(segment.valeur, recul=segment.valeur), segment
+    if segment.est("recul", "avance"):
+        pas = 1 if segment.est("avance") else -1
+        return Moment(segment.valeur, recul=segment.valeur, pas=pas), segment
     if segment.est("dernier") and suivant.est("complet") and _grain(suivant.suivant):
         return relatif(suivant.suivant.valeur, -1), suivant.suivant
     grain, qualite = (segment, suivant) if _grain(segment) else (suivant, segment)

@@ -111,7 +111,9 @@ def _verifier_denombrable(brouillon: Brouillon, marque: Segment, nom: Segment) -
 
 def _lire_regroupement(brouillon: Brouillon, marque: Segment) -> None:
     nom, suivant = brouillon.tete(marque), marque.suivant
-    if suivant.est("valeur") and not nom.est(*NOMS):
+    if suivant.role == "valeur" or suivant.est("pourcent"):
+        marque.prendre()  # `par le canal web`, `by what percentage`
+    elif suivant.est("valeur") and not nom.est(*NOMS):
         _lire_par_valeur(brouillon, marque, suivant)
     elif nom.est("mesure"):
         # `CA par client actif` and `CA / quantité` are ratios.

@@ -107,7 +107,9 @@ def _lire_moments(phrase: Phrase) -> None:
         suivant = segment.suivant
         annee = suivant.est("moment_lu") and _Etendue(suivant.valeur, suivant.valeur).annee_seule
         if segment.valeur.sans_annee and annee and not suivant.lie(*separateurs):
-            datee = replace(segment.valeur, annee=suivant.valeur.annee or aujourdhui().year - 1)
+            datee = replace(
+                segment.valeur, annee=suivant.valeur.annee or aujourdhui().year + suivant.valeur.pas
+            )
             phrase.fondre(segment, suivant, "moment_lu", datee)
 
 
@@ -228,7 +230,8 @@ def coordonnees(premiere: Segment, seconde: Segment) -> bool:
         return True
     if all(s.est("par", "mesure", "sauf", "meme", "meme_periode") for s in entre_deux):
         return any(
-            s.lie(*COORDINATIONS, "avec", "a") or s.texte == "/" for s in (*entre_deux, seconde)
+            s.lie(*COORDINATIONS, "avec", "a", "que") or s.texte == "/"
+            for s in (*entre_deux, seconde)
         )
     return False
 
@@ -305,12 +308,12 @@ def _resoudre(etendue: _Etendue, repere: Periode | None, meme: bool) -> Interval
     if debut.recul and debut is fin:
         grain = calendrier.grain_de(repere) if repere and debut.recul == "periode" else debut.recul
         if repere and (grain == "annee" or grain == calendrier.grain_de(repere)) and grain:
-            return Intervalle(calendrier.decaler_periode(repere, grain, -1))
+            return Intervalle(calendrier.decaler_periode(repere, grain, debut.pas))
         if grain not in GRAINS:
             raise ValueError(grain)
-        debut = fin = relatif(str(grain), -1)
+        debut = fin = relatif(str(grain), debut.pas)
     elif debut.recul or fin.recul:
-        debut, fin = (relatif(m.recul, -1) if m.recul in GRAINS else m for m in (debut, fin))
+        debut, fin = (relatif(m.recul, m.pas) if m.recul in GRAINS else m for m in (debut, fin))
     if meme and repere and ancre and etendue.annee_seule and debut.annee:
         return Intervalle(calendrier.decaler_periode(repere, "annee", debut.annee - ancre.year))
     annee = debut.annee or fin.annee or _annee_sous_entendue(debut, repere)

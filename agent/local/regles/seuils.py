@@ -28,6 +28,11 @@ def lire_seuils(brouillon: Brouillon) -> None:
             _ajouter(brouillon, segment.prendre(), ">" if segment.est("plus") else "<", 1, segment)
     for nombre in phrase.libres(*_NOMBRES):
         _lire_nombre(brouillon, nombre)
+    for segment in phrase.libres("plus", "moins", "aussi"):
+        # `combien de commandes de plus en 2026 qu'en 2025`
+        ecart = segment.lie("de", "en") or segment.finit_par(" plus")
+        if ecart and phrase.tous("combien") and len(phrase.tous("periode")) == 2:
+            segment.sens = "ecart"
     for negation in phrase.libres("jamais", "pas", "sans"):
         _lire_absence(brouillon, negation)
 
