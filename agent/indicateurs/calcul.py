@@ -60,7 +60,7 @@ def calculer(
         cibles=[_epeler(contexte, connaissance, filtre) for filtre in demande.cibles],
     )
     plan = planifier(connaissance, demande)
-    compilation = compiler(plan)
+    demande, compilation = plan.demande, compiler(plan)
     _verifier_dates(contexte, plan)
     execution = executer(compilation.sql, compilation.parametres)
     lignes = execution.resultat["lignes"]

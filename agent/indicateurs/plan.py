@@ -74,6 +74,9 @@ class Plan:
 
 
 def planifier(connaissance: Connaissance, demande: Demande) -> Plan:
+    if demande.comparaison == ECART:
+        # The earlier period is the reference, in whichever order they were given.
+        demande = demande.avec(periodes=sorted(demande.periodes, key=lambda p: str(p.debut or "")))
     seuils = [seuil for seuil in demande.seuils if not seuil.par_ligne]
     noms = [*demande.mesures, *(seuil.mesure for seuil in seuils)]
     if demande.trier_par and demande.trier_par not in demande.axes:
@@ -179,7 +182,13 @@ def _verifier_comparaison(plan: Plan) -> None:
     if comparaison == ECART and len(demande.cibles or demande.periodes) != 2:
         raise invalide(_("Un écart se calcule entre deux périodes ou entre deux valeurs."))
     if comparaison in (VARIATION, "cumul") and (not plan.temps or plan.temps.grain == JOUR_SEMAINE):
-        raise invalide(_("Ce calcul demande un axe de temps, par exemple le mois."))
+        raise invalide(
+            _("Ce calcul demande un axe de temps, par exemple le mois."),
+            _("Pour comparer deux périodes, demandez un écart."),
+        )
+    # It would be unclear whether the threshold or the ranking is on the running total.
+    if comparaison == "cumul" and (plan.seuils or demande.limite):
+        raise invalide(_("Ces calculs ne se combinent pas dans une même demande."))
     if comparaison == "part" and not (demande.cibles or plan.axes):
         raise invalide(_("Une part demande un axe, ou ce dont on veut la part."))
     sommable = mesure.nulle_si_vide if demande.cibles else mesure.additive

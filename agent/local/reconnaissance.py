@@ -231,6 +231,8 @@ class _Lecteur:
         self, candidat: Candidat, jetons: list[Jeton], precedent: Segment, ecrit: bool
     ) -> bool:
         """A stored value that reads like plain words (`Est`, `Total`, `12`) must stand out."""
+        if candidat.sens == "verbe":  # `a la commande` is not `a commandé`.
+            return not any(jeton.mot in LIAISONS for jeton in jetons)
         if ecrit or any(j.nature == "mot" and not self._banal(j) for j in jetons):
             return True
         if candidat.vague:

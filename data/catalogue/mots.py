@@ -25,7 +25,7 @@ def mots_de(texte: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def racine(mot: str) -> str:
     """Drops gender and number only: a real stemmer would merge `vendeur` with `vendu`."""
-    if len(mot) <= 3:
+    if len(mot) <= 3 or mot == "pays":  # Not the plural of `payé`.
         return mot
     mot = re.sub(r"(?<=...)aux$", "al", mot) if not mot.endswith("eaux") else mot
     mot = re.sub(r"(?<=...)[sx]$", "", mot)

@@ -107,6 +107,10 @@ def _verifier_coordination(brouillon: Brouillon, nommees: dict[Segment, str]) ->
     segments = sorted((s for s in nommees if s not in ailleurs), key=lambda s: s.debut)
     for premiere, seconde in pairwise(segments):
         if nommees[premiere] == nommees[seconde]:
+            # `CA total et CA web` is the same measure twice, filtered once.
+            coordonnee = any(s.lie("et") for s in premiere.jusqu_a(seconde))
+            if coordonnee and _axes_accoles(seconde) - _axes_accoles(premiere):
+                raise incompatibles(premiere, seconde)
             continue
         entre = premiere.jusqu_a(seconde)
         if entre[0].libre("contre") and not entre[0].suivant.est("periode", "valeur"):
@@ -115,6 +119,15 @@ def _verifier_coordination(brouillon: Brouillon, nommees: dict[Segment, str]) ->
             brouillon, premiere, seconde, nommees
         ):
             raise incompatibles(premiere, seconde)
+
+
+def _axes_accoles(mesure: Segment) -> set[str]:
+    voisins = [
+        mesure,
+        *([mesure.precedent] if not mesure.liens else ()),
+        *([mesure.suivant] if mesure.suivant.accole else ()),
+    ]
+    return {voisin.valeur for voisin in voisins if voisin.est("valeur")}
 
 
 def _filtres_propres(

@@ -58,7 +58,7 @@ def _groupe_resume(brouillon: Brouillon, demande: Demande, mot: Segment) -> str:
     supports = [
         s
         for s in phrase.de_role("support")
-        if not s.pluriel or (s.lie("de") and s.precedent is mot)
+        if not s.pluriel or (s.lie("de") and s.precedent.est("fonction", "mesure"))
     ]
     noms = [
         nom
@@ -76,6 +76,12 @@ def _groupe_resume(brouillon: Brouillon, demande: Demande, mot: Segment) -> str:
         brouillon.suite and len(brouillon.base.axes) == 1 and demande.axes == brouillon.base.axes
     ):
         return demande.resume_par or demande.axes[0]
+    # The amount of an order is that of each order.
+    propres = [
+        nom for nom, axe in brouillon.catalogue.axes.items() if [axe.montant] == demande.mesures
+    ]
+    if propres and demande.mesures != [brouillon.catalogue.mesure_par_defaut]:
+        return propres[0]
     raise Incompris(
         mot,
         message=_(

@@ -65,7 +65,7 @@ def separer_les_periodes(brouillon: Brouillon, demande: Demande) -> Demande:
     deja = demande.comparaison == "ecart" or any(
         est_temporel(brouillon, axe) for axe in demande.axes
     )
-    if not segments or not memes_dates or deja:
+    if not segments or not memes_dates or deja or segments[-1].lie("reste"):
         return demande
     if not phrase.tous("contre", "comparer", "separement"):
         if _reunis(brouillon) or (

@@ -2,6 +2,7 @@
 
 from agent.indicateurs.demande import Demande, Seuil
 from agent.indicateurs.plan import VARIATION
+from agent.indicateurs.termes import choisir_axe
 from agent.local.assemblage.decomptes import mesure_comptee, ouvrir_les_filtres_d_office
 from agent.local.brouillon import Brouillon, Condition
 from agent.local.phrase import Incompris, Segment, detail_ou_total, imbriquee
@@ -173,10 +174,10 @@ def _garder_les_groupes(
         phrase.prendre("part", "pourcent")
         return demande.avec(resume="pourcentage", resume_par=axe, mesures=[])
     if affichees and not comptes:
-        if not (phrase.tous("total") or demande.axes):
-            raise detail_ou_total(phrase, sujet.texte.rstrip("s"))
         if demande.mesures != [testee]:
             raise imbriquee(*affichees, porteur)
+        if not (phrase.tous("total") or demande.axes):
+            raise detail_ou_total(phrase, choisir_axe(brouillon.connaissance, axe).libelle)
         return demande.avec(resume="somme", resume_par=axe)
     if comptes or phrase.de_role("combien") or (demande.axes and not brouillon.suite):
         return demande.avec(resume="compte", resume_par=axe, mesures=[])

@@ -134,7 +134,18 @@ def _critere(brouillon: Brouillon, marques: list[Segment]) -> Segment | None:
 
 def _objet(brouillon: Brouillon, marque: Segment) -> Segment | None:
     """What a superlative is said of: `le plus de commandes`, `le plus vendu`, `le plus gros CA`."""
-    phrase, objet = brouillon.phrase, marque.suivant
+    phrase, objet, verbe = brouillon.phrase, marque.suivant, marque.precedent
+    statut = (
+        verbe.est("valeur")
+        and verbe.precedent.est("axe")
+        and brouillon.filtre_d_office(verbe.valeur)
+    )
+    if (
+        statut
+        and marque.role == "quantite"
+        and not (objet.lie("de") or phrase.tous("mesure", "verbe") or objet.est("axe", "nombre"))
+    ):
+        return verbe.prendre("participe")  # `quelle région annule le moins`
     if objet.lie(*COORDINATIONS):
         return None
     if objet.est("verbe", "tendance") and not phrase.tous("mesure"):
@@ -199,6 +210,9 @@ def _nom_classe(
         noms and autres and noms[0] not in avant and marques[0].lie("qui", "avec")
     ):
         raise Incompris(*marques, noms[-1])
+    qualifies = [m.precedent for m in marques if m.est("superlatif") and m.precedent in autres]
+    if noms and qualifies and not qualifies[0].pluriel:
+        raise Incompris(*marques, qualifies[0])
     # In `commandes par ville, top 3`, the cities are ranked.
     groupee = any(s.suivant.est(*NOMS) for s in phrase.libres("par")) and not phrase.tous("chaque")
     if groupee and not any(m.est("superlatif") and m.precedent in avant for m in marques):

@@ -14,7 +14,9 @@ def refuser_ecritures(brouillon: Brouillon) -> None:
         suivants = list(verbe.suivants())
         en_tete = not verbe.precedent.sens or verbe.lie(*COORDINATIONS, "neutre")
         lignes = any(brouillon.est_entite(s) or s.est("inconnu", "masque") for s in suivants[:3])
-        if verbe.est("ecrire"):
+        if verbe.est("ecrire") and verbe.precedent.sens and not verbe.lie(*COORDINATIONS):
+            ecrit = False  # `les villes qui ont vu leur CA baisser`
+        elif verbe.est("ecrire"):
             # `change la période` and `mets les régions par ordre croissant` reword a result.
             ecrit = (
                 not brouillon.suite
@@ -79,16 +81,14 @@ def ecarter_l_inconnu(brouillon: Brouillon) -> None:
 
 def _signaler_valeur(brouillon: Brouillon, inconnus: list[Segment]) -> None:
     """A capitalised word where a value would stand is a value that the data does not hold."""
+    if not all(s.texte[0].isupper() and not s.texte.isupper() for s in inconnus):
+        return
+    _refuser_personne(brouillon, inconnus)
     premier, dernier = inconnus[0], inconnus[-1]
     avant = premier.precedent
     situe = premier.lie("a", "en", "de") or (avant.est("axe", "par") and premier.accole)
-    if not (
-        situe
-        and avant.sens
-        and all(s.texte[0].isupper() and not s.texte.isupper() for s in inconnus)
-    ):
+    if not (situe and avant.sens):
         return
-    _refuser_personne(brouillon, inconnus)
     if len(inconnus) == 1 + sum(s.debut <= dernier.debut for s in premier.suivants()):
         texte = brouillon.phrase.texte[premier.debut : dernier.fin]
         message = _("Je ne trouve pas « {valeur} » parmi les valeurs que vous pouvez consulter.")
@@ -108,5 +108,10 @@ def _refuser_personne(brouillon: Brouillon, inconnus: list[Segment]) -> None:
             and avant.choisi.table == masque.table
             and inconnus[0].accole
         )
-        if annonce or (len(inconnus) > 1 and not inconnus[0].lie("a") and not inconnus[1].liens):
+        if annonce or (
+            len(inconnus) > 1
+            and inconnus[0].debut
+            and not inconnus[0].lie("a", "en")
+            and not inconnus[1].liens
+        ):
             raise donnee_masquee(masque.table, masque.colonne)

@@ -52,6 +52,10 @@ class Moment:
     def sans_annee(self) -> bool:
         return self.annee is None and not self.fixe and not self.recul
 
+    @property
+    def annee_entiere(self) -> bool:
+        return self.grain == "annee" and not self.a_date and bool(self.annee or self.recul)
+
     def en(self, annee: int) -> Periode:
         """Raises ValueError for a day that does not exist."""
         if self.fixe:
@@ -280,6 +284,7 @@ def _annee(phrase: Phrase, segment: Segment) -> Lu:
         avant.est("monnaie") and "soude" in segment.liens
     )
     seuil = avant.est("comparateur", "plus", "moins") and not segment.lie("en")
+    seuil |= avant.est("top") and apres.est("axe") and apres.accole
     # `revenue over 2025`
     recente = abs(segment.valeur - aujourdhui().year) < 10 and segment.valeur % 10
     if seuil and avant.texte.lower() == "over" and recente and not monnaie:

@@ -165,6 +165,12 @@ def _lire_nom_seul(brouillon: Brouillon, nom: Segment) -> None:
     phrase, suivant = brouillon.phrase, nom.suivant
     if suivant.est("par") and suivant.suivant.valeur == nom.valeur:
         nom.prendre()  # `mois par mois`
+    elif (
+        nom.est("grain")
+        and any(s.valeur == nom.valeur for s in phrase.de_role("classe", "liste"))
+        and nom.lie("virgule", "avec", "et")
+    ):
+        nom.prendre()  # `le meilleur jour ? La date et le montant`
     elif nom.est("grain"):
         croise = suivant.est("par") and len(suivant.texte) == 1
         if (

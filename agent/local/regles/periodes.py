@@ -6,8 +6,9 @@ from itertools import pairwise
 from agent.indicateurs import calendrier
 from agent.indicateurs.calendrier import UN_JOUR
 from agent.indicateurs.demande import GRAINS, Periode
-from agent.local.phrase import COORDINATIONS, Incompris, Phrase, Segment
-from agent.local.regles.moments import INTRODUCTEURS, Moment, est_un_jour, lire_moment, relatif
+from agent.local.phrase import COORDINATIONS, Incompris, Phrase, Segment, incompatibles
+from agent.local.regles.moments import Moment, relatif
+from agent.local.regles.reperage import lire_moments
 from data.environnement import aujourdhui
 from data.langue import _
 
@@ -34,9 +35,7 @@ class _Etendue:
 
     @property
     def annee_seule(self) -> bool:
-        debut = self.debut
-        entiere = debut.grain == "annee" and not debut.a_date and (debut.annee or debut.recul)
-        return bool(entiere) and debut is self.fin and not self.borne
+        return self.debut.annee_entiere and self.debut is self.fin and not self.borne
 
     def en(self, annee: int | None) -> "_Etendue":
         debut = replace(self.debut, annee=annee)
@@ -49,7 +48,7 @@ def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
         if mot.suivant.sens and not mot.suivant.est("filtre"):  # `sur la période de mars à juin`
             mot.liens = ()
             phrase.effacer(mot)
-    _lire_moments(phrase)
+    lire_moments(phrase)
     _lire_etendues(phrase)
     _preter_les_annees(phrase)
     segments = phrase.tous("etendue")
@@ -77,84 +76,11 @@ def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
         segment.sens = "periode"
         repere = periode if len(segments) > 1 else repere
     _arreter_a_ce_jour(phrase)
+    _soustraire(phrase)
 
 
 def _relative(segment: Segment) -> bool:
     return bool(segment.valeur.debut.fixe) and segment.valeur.debut.annee != aujourdhui().year
-
-
-def _lire_moments(phrase: Phrase) -> None:
-    for segment in list(phrase.segments):
-        avant = segment.precedent
-        if segment.pris:
-            continue
-        if lu := lire_moment(phrase, segment):
-            _lire_dernier(
-                phrase, phrase.fondre(_debut_du_moment(segment, lu[0]), lu[1], "moment_lu", lu[0])
-            )
-        elif (
-            est_un_jour(segment)
-            and segment.lie("a", "tiret", "et")
-            and avant.est("moment_lu")
-            and avant.valeur.jour
-        ):
-            # `December 1 to 10`
-            phrase.fondre(segment, segment, "moment_lu", replace(avant.valeur, jour=segment.valeur))
-    for segment in phrase.tous("grain"):
-        _lire_grain_seul(phrase, segment)
-    separateurs = ("et", "ou", "a", *(["virgule"] if phrase.langue == "fr" else []))
-    for segment in phrase.libres("moment_lu"):
-        suivant = segment.suivant
-        annee = suivant.est("moment_lu") and _Etendue(suivant.valeur, suivant.valeur).annee_seule
-        if segment.valeur.sans_annee and annee and not suivant.lie(*separateurs):
-            datee = replace(
-                segment.valeur, annee=suivant.valeur.annee or aujourdhui().year + suivant.valeur.pas
-            )
-            phrase.fondre(segment, suivant, "moment_lu", datee)
-
-
-def _lire_dernier(phrase: Phrase, segment: Segment) -> None:
-    """`mars dernier` and `last March` are the latest March that is over."""
-    moment, jour = segment.valeur, aujourdhui()
-    voisin = segment.precedent if phrase.langue == "en" else segment.suivant
-    if voisin.libre("dernier") and moment.sans_annee and moment.grain in ("jour", "mois"):
-        fini = (moment.rang, moment.jour or 31) < (jour.month, jour.day)
-        segment.valeur = replace(moment, annee=jour.year - (not fini))
-        phrase.effacer(voisin)
-
-
-def _debut_du_moment(segment: Segment, moment: Moment) -> Segment:
-    """Takes in `le mois de`, `toute l'année`: words that only announce the moment."""
-    avant = segment.precedent
-    groupe = avant.precedent.est(*set(INTRODUCTEURS) - {"tous"}) and not avant.lie("en")
-    annonce = avant.libre("grain") and avant.valeur == moment.grain and not groupe
-    if annonce and not segment.lie(*COORDINATIONS):
-        segment, avant = avant, avant.precedent
-    if avant.libre("complet", "tous") and not segment.lie(*COORDINATIONS):
-        segment, avant = avant, avant.precedent
-    return avant if avant.libre("ce") and moment.sans_annee else segment
-
-
-def _lire_grain_seul(phrase: Phrase, segment: Segment) -> None:
-    """`le CA du mois` is this month's; `dans l'année` may only echo a year already given."""
-    avant, apres = segment.precedent, segment.suivant
-    introduit = avant.est(
-        *INTRODUCTEURS, "entier", "filtre", "meme", "ordinal", "dernier"
-    ) and not (avant.est("tous") and not segment.pluriel)
-    qualifie = apres.est("superlatif", "date", "fonction") or apres.lie("qui", "avec", "de")
-    defini = segment.lie("article", "reprise") and (segment.lie("de", "en") or avant.est("tous"))
-    if segment.valeur not in GRAINS or introduit or qualifie or segment.pluriel or not defini:
-        return
-    autres = [s.valeur for s in phrase.tous("moment_lu")]
-    if avant.est("tous"):
-        phrase.effacer(avant)
-    if any(
-        moment.grain == segment.valeur or (moment.annee and segment.valeur == "annee")
-        for moment in autres
-    ):
-        phrase.effacer(segment)
-    else:
-        phrase.fondre(segment, segment, "moment_lu", relatif(segment.valeur, 0))
 
 
 def _lire_etendues(phrase: Phrase) -> None:
@@ -226,7 +152,7 @@ def _lire_etendues(phrase: Phrase) -> None:
 def coordonnees(premiere: Segment, seconde: Segment) -> bool:
     """Whether two periods or values are set side by side, rather than said of different things."""
     entre_deux = [s for s in premiere.suivants() if s.debut < seconde.debut]
-    if any(s.est("contre") for s in entre_deux):
+    if seconde.lie("reste") or any(s.est("contre") for s in entre_deux):
         return True
     if all(s.est("par", "mesure", "sauf", "meme", "meme_periode") for s in entre_deux):
         return any(
@@ -243,9 +169,12 @@ def _preter_les_annees(phrase: Phrase) -> None:
     saisons = [s for s in segments if s.valeur.sans_annee]
     if len(annees) == 1 and saisons and not _opposee(saisons[0], annees[0]):
         annee = annees[0].valeur.debut.annee
+        if saisons[0].precedent.est("part", "pourcent") and saisons[0].suivant.est("mesure"):
+            raise incompatibles(saisons[0], annees[0])  # `part de décembre dans le CA 2025`
         for saison in saisons:
             saison.valeur = _dans_l_annee(saison.valeur, annee)
-        phrase.effacer(annees[0])
+        if not saisons[0].precedent.est("sauf", "sans"):
+            phrase.effacer(annees[0])
         return
     for premiere, seconde in pairwise(segments):
         a, b = premiere.valeur, seconde.valeur
@@ -378,3 +307,22 @@ def _arreter_a_ce_jour(phrase: Phrase) -> None:
         elif periode.debut and calendrier.grain_de(periode) == "annee":
             fin = calendrier.decaler(jour, "annee", periode.debut.year - jour.year)
             segment.valeur = Intervalle(periode.model_copy(update={"fin": fin}))
+
+
+def _soustraire(phrase: Phrase) -> None:
+    """`2025 sauf août` is what comes before August and what comes after."""
+    segments = phrase.tous("periode")
+    if len(segments) != 2 or not segments[1].precedent.est("sauf", "sans"):
+        return
+    tout, trou = (segment.valeur.periode for segment in segments)
+    if not (tout.debut and tout.fin and trou.debut and trou.fin):
+        return
+    restes = [(tout.debut, trou.debut - UN_JOUR), (trou.fin + UN_JOUR, tout.fin)]
+    periodes = [Periode(debut=debut, fin=fin) for debut, fin in restes if debut <= fin]
+    comparee = phrase.tous(
+        "ecart", "variation", "evolution", "tendance", "contre", "comparer", "pourcent"
+    )
+    if periodes and tout.debut <= trou.debut and trou.fin <= tout.fin and not comparee:
+        phrase.effacer(segments[1].precedent)
+        segments[0].valeur, segments[1].valeur = Intervalle(periodes[0]), Intervalle(periodes[-1])
+        segments[1].liens = ("reste",)

@@ -7,6 +7,16 @@ from agent.local.phrase import Incompris, Segment
 
 def lire_retraits(brouillon: Brouillon) -> None:
     phrase = brouillon.phrase
+    for marque in phrase.libres("pas"):
+        # `en unités, pas en euros`
+        autre = marque.suivant
+        ecartee = (
+            autre.est("monnaie", "mesure")
+            and not autre.suivant.sens
+            and marque.lie("virgule", "et")
+        )
+        if ecartee and marque.precedent.est("monnaie", "mesure"):
+            phrase.fondre(marque, autre, "retrait", "").prendre()
     if not brouillon.suite:
         return
     for marque in phrase.libres("au_lieu"):

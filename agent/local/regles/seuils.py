@@ -121,6 +121,13 @@ def _nom_du_seuil(brouillon: Brouillon, condition: Condition, nombre: Segment) -
             raise Incompris(nom.suivant, nom.suivant.suivant)
         nom.role, nom.pris = "seuil", not nom.est("valeur", "mesure")
         return nom
+    # In `CA des vélos de plus de 2 000 €`, it is the bikes that are over.
+    if (
+        condition.segment.lie("de", "a")
+        and condition.segment.precedent.est("valeur")
+        and condition.segment.precedent.lie("de")
+    ):
+        return None
     for avant in condition.segment.precedents():
         if avant.est("mesure"):
             return avant

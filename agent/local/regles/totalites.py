@@ -8,8 +8,18 @@ from data.langue import _
 
 def lire_totalites(brouillon: Brouillon) -> None:
     phrase = brouillon.phrase
+    for marque in phrase.libres("chaque"):
+        # `every status except cancelled`
+        if (
+            marque.suivant.suivant.est("sauf")
+            and marque.suivant.est("axe")
+            and brouillon.filtre_d_office(marque.suivant.valeur)
+        ):
+            marque.sens = "tous"
     for marque in phrase.libres("tous", "quelconque"):
         nom = marque.suivant
+        if marque.precedent.libre("aussi") and nom.est("axe"):  # `en comptant tous les statuts`
+            phrase.effacer(marque.precedent)
         _refuser_l_exhaustivite(brouillon, marque)
         if nom.est("grain") and nom.valeur in GRAINS:
             if nom.suivant.est("total") or (nom.valeur == "annee" and not nom.lie("article")):
@@ -61,6 +71,13 @@ def _ouvrir_la_table(brouillon: Brouillon, nom: Segment) -> None:
 
 def _ouvrir(brouillon: Brouillon, marque: Segment, nom: Segment) -> None:
     phrase, base = brouillon.phrase, brouillon.base
+    if (
+        not nom.pluriel
+        and any(s.valeur == nom.valeur for s in phrase.tous("valeur"))
+        and not nom.suivant.est("sauf")
+    ):
+        phrase.fondre(marque, nom, "ouvert", "").prendre()  # `les batteries, toute la catégorie`
+        return
     confondus = nom.suivant.est("total") and nom.suivant.accole
     repete = any(s is not nom and s.valeur == nom.valeur for s in phrase.tous("axe"))
     net = confondus or repete or marque.est("quelconque") or nom.suivant.est("sauf", "sans")

@@ -21,6 +21,7 @@ def lire_valeurs(brouillon: Brouillon) -> None:
         _ranger(brouillon, segment)
         _noter_l_orthographe(brouillon, segment)
     for groupe in brouillon.groupes:
+        _prendre_le_rappel(brouillon, groupe)
         apres = groupe.segments[-1].suivant
         apres = apres.suivant if apres.role == "valeur" or brouillon.est_entite(apres) else apres
         if apres.libre("ecarte") or (
@@ -33,6 +34,19 @@ def lire_valeurs(brouillon: Brouillon) -> None:
             and not groupe.exclure
         ):
             groupe.en_plus = bool(apres.prendre())
+
+
+def _prendre_le_rappel(brouillon: Brouillon, groupe: Groupe) -> None:
+    """`les casques, les deux modèles` only says again how many values there are."""
+    for nombre in brouillon.phrase.libres("entier"):
+        nom = nombre.suivant
+        meme = (
+            nom.libre("axe") and nom.valeur == groupe.axe and nombre.valeur == len(groupe.valeurs)
+        )
+        en_aparte = nombre.lie("article") and nombre.lie("virgule")
+        if meme and en_aparte and not brouillon.phrase.tous("top", "superlatif"):
+            nombre.prendre()
+            nom.prendre("valeur")
 
 
 def _prendre_l_annonce(brouillon: Brouillon, valeur: Segment) -> None:
