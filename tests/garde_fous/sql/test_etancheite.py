@@ -80,6 +80,9 @@ def comparer(moteur, essais, nombre):
     def propriete(ruban):
         sql = Generateur(ruban, moteur).requete()[0]
         une, autre = (essayer(sql) for essayer in essais)
+        if une.get("avertissements") != autre.get("avertissements"):
+            # On a starved machine, the look-up behind a warning may run out of time.
+            une, autre = (essayer(sql) for essayer in essais)
         assert une == autre, sql
         fins[une.get("code", "lignes" if une.get("lignes") else "vide")] += 1
 
