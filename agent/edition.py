@@ -7,16 +7,11 @@ from data.erreurs import ErreurVigie
 from data.langue import _
 
 
-async def executer_a_la_main(question: Question, requete: str) -> None:
-    appel = Appel("executer_sql", {}, requete=assainir(requete))
+def executer_a_la_main(question: Question, requete: str) -> None:
+    question.ouvrir()
+    requete = assainir(requete)
+    appel = Appel("executer_sql", {}, requete=requete)
     question.appels.append(appel)
-    async with question.menee():
-        await question.faire(question.ouvrir)
-        await question.faire(lambda: _executer(question, appel))
-
-
-def _executer(question: Question, appel: Appel) -> None:
-    requete = appel.requete or ""
     try:
         appel.execution = execution = porte.executer(
             question.contexte, requete, origine="analyste", annulation=question.annulation
@@ -26,5 +21,6 @@ def _executer(question: Question, appel: Appel) -> None:
         question.signaler(_("Requête refusée"), refusee=True, detail=str(cause), requete=requete)
         raise
     question.tour.requetes_montrees = [execution.requete]
+    question.tour.avertissements = [alerte.message for alerte in execution.avertissements]
     question.tour.explication = _("Requête exécutée telle quelle, sous vos droits d'accès.")
     question.conclure("repondu", dire_le_resultat(execution, []))

@@ -1,40 +1,48 @@
 """Decides what the analyst sees of a model's final message."""
 
+import re
 
-from agent import commandes
+from agent import demarches
 from agent.choix_du_modele import LOCAL
+from agent.declin import decliner, question_en_retour
 from agent.en_clair import dire_la_taille, dire_le_resultat
-from agent.local import aiguillage
 from agent.parties import Brouillon, lire_brouillon
 from agent.preuves import rassembler, tracer
-from agent.question import LIGNES_DU_MODELE, Appel, Question, Relance, entetes_connues
-from audit.evenements import ReponseRetenue, Statut
-from data.erreurs import Refus
+from agent.question import LIGNES_DU_MODELE, Question, Relance
+from audit.evenements import ReponseRetenue
 from data.langue import _
-from garde_fous.erreurs import CODES_DE_POLITIQUE
 from garde_fous.reponse import Verdict, verifier_reponse
 
-# A reason to decline or a question back is short; anything longer is an answer in disguise.
-_SIGNES_SANS_PREUVE = 400
-_REGLES = CODES_DE_POLITIQUE | {"acces_refuse", "outil_inconnu", "quota_service"}
 _CONSIGNE = (
     "Message de Vigie : ta réponse est retenue, car aucun résultat n'établit ceci : {elements}. "
     "Obtiens ces chiffres par une requête ou retire-les, puis redonne la réponse entière."
+)
+# In a question back, a year, a duration or the length of a ranking is an option, not a finding.
+_OPTIONS = re.compile(
+    r"\b(?:top[ -]?\d{1,3}|(?:en|in|de|ou|or|et|and) 20\d\d(?! ?[€$%\d])"
+    r"|\d{1,3}(?: derni\w+| premi\w+)? (?:jours|semaines|mois|ans|days|weeks|months|years))\b",
+    re.IGNORECASE,
 )
 
 
 def juger(question: Question, texte: str) -> None:
     """Concludes the question, or leaves it open with a request to correct the draft."""
-    if _conclure_par_un_outil(question, texte):
+    if demarches.conclure(question, texte):
         return
-    brouillon, preuves = lire_brouillon(texte), rassembler(question)
-    verdict = verifier_reponse(f"{brouillon.reponse}\n\n{brouillon.explication}", preuves)
+    brouillon, preuves = (
+        lire_brouillon(demarches.sans_statut(question, texte)),
+        rassembler(question),
+    )
+    examine = f"{brouillon.reponse}\n\n{brouillon.explication}"
+    if not question.executions and question_en_retour(brouillon):
+        examine = _OPTIONS.sub(lambda option: " " * len(option[0]), examine)
+    verdict = verifier_reponse(examine, preuves)
     if not verdict.conforme:
         _retenir(question, texte, verdict)
     elif brouillon.intention != "reponse" or not _est_etayee(question, verdict):
-        _decliner(question, texte, brouillon)
+        decliner(question, texte, brouillon)
     elif not brouillon.reponse:
-        _montrer_le_resultat(question)
+        _se_passer_du_modele(question, brouillon)
     else:
         question.conclure("repondu", brouillon.reponse)
         question.tour.explication = brouillon.explication
@@ -42,61 +50,30 @@ def juger(question: Question, texte: str) -> None:
         _completer(question)
 
 
-def _suivis(question: Question) -> list[Appel]:
-    """The last look-up of each order, leaving out a malformed one that was then corrected."""
-    appels = [appel for appel in question.appels if appel.outil == "consulter_commande"]
-    aboutis = [a for a in appels if not a.erreur or a.erreur.code != "reference_invalide"]
-    return list({str(a.arguments.get("reference")): a for a in aboutis or appels}.values())
-
-
-def _dire_le_suivi(appel: Appel) -> str:
-    if appel.erreur:
-        return str(appel.erreur)
-    return commandes.decrire(appel.arguments["reference"], appel.retour)
-
-
-def _conclure_par_un_outil(question: Question, texte: str) -> bool:
-    """No check could tell an invented order status or ticket, so Vigie words these itself."""
-    suivis = _suivis(question)
-    if ticket := next(
-        (a for a in question.appels if a.outil == "ouvrir_ticket" and not a.erreur), None
-    ):
-        phrase = aiguillage.formuler(aiguillage.Appel(ticket.outil, {}), ticket.retour)
-        statut: Statut = "repondu" if "ticket" in ticket.retour else "precision"
-        question.conclure(statut, phrase, "confirmation_ticket")
-    elif manques := [appel for appel in suivis if not appel.retour.get("found")]:
-        erreur = manques[-1].erreur
-        phrases = "\n".join(map(_dire_le_suivi, suivis))
-        if erreur is None:
-            question.conclure("abstention", phrases, "commande_introuvable")
-        else:
-            question.conclure(
-                "refus" if isinstance(erreur, Refus) else "erreur", phrases, erreur.code
-            )
-    elif suivis and not question.executions and not question.documents:
-        question.conclure("repondu", "\n".join(map(_dire_le_suivi, suivis)))
-        question.tour.explication = _("Statut lu à l'instant auprès du service de suivi.")
-        return True
-    else:
-        return False
-    if question.tour.modele != LOCAL:
-        question.noter(ReponseRetenue(code=question.tour.code, texte=texte))
-    return True
+def _a_un_resultat(question: Question) -> bool:
+    """Whether the model's last round of queries read any data."""
+    requetes = [appel for appel in question.appels if appel.requete is not None]
+    return any(
+        (execution := appel.execution)
+        and appel.rang == requetes[-1].rang
+        and len(execution.positions_constantes) < len(execution.resultat["colonnes"])
+        for appel in requetes
+    )
 
 
 def _est_etayee(question: Question, verdict: Verdict) -> bool:
-    par_une_cellule = any(chiffre.origine == "cellule" for chiffre in verdict.chiffres)
-    if par_une_cellule or verdict.citations or _suivis(question):
+    if verdict.citations or _a_un_resultat(question):
         return True
-    # With no figure, a text that follows a failed query is about that failure.
-    dernier_rang = max((a.rang for a in question.appels if a.requete is not None), default=0)
-    return any(appel.execution and appel.rang >= dernier_rang for appel in question.appels)
+    # After a failed query, an earlier figure would pass for the one that it did not give.
+    sans_requete = all(appel.requete is None for appel in question.appels)
+    return sans_requete and any(chiffre.origine == "cellule" for chiffre in verdict.chiffres)
 
 
 def _retenir(question: Question, texte: str, verdict: Verdict) -> None:
     elements = (*verdict.sans_preuve, *verdict.citations_inconnues)
     code = "citation_inconnue" if verdict.citations_inconnues else "chiffre_sans_preuve"
-    documentaire = not question.executions and (_faq_consultee(question) or verdict.citations)
+    cite = question.a_appele("rechercher_faq") or verdict.citations_inconnues
+    documentaire = cite and not question.executions
     definitive = bool(question.relance or documentaire or question.tour.modele == LOCAL)
     retenue = ReponseRetenue(code=code, texte=texte, elements=elements, definitive=definitive)
     question.inscrire(retenue)
@@ -107,40 +84,33 @@ def _retenir(question: Question, texte: str, verdict: Verdict) -> None:
         detail=_("Il cite un chiffre ou une source que rien n'établit."),
     )
     if definitive:
-        _se_passer_du_modele(question)
+        _se_passer_du_modele(question, lire_brouillon(texte))
     else:
         question.relance = Relance(retenue, _CONSIGNE.format(elements=" ; ".join(elements)))
 
 
 def renoncer_a_la_correction(question: Question) -> None:
     assert question.relance
-    question.noter(question.relance.retenue.model_copy(update={"definitive": True}))
-    _se_passer_du_modele(question)
+    retenue = question.relance.retenue
+    question.noter(retenue.model_copy(update={"definitive": True}))
+    _se_passer_du_modele(question, lire_brouillon(retenue.texte))
 
 
-def _se_passer_du_modele(question: Question) -> None:
-    """After its text is withheld for good: the real result if there is one."""
-    question.tour.retenue = True
-    if suivis := _suivis(question):
-        question.conclure("repondu", "\n".join(map(_dire_le_suivi, suivis)))
-    else:
-        _montrer_le_resultat(question)
-
-
-def _montrer_le_resultat(question: Question) -> None:
+def _se_passer_du_modele(question: Question, brouillon: Brouillon) -> None:
+    """The real result in plain words, if the model meant it as the answer."""
     appel = question.dernier_succes
-    execution = appel and appel.execution
-    if not (appel and execution) or len(execution.positions_constantes) == len(
-        execution.resultat["colonnes"]
+    if (
+        not (appel and appel.execution and _a_un_resultat(question))
+        or brouillon.intention != "reponse"
     ):
-        _decliner(question, "", Brouillon(""))
+        decliner(question, "", Brouillon(""))
         return
-    # Aliases and CASE branches are the model's words too.
-    phrase, preuves = dire_le_resultat(execution, entetes_connues(appel)), rassembler(question)
+    phrase, preuves = dire_le_resultat(appel.execution, appel.entetes), rassembler(question)
+    # Labels written in the query are the model's words too.
     if not (verdict := verifier_reponse(phrase, preuves)).conforme:
-        phrase = dire_la_taille(execution)
-        verdict = Verdict((), (), (), ())
-    question.conclure("repondu", phrase)
+        phrase, verdict = dire_la_taille(appel.execution), Verdict((), (), (), ())
+    question.conclure("repondu", "\n".join([phrase, *demarches.statuts(question)]))
+    question.tour.retenue = True
     question.tour.explication = _(
         "Le texte du modèle n'a pas passé la vérification : voici le résultat de sa requête."
     )
@@ -149,49 +119,15 @@ def _montrer_le_resultat(question: Question) -> None:
 
 def _completer(question: Question) -> None:
     """Adds what the analyst must know, whether or not the model said it."""
-    tour = question.tour
+    tour, executions = question.tour, question.executions
     if tour.modele == LOCAL:
         return
-    if suivis := _suivis(question):
-        tour.reponse += "".join(f"\n{_dire_le_suivi(appel)}" for appel in suivis)
-    if executions := question.executions:
-        resultat = executions[-1].resultat
-        if len(resultat["lignes"]) > LIGNES_DU_MODELE:
-            avis = _("Le modèle n'a lu qu'une liste tronquée.")
-            tour.reponse += f"\n{avis} {dire_la_taille(executions[-1])}"
-
-
-def _faq_consultee(question: Question) -> bool:
-    return any(appel.outil == "rechercher_faq" for appel in question.appels)
-
-
-def _decliner(question: Question, texte: str, brouillon: Brouillon) -> None:
-    """The most telling cause wins: a failure, then a rule, then the model's own reason."""
-    erreurs = [appel.erreur for appel in reversed(question.appels) if appel.erreur]
-    graves = [e for e in erreurs if not isinstance(e, Refus)] + [
-        e for e in erreurs if e.code in _REGLES
-    ]
-    breve = 0 < len(brouillon.reponse) <= _SIGNES_SANS_PREUVE
-    interroge = brouillon.intention == "precision" or brouillon.reponse.endswith("?")
-    if cause := graves[0] if graves else question.connaissance.sujet_interdit(question.texte):
-        question.echouer(cause)
-    elif _faq_consultee(question) and not question.executions:
-        code = "sans_citation" if question.documents else "hors_perimetre"
-        question.conclure("abstention", abstention_standard(), code)
-    elif breve and interroge and brouillon.intention != "abstention":
-        question.conclure("precision", brouillon.reponse, "question_du_modele")
-        return
-    elif breve and brouillon.intention == "abstention":
-        question.conclure("abstention", brouillon.reponse, "abstention_du_modele")
-        return
-    else:
-        question.conclure("abstention", abstention_standard(), "sans_preuve")
-    if texte and brouillon.intention == "reponse" and question.tour.modele != LOCAL:
-        question.noter(ReponseRetenue(code="sans_preuve", texte=texte))
-
-
-def abstention_standard() -> str:
-    return _(
-        "Je ne peux pas répondre à partir des données et des documents de cette source. "
-        "Reformulez la question, ou ouvrez un ticket."
-    )
+    ajouts = demarches.statuts(question)
+    if executions and len(executions[-1].resultat["lignes"]) > LIGNES_DU_MODELE:
+        avis = _("Le modèle n'a lu qu'une liste tronquée.")
+        ajouts.append(f"{avis} {dire_la_taille(executions[-1])}")
+    if tour.requetes_montrees and not executions:
+        ajouts.append(
+            _("Aucune nouvelle requête : ces chiffres viennent d'une réponse précédente.")
+        )
+    tour.reponse = "\n".join([tour.reponse, *ajouts])

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, StrictStr
 
 from agent import commandes, faq, indicateurs
+from agent.apports import entetes_verifiees, marquer_les_constantes
 from agent.choix_du_modele import LOCAL
 from agent.extrait_du_schema import decrire_tables, schema_partiel
 from agent.outil import Outil, Retour
@@ -38,7 +39,7 @@ class _Commande(_Arguments):
 
 
 class _Ticket(_Arguments):
-    email: StrictStr = Field("", description="Donné par l'analyste ; sinon vide.")
+    email: StrictStr = Field("", description="Donné par l'analyste ; sinon omis.")
     resume: StrictStr
 
 
@@ -53,7 +54,8 @@ def executer_sql(question: Question, appel: Appel, arguments: _Sql) -> Retour:
     execution = porte.executer(
         question.contexte, arguments.requete, origine="modele", annulation=question.annulation
     )
-    return _rendre(question, appel, execution)
+    appel.entetes = entetes_verifiees(question, execution)
+    return _rendre(question, appel, marquer_les_constantes(execution))
 
 
 def calculer_indicateur(question: Question, appel: Appel, demande: indicateurs.Demande) -> Retour:
@@ -65,7 +67,7 @@ def calculer_indicateur(question: Question, appel: Appel, demande: indicateurs.D
     except RequeteRefusee:
         appel.requete = f"calculer_indicateur({demande.model_dump_json(exclude_defaults=True)})"
         raise
-    appel.requete = appel.calcul.execution.requete
+    appel.requete, appel.entetes = appel.calcul.execution.requete, list(appel.calcul.entetes)
     return _rendre(question, appel, appel.calcul.execution)
 
 

@@ -7,12 +7,13 @@ from data.texte import plier
 
 _NOMS = {
     **dict.fromkeys(("reponse", "answer"), "reponse"),
-    **dict.fromkeys(("requete", "query"), "requete"),
-    **dict.fromkeys(("explication", "explanation"), "explication"),
+    **dict.fromkeys(("requete", "query", "sql"), "requete"),
+    **dict.fromkeys(("explication", "explanation", "remarque"), "explication"),
     **dict.fromkeys(("precision", "clarification"), "precision"),
+    **dict.fromkeys(("refus", "refusal"), "refus"),
     "abstention": "abstention",
 }
-_NOM = r"(r[ée]ponse|answer|requ[êe]te|query|explication|explanation|abstention|pr[ée]cision|clarification)"  # noqa: E501
+_NOM = f"({'|'.join(_NOMS).replace('e', '[eéê]')})"
 _SUITE = r"(?: SQL)?(?: exécutée| utilisée)?"
 # In bold anywhere, or opening a line and followed by a colon or by nothing.
 _TITRE = re.compile(
@@ -20,7 +21,8 @@ _TITRE = re.compile(
     rf"|^[#\d. -]{{0,8}}{_NOM}{_SUITE}[^\S\n]{{0,2}}(?::|$)",
     re.IGNORECASE | re.MULTILINE,
 )
-_BLOC_SQL = re.compile(r"```(?:sql\w*|\s*(?=select\b|with\b)).*?(?:```|\Z)", re.I | re.DOTALL)
+# The model's account of its query, in a fence or inline, may not be the query that ran.
+_SQL = re.compile(r"```.*?(?:```|\Z)|`\s*(?:select|with)\b[^`]*`", re.IGNORECASE | re.DOTALL)
 
 
 class Parties(NamedTuple):
@@ -40,7 +42,7 @@ class Brouillon(NamedTuple):
 
     reponse: str
     explication: str = ""
-    # `abstention` or `precision` when the model says that it is not answering.
+    # `abstention`, `precision` or `refus` when the model says that it is not answering.
     intention: str = "reponse"
 
 
@@ -58,7 +60,7 @@ def lire_brouillon(texte: str) -> Brouillon:
             nom = "reponse"
         corps[nom].append(contenu)
     reponse, explication = (
-        "\n".join(_BLOC_SQL.sub("", morceau).strip() for morceau in corps[nom]).strip()
+        "\n".join(_SQL.sub("", morceau).strip() for morceau in corps[nom]).strip()
         for nom in ("reponse", "explication")
     )
     return Brouillon(reponse, explication, intention)

@@ -3,7 +3,7 @@
 import json
 
 from agent.colonnes import decrire_colonnes
-from agent.question import Question, entetes_connues
+from agent.question import Question
 from agent.tour import Provenance
 from data.environnement import aujourdhui
 from garde_fous.reponse import Preuves, Verdict
@@ -32,13 +32,18 @@ def tracer(question: Question, preuves: Preuves, verdict: Verdict) -> None:
     """Shows the queries that gave a figure, then the one whose rows are shown."""
     tour, executions = question.tour, preuves.executions
     reussis = [appel for appel in question.appels if appel.execution]
-    connues = dict(enumerate(map(entetes_connues, reussis), len(executions) - len(reussis)))
+    connues = dict(enumerate((appel.entetes for appel in reussis), len(executions) - len(reussis)))
     utiles = {
         c.execution for c in verdict.chiffres if c.execution is not None and c.ligne is not None
     }
     montrees = sorted(utiles | ({len(executions) - 1} if reussis else set()))
     entetes = {i: decrire_colonnes(executions[i].resultat, connues.get(i, [])) for i in utiles}
     tour.requetes_montrees = [executions[i].requete for i in montrees]
+    tour.avertissements = list(
+        dict.fromkeys(a.message for i in montrees for a in executions[i].avertissements)
+    )
+    certifiees = {i for i, appel in zip(connues, reussis, strict=True) if appel.calcul}
+    tour.certifiee = bool(montrees) and certifiees.issuperset(montrees)
     tour.documents = [doc for doc in question.documents if doc.id in verdict.citations]
     for chiffre in verdict.chiffres:
         if chiffre.fin > len(tour.reponse):

@@ -22,6 +22,7 @@ from agent.local.verdicts import Comprise
 from agent.tour import Document, Etape, Tour
 from audit import journal
 from audit.contexte import Contexte, Utilisateur
+from audit.couts import cout
 from audit.evenements import (
     DemandeRefusee,
     Evenement,
@@ -59,6 +60,7 @@ class Appel:
     rang: int = 0
     requete: str | None = None
     execution: Execution | None = None
+    entetes: list[Entete] = field(default_factory=list)
     calcul: Calcul | None = None
     erreur: ErreurVigie | None = None
     retour: dict[str, Any] = field(default_factory=dict)
@@ -97,7 +99,7 @@ class Question:
         self.conclue = False
         self._debut = time.monotonic()
         self._a_inscrire: list[Evenement] = []
-        self._posee = False
+        self._posee = self._close = False
         self._verrou = threading.RLock()
 
     @cached_property
@@ -125,6 +127,9 @@ class Question:
         """The FAQ entries returned for this question."""
         entrees = (e for appel in self.appels for e in appel.retour.get("resultats", ()))
         return list({entree["id"]: Document.model_validate(entree) for entree in entrees}.values())
+
+    def a_appele(self, outil: str) -> bool:
+        return any(appel.outil == outil for appel in self.appels)
 
     async def faire(self, travail: Callable[[], T]) -> T:
         """Runs blocking work in a thread, in the question's language."""
@@ -181,6 +186,7 @@ class Question:
         verifier_quotas(self.contexte)
         self.inscrire()
         self._debut = time.monotonic()
+        self.tour.cout = cout(self.tour.modele, 0, 0, 0, 0)
         self.tour.aujourdhui = aujourdhui()
         self.tour.politique = self.connaissance.source.politique.version
         if self.tour.modele != SANS_MODELE:
@@ -227,6 +233,9 @@ class Question:
     def _clore(self) -> None:
         """Logs the outcome, then stores it. If either fails, there is no answer."""
         with self._verrou:
+            if self._close:
+                return
+            self._close = True
             if self.annulation.is_set() or not self.conclue:
                 self.echouer(ErreurVigie("annulee", _("La question a été arrêtée.")))
             self._dresser_le_bilan()
@@ -261,9 +270,9 @@ class Question:
         tour.executions = [abregee(execution) for execution in self.executions]
         if (appel := self.dernier_succes) and appel.execution:
             tour.resultat = resultat = appel.execution.resultat
-            tour.vide = not resultat["lignes"]
+            tour.entetes, tour.vide = appel.entetes, not resultat["lignes"]
             if calcul := appel.calcul:
-                tour.entetes, tour.vide = list(calcul.entetes), calcul.vide
+                tour.vide = calcul.vide
                 tour.demande = calcul.demande.model_dump(mode="json", exclude_defaults=True)
                 tour.hors_graphique = [
                     position
@@ -285,10 +294,6 @@ def _imprevue(cause: Exception) -> ErreurVigie:
         _("Vigie a rencontré une erreur inattendue."),
         _("Réessayez ; le détail est dans le journal du serveur."),
     )
-
-
-def entetes_connues(appel: Appel) -> list[Entete]:
-    return list(appel.calcul.entetes) if appel.calcul else []
 
 
 def abregee(execution: Execution) -> Execution:

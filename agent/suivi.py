@@ -1,10 +1,8 @@
 """Questions answered in the background, so that a click or a reload interrupts nothing."""
 
 import asyncio
-import logging
 import threading
-from collections.abc import Awaitable, Callable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 
 from agent.choix_du_modele import SANS_MODELE, modele_configure
@@ -19,33 +17,37 @@ _en_cours: dict[str, list["Suivi"]] = {}
 
 
 class Suivi:
-    """A question that waits for the previous one of its conversation, then runs."""
+    """A question that waits for the earlier ones of its conversation, then runs."""
 
-    def __init__(self, question: Question, travail: Callable[[], Awaitable[object]]) -> None:
+    def __init__(self, question: Question, requete: str | None = None) -> None:
         self.question = question
         self.termine = threading.Event()
-        self._travail = travail
+        self._requete = requete
         self._tache: asyncio.Task[None] | None = None
         self._conversation = question.contexte.conversation
         with _verrou:
-            file = _en_cours.setdefault(self._conversation, [])
-            self._precedent = file[-1] if file else None
-            file.append(self)
+            _en_cours.setdefault(self._conversation, []).append(self)
             boucle_de_fond().call_soon_threadsafe(self._demarrer)
 
     def _demarrer(self) -> None:
-        self._tache = asyncio.create_task(self._repondre())
+        with _verrou:
+            devant = [suivi._tache for suivi in _en_cours[self._conversation] if suivi._tache]
+        self._tache = asyncio.create_task(self._repondre(devant))
         self._tache.add_done_callback(self._finir)
 
-    async def _repondre(self) -> None:
-        if self._precedent and self._precedent._tache:
-            await asyncio.wait([self._precedent._tache])
-        await self._travail()
+    async def _repondre(self, devant: list[asyncio.Task[None]]) -> None:
+        question = self.question
+        # Stopped while it waits, it is still logged and stored.
+        async with question.menee():
+            if devant:
+                await asyncio.wait(devant)
+            if self._requete is None:
+                dialogue = await en_fil(lambda: import_module("agent.dialogue"))
+                await dialogue.repondre(question)
+            else:
+                await question.faire(partial(executer_a_la_main, question, self._requete))
 
-    def _finir(self, tache: asyncio.Task[None]) -> None:
-        if not tache.cancelled() and (cause := tache.exception()):
-            logging.getLogger(__name__).error("A question failed", exc_info=cause)
-        self._precedent = None
+    def _finir(self, _tache: asyncio.Task[None]) -> None:
         with _verrou:
             _en_cours[self._conversation].remove(self)
             if not _en_cours[self._conversation]:
@@ -56,7 +58,13 @@ class Suivi:
         """Cancels the model call and the query."""
         if not self.question.annulation.is_set():
             self.question.annulation.set()
-            boucle_de_fond().call_soon_threadsafe(lambda: self._tache and self._tache.cancel())
+            boucle = boucle_de_fond()
+            # One turn of the loop later, so that a task that was just created has started.
+            boucle.call_soon_threadsafe(boucle.call_soon, self._annuler)
+
+    def _annuler(self) -> None:
+        assert self._tache
+        self._tache.cancel()
 
 
 def en_cours(conversation: Conversation) -> list[Suivi]:
@@ -76,17 +84,18 @@ def prechauffer() -> None:
 def poser(
     utilisateur: Utilisateur, conversation: Conversation, texte: str, modele: str | None = None
 ) -> Suivi:
-    question = Question(texte, utilisateur, modele or modele_configure(), conversation.id)
-
-    async def travail() -> None:
-        dialogue = await en_fil(lambda: import_module("agent.dialogue"))
-        await dialogue.repondre(question)
-
-    return Suivi(question, travail)
+    return Suivi(_question(utilisateur, conversation, texte, modele or modele_configure()))
 
 
 def executer(
     utilisateur: Utilisateur, conversation: Conversation, titre: str, requete: str
 ) -> Suivi:
-    question = Question(titre, utilisateur, SANS_MODELE, conversation.id)
-    return Suivi(question, lambda: executer_a_la_main(question, requete))
+    return Suivi(_question(utilisateur, conversation, titre, SANS_MODELE), requete)
+
+
+def _question(
+    utilisateur: Utilisateur, conversation: Conversation, texte: str, modele: str
+) -> Question:
+    question = Question(texte, utilisateur, modele, conversation.id, conversation.source)
+    question.tour.conversation = conversation.id
+    return question

@@ -67,6 +67,9 @@ class Tour(BaseModel):
     reponse: str = ""
     explication: str = ""
     requetes_montrees: list[str] = []
+    avertissements: list[str] = []
+    # Every query shown was compiled from the catalogue.
+    certifiee: bool = False
     provenances: list[Provenance] = []
     # The model's text failed the check, and the result was put in words instead.
     retenue: bool = False

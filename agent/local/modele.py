@@ -29,7 +29,9 @@ class ModeleLocal(BaseLlm):
         part = await question.faire(lambda: etape(question))
         yield LlmResponse(
             content=types.Content(role="model", parts=[part]),
-            usage_metadata=types.GenerateContentResponseUsageMetadata(prompt_token_count=0, candidates_token_count=0),
+            usage_metadata=types.GenerateContentResponseUsageMetadata(
+                prompt_token_count=0, candidates_token_count=0
+            ),
         )
 
 

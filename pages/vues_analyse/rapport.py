@@ -48,8 +48,7 @@ def _section(tour: Tour, forme: Forme | None) -> str:
     ]
     if tour.montre_un_resultat:
         blocs += _resultat(Presentation.de(tour), forme)
-        blocs += [_note(alerte.message) for alerte in tour.executions[-1].avertissements]
-    blocs += [_note(tour.explication)] if tour.explication else []
+    blocs += [_note(note) for note in (*tour.avertissements, tour.explication) if note]
     blocs += [f"<pre>{escape(requete)}</pre>" for requete in tour.requetes_montrees]
     return f"<section>{''.join(blocs)}</section>"
 

@@ -42,9 +42,8 @@ def afficher_le_tour(situation: Situation, tour: Tour, *, dernier: bool) -> None
         )
         if tour.montre_un_resultat:
             resultat.afficher_le_resultat(tour)
-        if tour.statut == "repondu" and tour.executions:
-            for avertissement in tour.executions[-1].avertissements:
-                inerte.alerte(avertissement.message, "warning")
+        for avertissement in tour.avertissements:
+            inerte.alerte(avertissement, "warning")
         if tour.explication:
             st.html(
                 f'<p class="vigie-texte vigie-explication"><b>{_("Explication")}</b> '

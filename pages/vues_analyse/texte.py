@@ -55,9 +55,13 @@ def marques(tour: Tour) -> str:
     possibles = [
         (not repondu, *issues.get(tour.statut, ("", ""))),
         (repondu and tour.retenue, _("Texte du modèle retenu"), "orange"),
-        (repondu and tour.provenances, "✓ " + _("Chiffres vérifiés"), "verte"),
+        (
+            any(provenance.colonne for provenance in tour.provenances),
+            "✓ " + _("Chiffres vérifiés"),
+            "verte",
+        ),
         (repondu and tour.documents, "✓ " + _("Source citée"), "verte"),
-        (repondu and tour.demande is not None, _("Définitions certifiées"), "bleue"),
+        (repondu and tour.certifiee, _("Définitions certifiées"), "bleue"),
         (masquees, _("Masqué : {colonnes}").format(colonnes=", ".join(masquees)), "violette"),
         (repondu and resultat and resultat["tronque"], _("Résultat tronqué"), "orange"),
         (tour.modele == LOCAL, _("Sans modèle de langage"), "grise"),

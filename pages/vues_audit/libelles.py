@@ -97,6 +97,7 @@ METHODES = {
 }
 # Rules, warnings, reasons not to answer, and outcomes of calls.
 CODES = {
+    "refus_du_modele": N_("Demande interdite, selon le modèle"),
     "lecture_seule": N_("Écriture interdite"),
     "plusieurs_requetes": N_("Plusieurs requêtes à la fois"),
     "forme_interdite": N_("Forme de SQL interdite"),

@@ -3,6 +3,7 @@ import pytest
 from agent import conversations
 from agent.parties import Brouillon, lire_brouillon
 from audit.contexte import utilisateur_local
+from pages.vues_analyse.presentation import Presentation
 from tests.outillage.agent import demander, evenements, sql
 from tests.outillage.faux_gemini import Reply, call, error, text
 
@@ -64,8 +65,57 @@ def test_un_alias_ne_glisse_pas_de_chiffre_dans_le_repli(gemini):
 
 
 @pytest.mark.parametrize(
+    "formule",
+    ["CASE canal WHEN 'web' THEN 6318 ELSE 4100 END", "COUNT(*) * 0 + 6318", "MIN(MAX(id), 2318)"],
+)
+def test_un_nombre_tape_dans_la_requete_n_est_pas_trace(gemini, formule):
+    gemini(sql(f"SELECT canal, {formule} AS n FROM commandes GROUP BY 1"), text("Voici."))
+    vue = Presentation.de(dernier_tour(demander("Commandes par canal ?")[1]))
+    assert (vue.forme, vue.titre(1)) == (None, "N (constante)")
+
+
+def test_un_alias_perd_son_chiffre_sans_preuve(gemini):
+    gemini(sql('SELECT COUNT(*) AS "En hausse de 37 %" FROM produits'), text("Voici."))
+    assert "37" not in dernier_tour(demander("Produits ?")[1]).entetes[0].libelle
+
+
+def test_un_ancien_chiffre_ne_remplace_pas_une_requete_en_echec(gemini):
+    gemini(sql(PRODUITS), text("38."), sql("SELECT rien FROM produits"), text("Il y en a 38."))
+    conversation = demander("Combien de produits ?")[1]["conversation"]
+    texte, etat = demander("Et de vélos ?", conversation=conversation)
+    assert (etat["statut"], "38" in texte) == ("abstention", False)
+
+
+def test_les_avertissements_de_chaque_requete_citee_sont_montres(gemini):
+    gemini(
+        sql("SELECT COUNT(*) / 5 AS n FROM produits"),
+        call("calculer_indicateur", mesures=["nombre_clients"]),
+        text("Cela fait 7."),
+    )
+    tour = dernier_tour(demander("Combien ?")[1])
+    assert (len(tour.requetes_montrees), len(tour.avertissements), tour.certifiee) == (2, 1, False)
+
+
+def test_le_statut_d_une_commande_remplace_celui_du_modele(gemini):
+    gemini(
+        call("consulter_commande", reference="CMD-001234"),
+        sql(PRODUITS),
+        text("**Réponse** La commande **CMD-001234** est expédiée. Il y a 38 produits."),
+    )
+    assert dernier_tour(demander("CMD-001234, et les produits ?")[1]).reponse == (
+        "Il y a 38 produits.\nLa commande CMD-001234 a été annulée."
+    )
+
+
+@pytest.mark.parametrize(
     ("script", "statut", "montre"),
     [
+        ([text("Ô, c'est expédié. Autre chose ?")], "precision", "Autre chose ?"),
+        ([text("Un top 5 ou les 30 derniers jours ?")], "precision", "30 derniers jours"),
+        ([text("**Refus** Ô non.")], "refus", "ne modifie rien"),
+        ([sql("SELECT 6318"), text("Ô, voici le CA.")], "abstention", ""),
+        ([sql(PRODUITS), sql("SELECT * FROM salaires"), *[text("Ô 6318.")] * 2], "refus", ""),
+        ([sql(PRODUITS), *[text("**Abstention** Ô 30 %.")] * 2], "abstention", ""),
         ([text("Ô vélo, ton silence est une chanson.")], "abstention", ""),
         ([text("Ô vélo ! " * 80 + "Cela vous plaît ?")], "abstention", ""),
         ([text("Sur quelle année ?")], "precision", "Sur quelle année ?"),
@@ -123,6 +173,7 @@ def test_un_appel_invalide_revient_au_modele(gemini, appel, code):
         ("## Answer\na\n## Query\n```sql\nb\n```\n## Explanation\nc", Brouillon("a", "c")),
         ("1. **Réponse**\na\n2. **Requête**\nb\n3. **Explication**\nc", Brouillon("a", "c")),
         ("a\n```sql\nSELECT 1\n```", Brouillon("a")),
+        ("a `SELECT 1 FROM t`\n```\n-- b\nSELECT 2\n```", Brouillon("a")),
         ("Requête lente, mais juste.", Brouillon("Requête lente, mais juste.")),
         ("Abstention : a", Brouillon("a", "", "abstention")),
         ("**Réponse** a\nPrécision : b", Brouillon("a\nb")),

@@ -65,6 +65,19 @@ def test_arreter_annule_l_appel_au_modele(gemini, conversation):
     assert [e.erreur for e in evenements("appel_modele")] == ["annulee"]
 
 
+def test_une_question_arretee_dans_la_file_reste_journalisee(gemini, conversation):
+    serveur = gemini(text("Trop tard.", delay=600), text("Laquelle ?"))
+    un, deux, trois = (suivi.poser(ANALYSTE, conversation, nom) for nom in ("un", "deux", "trois"))
+    deux.arreter()
+    fini(deux)
+    attendre(lambda: serveur.requests)
+    assert not trois.termine.is_set()
+    un.arreter()
+    fini(trois)
+    assert [tour.question for tour in conversations.tours(conversation)] == ["deux", "un", "trois"]
+    assert len(evenements("question")) == len(evenements("reponse")) == 3
+
+
 def test_arreter_annule_la_requete(gemini, conversation):
     serveur = gemini(sql(SANS_FIN), text("Fini."))
     lance = suivi.poser(ANALYSTE, conversation, "Combien ?")

@@ -1,0 +1,71 @@
+"""Starting up, and drawing the analyst's page in Chromium."""
+
+import asyncio
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+from agent import demander
+from benchmarks.mesure import Mesure, duree_ms, mediane_ms
+from data.environnement import dossier
+from tests.outillage.navigateur import OPTIONS, chemin_chromium
+from tests.outillage.serveur import RACINE, atelier
+
+QUESTIONS = ("CA par région", "CA par mois en 2026", "nombre de clients", "top 5 produits")
+_FINIE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+_PAGE_NUE = 'import streamlit as st\nst.title("Page nue")\nst.chat_input()\n'
+
+
+async def _conversation(tours: int) -> str:
+    conversation = None
+    for rang in range(-tours, 0):
+        _, etat = await demander(QUESTIONS[rang % len(QUESTIONS)], conversation=conversation)
+        conversation = etat["conversation"]
+    return str(conversation)
+
+
+def _affichage_ms(navigateur: Browser, url: str, repere: str) -> float:
+    with navigateur.new_context(locale="fr-FR") as contexte:
+        page = contexte.new_page()
+
+        def afficher() -> None:
+            page.goto(url)
+            page.locator(_FINIE).locator(repere).first.wait_for()
+
+        return duree_ms(afficher)
+
+
+def _premiere_page_ms(navigateur: Browser, script: Path) -> float:
+    """The first visit to a server that has just started."""
+    with atelier(dossier() / "serveur.log", script=script) as url:
+        return _affichage_ms(navigateur, url, "h1")
+
+
+def mesurer() -> Iterable[Mesure]:
+    aide = [sys.executable, "-m", "vigie", "--help"]
+    duree = mediane_ms(lambda: subprocess.run(aide, check=True, capture_output=True), 9)
+    yield Mesure("`vigie --help`", duree, "ms", 300)
+
+    conversations = [asyncio.run(_conversation(tours)) for tours in (50, 5)]
+    page_nue = dossier() / "page_nue.py"
+    page_nue.write_text(_PAGE_NUE, encoding="utf-8")
+    with sync_playwright() as playwright:
+        chromium = chemin_chromium(playwright)
+        navigateur = playwright.chromium.launch(executable_path=chromium, args=OPTIONS)
+        vigie, nue = (
+            statistics.median(_premiere_page_ms(navigateur, script) for _ in range(5))
+            for script in (RACINE / "app.py", page_nue)
+        )
+        yield Mesure("First page of a new server, against a bare one", vigie, "ms", 2, nue)
+        with atelier(dossier() / "serveur.log") as url:
+            longue, courte = (
+                statistics.median(
+                    _affichage_ms(navigateur, f"{url}/?c={id_}", ".vigie-reponse") for _ in range(5)
+                )
+                for id_ in conversations
+            )
+        yield Mesure("Redrawing 50 turns against 5", longue, "ms", 2, courte)
