@@ -12,13 +12,12 @@ from rapidfuzz import fuzz, process
 from audit import porte
 from audit.contexte import Contexte
 from data.catalogue import Catalogue, charger_catalogue, fichiers_du_catalogue
-from data.catalogue.expressions import citer
 from data.catalogue.graphe import Graphe
-from data.catalogue.mots import cle_de, developper, mots_de
+from data.catalogue.mots import cle_de, developper, mots_de, singulier_anglais
 from data.erreurs import Refus
 from data.langue import _
 from data.sources import Source, source
-from data.structure import Colonne, Structure, Table
+from data.structure import Colonne, Structure, Table, citer
 from data.texte import plier
 
 VALEURS_MAX = 1000
@@ -119,7 +118,8 @@ class Connaissance:
         }
 
     def sujet_interdit(self, question: str) -> Refus | None:
-        mots = f" {' '.join(cle_de(question))} "
+        formes = (question, singulier_anglais(question.lower()))
+        mots = "|".join(f" {' '.join(cle_de(forme))} " for forme in formes)
         nom = next((nom for phrase, nom in self._interdits.items() if phrase in mots), None)
         if nom is None:
             return None

@@ -24,9 +24,10 @@ from agent.indicateurs.termes import (
     invalide,
 )
 from data.catalogue import Axe
-from data.catalogue.expressions import alias_de, analyser, citer, colonne_sql, colonnes_lues
+from data.catalogue.expressions import alias_de, analyser, colonne_sql, colonnes_lues
 from data.catalogue.graphe import Pas
 from data.langue import _
+from data.structure import citer
 
 PRECEDENT = "periode_precedente"
 

@@ -13,7 +13,7 @@ from agent.indicateurs.bloc import (
 from agent.indicateurs.plan import ECART, VARIATION, Plan
 from agent.indicateurs.requete import Parametres, Requete
 from agent.indicateurs.termes import FONCTIONS, AxeChoisi, MesureChoisie, alias_du_terme
-from data.catalogue.expressions import citer
+from data.structure import citer
 
 PART, CUMUL = "part", "cumul"
 

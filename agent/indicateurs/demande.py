@@ -51,7 +51,8 @@ class Demande(_Partie):
     axes: list[str] = Field(
         [],
         max_length=4,
-        description="Du catalogue, ou jour|semaine|mois|trimestre|semestre|annee|jour_semaine ; ou date:annee",
+        description="Du catalogue, ou jour|semaine|mois|trimestre|semestre|annee|jour_semaine, "
+        "ou axe_de_date:annee",
     )
     filtres: list[Filtre] = Field([], max_length=20)
     periodes: list[Periode] = Field([], max_length=24)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from textwrap import indent
 
-from data.catalogue.expressions import citer
+from data.structure import citer
 
 
 @dataclass

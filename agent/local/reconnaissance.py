@@ -16,7 +16,7 @@ from agent.local.lexique import (
 from agent.local.phrase import Candidat, Phrase, Segment
 from agent.local.vocabulaire import Cle, Vocabulaire, vocabulaire
 from audit.contexte import Contexte
-from data.catalogue.mots import LIAISONS, cle_de, developper, mots_de, racine
+from data.catalogue.mots import LIAISONS, cle_de, developper, mots_de, singulier_anglais
 from data.langue import LANGUES, Langue, _, langue_courante
 
 _COLONNES_FOUILLEES = 6
@@ -201,6 +201,10 @@ class _Lecteur:
             return None
         return Segment("lien", liens=lu.liens[cle])
 
+    def _cle(self, jeton: Jeton) -> Cle:
+        singulier = singulier_anglais(jeton.mot) if self.langue == "en" else jeton.mot
+        return cle_de(singulier if singulier in self.lexiques[0].mots else jeton.mot)
+
     def _sigle(self, jeton: Jeton) -> bool:
         return jeton.brut.isupper() and (jeton.mot,) in self.lexiques[0].entrees
 
@@ -213,7 +217,7 @@ class _Lecteur:
                 if taille == 1 or (jeton.mot in ",;:?!" and self.lexiques[0] in lexiques):
                     break
                 continue
-            cle += (racine(jeton.mot),) if jeton.nature == "mot" else cle_de(jeton.mot)
+            cle += self._cle(jeton)
             if not (lexiques := [lexique for lexique in lexiques if cle in lexique.debuts]):
                 break
             jetons = self.jetons[rang : rang + taille]
@@ -238,11 +242,15 @@ class _Lecteur:
         if candidat.vague:
             return False
         texte = self.question[jetons[0].debut : jetons[-1].fin]
-        majuscule = texte[0].isupper() and jetons[0].debut > 0 and texte == candidat.valeurs[0]
+        majuscule = (
+            texte[0].isupper()
+            and jetons[0].debut > 0
+            and self.question.startswith(candidat.valeurs[0], jetons[0].debut)
+        )
         mois = self.vocabulaire.sens.get((jetons[0].mot,), ("",))[0] in ("mois", "trimestre")
         nomme = candidat.nom in precedent.noms("axe") and precedent.fin + 3 >= jetons[0].debut
         en_liste = candidat.nom in precedent.noms("valeur") and not texte.islower()
-        return nomme or en_liste or mois or (majuscule and len(texte) > 1)
+        return nomme or en_liste or mois or (majuscule and len(candidat.valeurs[0]) > 1)
 
     def _banal(self, jeton: Jeton) -> bool:
         cle = (jeton.mot,)

@@ -14,6 +14,7 @@ from agent.local.reconnaissance import detecter_langue, reconnaitre
 from agent.local.regles.nombres import assembler_nombres
 from agent.local.regles.periodes import lire_periodes
 from audit.contexte import Contexte
+from data.catalogue import glossaire
 from data.erreurs import Refus
 from data.langue import _, langue_courante
 
@@ -59,6 +60,7 @@ def _generiques(contexte: Contexte, connaissance: Connaissance) -> list[str]:
                 not m[1].date,
                 not m[1].expression.startswith("SUM"),
                 not m[1].unite,
+                bool(m[1].verbes.tous()),
             ),
         )
         noms = [nom for nom, _mesure in mesures[:2]]
@@ -100,6 +102,7 @@ def _axes_parlants(contexte: Contexte, connaissance: Connaissance, table: str) -
     ]
     if not connaissance.catalogue.completer:
         return noms
+    noms = [nom for nom in noms if not glossaire.est(axes[nom].colonne, "prenoms")]
     noms = sorted(noms, key=lambda nom: graphe.distance(table, axes[nom].table))[:_AXES_REGARDES]
     tailles = {
         n: len(connaissance.valeurs(contexte, axes[n].table, axes[n].colonne) or ()) for n in noms

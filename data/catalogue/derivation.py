@@ -128,6 +128,8 @@ def _entite(table: Table) -> Axe:
         in (cle_de(intitule), cle_de(f"{nom} {intitule}"), cle_de(f"{intitule} {nom}"))
     ]
     affichee = next(iter([*propres, *cle]), None) if cle else None
+    personnel = any(contient(colonne.nom, "personnel") for colonne in table.colonnes)
+    personnes = glossaire.liste("personnes") * personnel
     return Axe(
         table=table.nom,
         colonne=affichee.nom if affichee else "",
@@ -140,7 +142,7 @@ def _entite(table: Table) -> Axe:
                 *(_situes(table, affichee) if affichee else ()),
             ]
         ),
-        indices=Mots(communs=[*glossaire.liste("lignes"), *fragments(nom)]),
+        indices=Mots(communs=[*glossaire.liste("lignes"), *fragments(nom), *personnes]),
     )
 
 

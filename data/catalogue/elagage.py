@@ -6,7 +6,7 @@ from typing import TypeVar
 from rapidfuzz.distance import OSA
 from sqlglot import exp
 
-from data.catalogue.expressions import alias_de, analyser, citer
+from data.catalogue.expressions import alias_de, analyser
 from data.catalogue.modele import (
     Axe,
     Catalogue,
@@ -21,7 +21,7 @@ from data.catalogue.modele import (
 )
 from data.erreurs import ErreurConfiguration
 from data.langue import _
-from data.structure import Colonne, Structure, Table
+from data.structure import Colonne, Structure, Table, citer
 from data.texte import libelle
 
 Element = TypeVar("Element")

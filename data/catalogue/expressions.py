@@ -1,37 +1,14 @@
-"""The SQL fragments of a catalogue: quoting names, and finding what a fragment reads."""
+"""The SQL fragments of a catalogue: naming columns, and finding what a fragment reads."""
 
-import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import SqlglotError
 
 from data.erreurs import ErreurConfiguration
 from data.langue import _
-from data.structure import Dialecte
-
-
-@cache
-def _mots_reserves() -> frozenset[str]:
-    dialectes = [Dialect.get_or_raise(nom) for nom in ("sqlite", "duckdb", "postgres", "trino")]
-    return frozenset(
-        mot.lower()
-        for dialecte in dialectes
-        for expression in (
-            *dialecte.tokenizer_class.KEYWORDS,
-            *dialecte.generator_class.RESERVED_KEYWORDS,
-        )
-        for mot in expression.split()
-    )
-
-
-def citer(nom: str) -> str:
-    """Quotes a name only where an engine could misread it."""
-    if re.fullmatch(r"[a-z][a-z0-9_]*", nom) and nom not in _mots_reserves():
-        return nom
-    return '"' + nom.replace('"', '""') + '"'
+from data.structure import Dialecte, citer
 
 
 def alias_de(table: str) -> str:

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from data.catalogue.mots import LIAISONS, cle_de, mots_de, racine
+from data.catalogue.mots import LIAISONS, cle_de, mots_de, racine, singulier_anglais
 from data.fichiers import lire_toml
 
 
@@ -45,7 +45,7 @@ def contient(nom: str, famille: str) -> bool:
 def equivalents(nom: str) -> list[str]:
     """The name, the name without its unit, and their known translations."""
     mots = mots_de(re.sub(r"\(.*?\)|[€$£%]", " ", aerer(nom)))
-    formes = [nom, aerer(nom), " ".join(mots)]
+    formes = [nom, aerer(nom), " ".join(mots), singulier_anglais(aerer(nom).lower())]
     while len(mots) > 1 and est(mots[-1], "unites"):
         *mots, unite = mots
         formes.append(" ".join(mots))

@@ -29,7 +29,12 @@ def racine(mot: str) -> str:
         return mot
     mot = re.sub(r"(?<=...)aux$", "al", mot) if not mot.endswith("eaux") else mot
     mot = re.sub(r"(?<=...)[sx]$", "", mot)
-    return re.sub(r"(?<=...)y$", "i", re.sub(r"(?<=...)e+$", "", mot))
+    return re.sub(r"(?<=...)e+$", "", mot)
+
+
+def singulier_anglais(texte: str) -> str:
+    """`cities` gives `city`. Kept out of `racine`, or `salariés` would be `salary`."""
+    return re.sub(r"(?<=\w\w\w)ies\b", "y", texte)
 
 
 def cle_de(texte: str) -> tuple[str, ...]:

@@ -57,6 +57,13 @@ def test_une_table_large_se_questionne_sans_catalogue(lecteur):
     assert "24,95" in lecteur.repondre("C.A. net en mars 2025")[1]
 
 
+def test_des_salaries_se_comptent_et_des_salaires_s_additionnent(dossier):
+    sql = "CREATE TABLE rh (matricule INT, salaire REAL); INSERT INTO rh VALUES (1, 30), (2, 50);"
+    lecteur = source(dossier, sql)
+    assert resumer(lecteur.lire("combien de salariés ?")) == "nombre_rh"
+    assert resumer(lecteur.lire("total of the salaries")) == "salaire"
+
+
 def test_zero_n_est_pas_une_absence_de_ligne(lecteur):
     assert lecteur.repondre("C.A. net du café")[1].endswith("est de 0.")
     assert lecteur.repondre("C.A. net en 2020")[1].startswith("Aucune ligne")

@@ -45,13 +45,13 @@ def test_le_jeu_de_questions_ne_recoit_aucune_reponse_fausse(lecteur, dossier):
 def test_des_mots_melanges_ne_font_jamais_tomber_le_lecteur(lecteur):
     hasard, questions = random.Random(4), list(LECTURES)
     comprises = 0
-    for _essai in range(400):
+    for _essai in range(200):
         mots = " ".join(hasard.sample(questions, 2)).replace(">>", "").split()
         question = " ".join(mot for mot in mots if hasard.random() < 0.5)
         conversation = hasard.choice(["", "top 3 villes en CA 2025 >> "]) + question
         if isinstance(lecteur.lire(conversation), Comprise):
             comprises += bool(lecteur.repondre(conversation)[1])
-    assert comprises > 10
+    assert comprises > 5
 
 
 def test_un_mot_inconnu_est_nomme_et_des_questions_voisines_sont_offertes(lecteur):

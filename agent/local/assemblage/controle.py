@@ -12,6 +12,8 @@ from data.langue import _
 
 def controler(brouillon: Brouillon, demande: Demande) -> Demande:
     _prendre_les_accessoires(brouillon, demande)
+    if brouillon.phrase.tous("part", "pourcent"):
+        _exiger_une_mesure(brouillon, demande)
     if restes := [segment for segment in brouillon.phrase.segments if not segment.pris]:
         raise Incompris(*restes)
     _exiger_une_mesure(brouillon, demande)
@@ -61,7 +63,8 @@ def _exiger_une_mesure(brouillon: Brouillon, demande: Demande) -> None:
     phrase, catalogue = brouillon.phrase, brouillon.catalogue
     if demande.mesures or demande.seuils or demande.detail:
         return
-    if phrase.de_role("liste") and not brouillon.classement and not phrase.de_role("axe"):
+    chiffree = brouillon.classement or phrase.de_role("axe") or phrase.tous("repartition", "part")
+    if phrase.de_role("liste") and not chiffree:
         return
     tables = [
         t

@@ -192,6 +192,8 @@ def _sous_entendues(brouillon: Brouillon, demande: Demande) -> list[str]:
         return _soeur(brouillon, demande)
     if phrase.de_role("argent") or (brouillon.classement and brouillon.classement.extreme):
         return list(filter(None, [mesure_de_classement(brouillon, sujet)]))
+    if decompte := _lignes_sous_entendues(brouillon):
+        return [decompte]
     if sujet:
         supports = [s.choisi.table for s in phrase.de_role("support", "existence") if s.est("axe")]
         activites = (
@@ -205,6 +207,16 @@ def _sous_entendues(brouillon: Brouillon, demande: Demande) -> list[str]:
         for nom in phrase.tous("valeur")[:1]
         if _evenements(brouillon, nom)
     ]
+
+
+def _lignes_sous_entendues(brouillon: Brouillon) -> str | None:
+    """`nombre par service` and `combien d'embauches en 2024` count the rows of their one table."""
+    phrase = brouillon.phrase
+    dates = [brouillon.date, *(s.valeur.periode.axe for s in phrase.tous("periode"))]
+    noms = [*dates, *(s.valeur for s in phrase.tous("axe", "valeur"))]
+    tables = {brouillon.table(nom) for nom in noms} - {""}
+    denombre = any(s.est("nombre") or any(dates) for s in phrase.de_role("combien"))
+    return brouillon.catalogue.decompte(tables.pop()) if denombre and len(tables) == 1 else None
 
 
 def mesure_de_classement(brouillon: Brouillon, sujet: Axe | None) -> str:

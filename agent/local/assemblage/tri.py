@@ -104,7 +104,8 @@ def _sans_axe(brouillon: Brouillon, demande: Demande, classement: Classement, se
         message = _("Précisez ce qu'il faut classer.")
         raise Incompris(*brouillon.phrase.tous(*_MARQUES), message=message)
     base = demande.mesures[0].partition(":")[0]
-    if classement.limite == 1:
+    # `qui a le salaire le plus élevé ?` asks for the row, not only for its figure.
+    if classement.limite == 1 and not brouillon.phrase.segments[0].lie("qui"):
         return demande.avec(mesures=[f"{base}:{'max' if sens == 'desc' else 'min'}"])
     return demande.avec(
         detail=True, mesures=[base], trier_par=base, ordre=sens, limite=classement.limite

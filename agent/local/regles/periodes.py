@@ -83,70 +83,60 @@ def _relative(segment: Segment) -> bool:
     return bool(segment.valeur.debut.fixe) and segment.valeur.debut.annee != aujourdhui().year
 
 
-def _lire_etendues(phrase: Phrase) -> None:
+def _lire_extremites(phrase: Phrase) -> None:
+    """`de début mars à fin juin` is March to June; `fin juin` alone is too vague to read."""
     for segment in phrase.libres("extremite"):
         avant, apres = segment.precedent, segment.suivant
-        debut = segment.texte.lower() not in ("fin", "end")
-        ouvre = (
-            avant.est("entre")
-            or avant.valeur == "depuis"
-            or (segment.lie("de") and apres.suivant.est("extremite"))
-        )
-        ferme = avant.valeur == "jusqua" or (avant.est("moment_lu") and segment.lie("a", "et"))
-        if apres.est("moment_lu") and (ouvre if debut else ferme):
+        if not apres.est("moment_lu"):
+            continue
+        if segment.valeur == "debut":
+            ouvre = segment.lie("de") and apres.suivant.est("extremite")
+            superflue = ouvre or avant.est("entre") or avant.valeur == "depuis"
+        else:
+            superflue = avant.valeur == "jusqua" or (
+                avant.est("moment_lu") and segment.lie("a", "et")
+            )
+        if superflue:
             apres.liens = ()
             phrase.effacer(segment)
-        elif (
-            not debut
-            and segment.lie("a")
-            and apres.est("moment_lu")
-            and apres.valeur.grain == "mois"
-        ):
+        elif segment.valeur == "fin" and segment.lie("a") and apres.valeur.grain == "mois":
             # `à fin novembre` runs from January.
             phrase.fondre(segment, apres, "etendue", _Etendue(Moment("mois"), apres.valeur))
-    comparee = bool(phrase.tous("comparer"))
+
+
+def _lire_etendues(phrase: Phrase) -> None:
+    _lire_extremites(phrase)
     for segment in phrase.libres("moment_lu"):
-        avant, apres = segment.precedent, segment.suivant
-        if apres.est("borne") and apres.valeur == "jusqua" and apres.suivant.est("moment_lu"):
-            apres = apres.suivant
-            # `en 2026 jusqu'à juin`
-            if segment.valeur.grain == "annee" and apres.valeur.sans_annee:
-                apres.valeur = replace(apres.valeur, annee=segment.valeur.annee)
-            apres.liens = ("tiret",)
-        entre = avant.est("entre") and apres.lie("et")
-        de_a = apres.lie("a") and not (comparee and not segment.lie("de"))
-        annee_puis_saison = (
-            segment.valeur.grain == "annee" and apres.est("moment_lu") and apres.valeur.sans_annee
-        )
-        if (
-            apres.est("moment_lu")
-            and (entre or de_a or apres.lie("tiret"))
-            and not annee_puis_saison
-        ):
-            premier = avant if entre or avant.valeur == "depuis" else segment
-            phrase.fondre(premier, apres, "etendue", _Etendue(segment.valeur, apres.valeur))
+        avant, apres, moment = segment.precedent, segment.suivant, segment.valeur
+        if fin := _fin_de_l_etendue(phrase, segment):
+            premier = avant if avant.est("entre") or avant.valeur == "depuis" else segment
+            phrase.fondre(premier, fin, "etendue", _Etendue(moment, fin.valeur))
         elif avant.libre("borne") and avant.valeur != "ensuite":
-            phrase.fondre(
-                avant, segment, "etendue", _Etendue(segment.valeur, segment.valeur, avant.valeur)
-            )
+            phrase.fondre(avant, segment, "etendue", _Etendue(moment, moment, avant.valeur))
         elif apres.valeur == "ensuite" or (
-            apres.est("a_date") and segment.lie("de") and segment.valeur.grain != "annee"
+            apres.est("a_date") and segment.lie("de") and moment.grain != "annee"
         ):
-            phrase.fondre(
-                segment, apres, "etendue", _Etendue(segment.valeur, segment.valeur, "depuis")
-            )
+            phrase.fondre(segment, apres, "etendue", _Etendue(moment, moment, "depuis"))
         else:
-            borne = (
-                "jusqua"
-                if segment.liens[-1:] == ("a",)
-                and phrase.langue == "en"
-                and not comparee
-                and not avant.est("plutot", "suite", "seulement", "filtre")
-                else ""
-            )
-            phrase.fondre(
-                segment, segment, "etendue", _Etendue(segment.valeur, segment.valeur, borne)
-            )
+            # `revenue through June`, but not `compare to 2024` or `back to 2024`.
+            annonce = phrase.tous("comparer") or avant.est("plutot", "suite", "seulement", "filtre")
+            ferme = phrase.langue == "en" and segment.liens[-1:] == ("a",) and not annonce
+            phrase.fondre(segment, segment, "etendue", _Etendue(moment, moment, "jusqua" * ferme))
+
+
+def _fin_de_l_etendue(phrase: Phrase, debut: Segment) -> Segment | None:
+    """The moment that closes a range opened by `debut`, if any."""
+    jusqua = debut.suivant.valeur == "jusqua"
+    fin = debut.suivant.suivant if jusqua else debut.suivant
+    if not fin.est("moment_lu"):
+        return None
+    if debut.valeur.grain == "annee" and fin.valeur.sans_annee:
+        if not jusqua:
+            return None
+        fin.valeur = replace(fin.valeur, annee=debut.valeur.annee)  # `en 2026 jusqu'à juin`
+    entre = debut.precedent.est("entre") and fin.lie("et")
+    de_a = fin.lie("a") and (debut.lie("de") or not phrase.tous("comparer"))
+    return fin if jusqua or entre or de_a or fin.lie("tiret") else None
 
 
 def coordonnees(premiere: Segment, seconde: Segment) -> bool:
