@@ -1,8 +1,8 @@
+import ast
 from collections import defaultdict
 from string import Formatter
 
 import pytest
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
 from babel.messages.pofile import read_po
 
 from data.langue import TRADUCTIONS, _, en_langue, langue_de
@@ -20,11 +20,14 @@ def champs(message):
 
 
 def messages_de(fichiers):
+    # Not Babel's extractor, which misses calls inside f-strings on Python 3.11.
     return {
-        premier(extrait[1])
+        appel.args[0].value
         for fichier in fichiers
-        for extrait in extract_from_file("python", fichier, DEFAULT_KEYWORDS)
-    } - {None}
+        for appel in ast.walk(ast.parse(fichier.read_bytes()))
+        if isinstance(appel, ast.Call) and getattr(appel.func, "id", "") in ("_", "N_", "ngettext")
+        if isinstance(appel.args[0], ast.Constant)
+    }
 
 
 def fichiers_de(paquet):

@@ -88,7 +88,7 @@ def _afficher_l_attente(attendus: list[suivi.Suivi]) -> None:
 
 
 def _afficher_l_en_tete(situation: Situation, conversation: Conversation) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(inerte.etiquette(conversation.titre), anchor=False, width="stretch")
         aide = st.popover(
             _("Que demander ?"),

@@ -53,7 +53,6 @@ def afficher_le_tour(situation: Situation, tour: Tour, *, dernier: bool) -> None
             _afficher_les_details(tour, dernier)
         if tour.statut == "erreur" and dernier:
             _proposer_de_reessayer(tour)
-        barre.afficher_la_barre(situation, tour)
         demandable = tour.statut in ("refus", "abstention") or tour.proposition_ticket
         if demandable and situation.utilisateur.peut("ouvrir_ticket"):
             encart_ticket(
@@ -64,6 +63,7 @@ def afficher_le_tour(situation: Situation, tour: Tour, *, dernier: bool) -> None
                 question=tour.question,
                 proposition_id=tour.proposition_ticket,
             )
+        barre.afficher_la_barre(situation, tour)
     if dernier:
         with erreurs_affichees():
             _afficher_les_suites(tour, proposer_des_suites(situation.contexte, tour))

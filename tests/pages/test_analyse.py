@@ -93,7 +93,7 @@ def test_le_travail_quotidien(serveur, nouvelle_page):
 
     tour.get_by_role("button", name="Télécharger").click()
     assert telecharger(page, "CSV").startswith("Canal;Nombre de commandes")
-    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Close").click()
     tour.get_by_role("button", name="thumb_down").click()
     page.get_by_label("Commentaire").fill("À revoir")
     page.get_by_role("button", name="Envoyer").click()
