@@ -6,11 +6,12 @@ import threading
 from dataclasses import dataclass
 from datetime import date
 
+from agent.colonnes import decrire_colonnes
 from agent.connaissance import Connaissance
 from agent.entete import Entete
 from agent.indicateurs.compilation import CUMUL, PART, colonne_de_tri, compiler
 from agent.indicateurs.demande import Demande, Filtre
-from agent.indicateurs.entetes import decrire_colonnes, majuscule
+from agent.indicateurs.entetes import entetes_du_plan, majuscule
 from agent.indicateurs.plan import ECART, VARIATION, Plan, planifier
 from agent.indicateurs.termes import choisir_axe, inconnu, invalide
 from audit import porte
@@ -19,7 +20,6 @@ from data.catalogue import Axe
 from data.catalogue.modele import Parametre
 from data.catalogue.mots import developper, mots_de
 from data.langue import _
-from data.texte import libelle
 from garde_fous.resultat import Execution, Resultat
 
 
@@ -64,7 +64,7 @@ def calculer(
     _verifier_dates(contexte, plan)
     execution = executer(compilation.sql, compilation.parametres)
     lignes = execution.resultat["lignes"]
-    entetes = decrire_colonnes(plan, compilation.colonnes, lignes)
+    entetes = entetes_du_plan(plan, compilation.colonnes, lignes)
     vide = _est_vide(plan, compilation.colonnes, execution.resultat)
     chiffres = [n for n, e in zip(compilation.colonnes, entetes, strict=True) if e.role == "mesure"]
     return Calcul(
@@ -186,17 +186,10 @@ def _argument(
 
 def _entetes_libres(connaissance: Connaissance, resultat: Resultat) -> tuple[Entete, ...]:
     """A certified query's column takes the label of the measure or axis that it is named after."""
-    catalogue, entetes = connaissance.catalogue, []
+    catalogue, entetes = connaissance.catalogue, decrire_colonnes(resultat, [])
     for rang, nom in enumerate(resultat["colonnes"]):
-        valeurs = [ligne[rang] for ligne in resultat["lignes"] if ligne[rang] is not None]
         if mesure := catalogue.mesures.get(nom):
-            entetes.append(Entete(majuscule(str(mesure.libelle)), "mesure", mesure.unite))
+            entetes[rang] = Entete(majuscule(str(mesure.libelle)), "mesure", mesure.unite)
         elif (axe := catalogue.axes.get(nom)) and not axe.temporel:
-            entetes.append(Entete(majuscule(str(axe.libelle)), "axe"))
-        elif valeurs and all(re.match(r"\d{4}-\d\d(-\d\d|$)", str(v)) for v in valeurs):
-            entetes.append(Entete(libelle(nom), "temps"))
-        else:
-            nombres = valeurs and all(type(valeur) in (int, float) for valeur in valeurs)
-            cle = "id" in mots_de(libelle(nom))
-            entetes.append(Entete(libelle(nom), "mesure" if nombres and not cle else "axe"))
+            entetes[rang] = Entete(majuscule(str(axe.libelle)), "axe")
     return tuple(entetes)

@@ -37,7 +37,7 @@ def termes_compares(plan: Plan) -> list[str]:
     return cibles or [calendrier.nommer_periode(periode) for periode in demande.periodes]
 
 
-def decrire_colonnes(
+def entetes_du_plan(
     plan: Plan, colonnes: Sequence[str], lignes: Sequence[Sequence[Any]]
 ) -> tuple[Entete, ...]:
     axes, chiffres = {axe.alias: axe for axe in plan.axes}, _chiffres(plan)

@@ -124,6 +124,7 @@ def _enchainee(phrase: Phrase) -> bool:
         or (phrase.tous("maintenant") and not phrase.tous("entier", "combien", "quel"))
         or (phrase.tous("meme", "meme_periode") and not phrase.tous("contre", "comparer"))
         or renvoi
+        or ("pronom" in phrase.liens and not phrase.tous("axe", "valeur"))
         or "reprise" in phrase.liens[-2:]
     )
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from agent.connaissance import Connaissance
 from agent.indicateurs import Calcul, calendrier
 from agent.indicateurs.compilation import axes_du_total
-from agent.indicateurs.demande import Filtre
 from agent.indicateurs.entetes import majuscule
 from agent.indicateurs.plan import ECART, VARIATION, Plan
 from agent.indicateurs.termes import MesureChoisie, au_pluriel, choisir_axe, date_de_la_table
@@ -72,10 +71,12 @@ def _definitions(plan: Plan) -> Iterator[str]:
 def _filtre_d_office(plan: Plan, mesure: MesureChoisie) -> str:
     dialecte, filtre = plan.connaissance.structure.dialecte, mesure.definition.filtre
     valeurs, lues = valeurs_exigees(filtre, dialecte), colonnes_lues(filtre, dialecte)
-    for nom, axe in plan.connaissance.catalogue.axes.items():
+    for axe in plan.connaissance.catalogue.axes.values():
         if valeurs and (alias_de(axe.table), axe.colonne) in lues:
-            filtre = situer_filtre(plan, Filtre(axe=nom, valeurs=list(valeurs)))
-            return _("Par définition, seul ce qui est {filtre} est compté.").format(filtre=filtre)
+            noms = formater_liste([_("« {mot} »").format(mot=axe.libelle_de(v)) for v in valeurs])
+            return _("Filtre par défaut : {axe} {valeurs} uniquement.").format(
+                axe=axe.libelle, valeurs=noms
+            )
     return _("Le filtre par défaut de la mesure s'applique : {filtre}.").format(filtre=filtre)
 
 

@@ -12,7 +12,14 @@ from agent.indicateurs.entetes import majuscule, nommer_filtre, termes_compares
 from agent.indicateurs.plan import ECART, VARIATION, Plan
 from agent.indicateurs.termes import AxeChoisi, au_pluriel
 from agent.local.explication import expliquer, expliquer_certifiee
-from agent.local.tournures import cadre, conditions, situer_filtre, sujet, sujet_du_resume
+from agent.local.tournures import (
+    cadre,
+    conditions,
+    dire_des_lignes,
+    situer_filtre,
+    sujet,
+    sujet_du_resume,
+)
 from agent.local.verdicts import Comprise
 from audit.contexte import Contexte
 from data.environnement import aujourdhui
@@ -29,7 +36,7 @@ def rediger(
     """The answer and its explanation, as plain text in the current language."""
     resultat = calcul.execution.resultat
     if calcul.plan is None:
-        phrases = [_certifiee(calcul)]
+        phrases = [dire_des_lignes(calcul)]
         explication = expliquer_certifiee(connaissance, calcul)
     else:
         phrases = [_Redacteur(calcul.plan, calcul).reponse()]
@@ -41,26 +48,6 @@ def rediger(
     if connaissance.source.politique.filtres_lignes:
         phrases.append(_("Seules les lignes ouvertes à votre rôle sont comptées."))
     return " ".join(phrases), explication
-
-
-def _certifiee(calcul: Calcul) -> str:
-    lignes = calcul.execution.resultat["lignes"]
-    if not lignes:
-        return _("Aucune ligne ne correspond à cette question.")
-    cellules = [
-        _("{nom} : {valeur}").format(
-            nom=entete.libelle.lower(),
-            valeur=formater_nombre(valeur, entete.unite) if entete.role == "mesure" else valeur,
-        )
-        for entete, valeur in zip(calcul.entetes, lignes[0], strict=True)
-        if valeur is not None
-    ]
-    debut = (
-        _("Résultat : {cellules}.")
-        if len(lignes) == 1
-        else _("Le tableau donne la liste, qui commence par : {cellules}.")
-    )
-    return debut.format(cellules=", ".join(cellules[:6]) or _("(non renseigné)"))
 
 
 class _Redacteur:

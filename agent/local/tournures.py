@@ -1,9 +1,11 @@
-"""The noun phrases that answers and explanations share."""
+"""The phrases that answers and explanations are made of."""
 
 from babel.lists import format_list
 
-from agent.indicateurs import calendrier
+from agent.colonnes import ecrire_cellule, est_un_nombre
+from agent.indicateurs import Calcul, calendrier
 from agent.indicateurs.demande import Filtre, Periode, Seuil
+from agent.indicateurs.entetes import majuscule
 from agent.indicateurs.plan import ECART, VARIATION, Plan
 from agent.indicateurs.termes import (
     MesureChoisie,
@@ -139,3 +141,30 @@ def cadre(plan: Plan, *, filtres: bool = True, complet: bool = False) -> str:
         if s.par_ligne
     ]
     return ", ".join(textes)
+
+
+def dire_des_lignes(calcul: Calcul) -> str:
+    """The first rows of a certified query, of which only the headers are known."""
+    lignes = calcul.execution.resultat["lignes"]
+    if not lignes:
+        return _("Aucune ligne ne correspond à cette question.")
+    if len(lignes) == 1:
+        cellules = [
+            _("{nom} : {valeur}").format(nom=entete.libelle, valeur=ecrire_cellule(valeur, entete))
+            for entete, valeur in zip(calcul.entetes[:6], lignes[0], strict=False)
+        ]
+        return _(" ; ").join(cellules) + "."
+    cites = formater_liste([_dire_une_ligne(calcul, ligne) for ligne in lignes[:3]])
+    modele = _("la liste commence par {cites}") if lignes[3:] else _("la liste comprend {cites}")
+    return majuscule(modele.format(cites=cites)) + "."
+
+
+def _dire_une_ligne(calcul: Calcul, ligne: list[object]) -> str:
+    """`client 55 (Lyon, 91 204 €)`."""
+    cellules = [(v, e) for v, e in zip(ligne, calcul.entetes, strict=True) if v is not None][:4]
+    if not cellules:
+        return _("(non renseigné)")
+    nom, *details = (ecrire_cellule(valeur, entete) for valeur, entete in cellules)
+    if est_un_nombre(cellules[0][0]):
+        nom = f"{cellules[0][1].libelle.lower()} {nom}"
+    return f"{nom} ({', '.join(details)})" if details else nom

@@ -7,8 +7,6 @@ from pydantic import model_validator
 from data.langue import _, langue_courante
 from data.validation import Reglages
 
-Fonction = Literal["somme", "moyenne", "min", "max"]
-
 
 class Texte(Reglages):
     """`str()` gives the reader's language. A plain string in the file serves both."""

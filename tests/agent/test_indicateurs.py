@@ -1,19 +1,25 @@
 """Compiled demands, run for real. SQLite's results are the reference for the other engines."""
 
 import csv
+import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import duckdb
 import psycopg
 import pytest
+import trino
 
 from agent.evaluation import memes_lignes
+from agent.indicateurs import Demande
 from agent.local.verdicts import Comprise
 from audit import porte
 from data.demo import CONTENU
 from data.erreurs import Refus
 from tests.outillage.lecteur import Lecteur
+from tests.outillage.trino import serveur_trino
 
 TABLES = ("clients", "produits", "commandes", "lignes_commande")
 QUESTIONS = (Path(__file__).parent.parent / "cas/lectures.tsv").read_text(encoding="utf-8")
@@ -55,9 +61,14 @@ def comparer_les_moteurs(sqlite, autre):
             forme = (temps, d.comparaison, d.resume, d.limite == 1, d.detail, d.question_certifiee)
             formes.setdefault((*forme, len(d.mesures), bool(d.seuils), bool(d.cibles)), dict(d))
     assert len(formes) > 30
+    ecarts = []
     for demande in formes.values():
-        attendu, obtenu = sqlite.lignes(**demande), autre.lignes(**demande)
-        assert memes_lignes(obtenu, attendu, ordonne=False), demande
+        try:
+            if not memes_lignes(autre.lignes(**demande), sqlite.lignes(**demande), ordonne=False):
+                ecarts.append(Demande(**demande).model_dump_json(exclude_defaults=True))
+        except Refus as refus:
+            ecarts.append(str(refus))
+    assert ecarts == []
 
 
 def test_duckdb_donne_les_resultats_de_sqlite(lecteur, dossier):
@@ -79,6 +90,34 @@ def test_postgres_donne_les_resultats_de_sqlite(lecteur, dossier, base_postgres,
         base.execute("ANALYZE")
     monkeypatch.setenv("BASE_AUTRE", base_postgres)
     comparer_les_moteurs(lecteur, declarer(dossier, "base_env = 'BASE_AUTRE'"))
+
+
+@pytest.mark.sur_demande
+def test_trino_donne_les_resultats_de_sqlite(lecteur, dossier, tmp_path_factory):
+    if not (environnement := os.environ.get("ENV_TRINO")):
+        pytest.skip("ENV_TRINO must name a conda environment that holds trino-server")
+    types = {"entier": "BIGINT", "decimal": "DOUBLE", "texte": "VARCHAR"}
+    with (
+        serveur_trino(Path(environnement), tmp_path_factory.mktemp("trino")) as port,
+        closing(sqlite3.connect(dossier / "sources/ventes/ventes.sqlite")) as origine,
+    ):
+        base = trino.dbapi.connect("127.0.0.1", port, "essai", catalog="memory", schema="default")
+        for table in lecteur.connaissance.structure.tables:
+            noms = [colonne.nom for colonne in table.colonnes]
+            cellules = " || ', ' || ".join(f"quote({nom})" for nom in noms)
+            lignes = [
+                f"({ligne})" for (ligne,) in origine.execute(f"SELECT {cellules} FROM {table.nom}")
+            ]
+            colonnes = ", ".join(
+                f"CAST({c.nom} AS {'DATE' if c.nom.startswith('date') else types[c.type]}) {c.nom}"
+                for c in table.colonnes
+            )
+            valeurs = f"(VALUES {', '.join(lignes)}) t({', '.join(noms)})"
+            base.cursor().execute(
+                f"CREATE TABLE {table.nom} AS SELECT {colonnes} FROM {valeurs}"
+            ).fetchall()
+        adresse = f"base = 'trino://essai@127.0.0.1:{port}/memory/default'\ndelai_s = 60"
+        comparer_les_moteurs(lecteur, declarer(dossier, adresse))
 
 
 def test_une_valeur_hostile_est_liee_et_ne_correspond_a_rien(lecteur):

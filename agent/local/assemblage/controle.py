@@ -17,6 +17,8 @@ def controler(brouillon: Brouillon, demande: Demande) -> Demande:
     if restes := [segment for segment in brouillon.phrase.segments if not segment.pris]:
         raise Incompris(*restes)
     _exiger_une_mesure(brouillon, demande)
+    if (vagues := brouillon.phrase.de_role("combien")) and demande == brouillon.base:
+        raise Incompris(*vagues)
     _exiger_une_date(brouillon, demande)
     _verifier_filtres_multiples(brouillon, demande)
     _verifier_supports(brouillon, demande)

@@ -27,14 +27,21 @@ def choisir_mesures(brouillon: Brouillon, demande: Demande) -> Demande:
         return demande
     # `avec les quantités` adds a column; so does `et leur panier moyen ?` after a ranking.
     premier = phrase.segments[0]
-    selection = premier.lie("possessif") and (demande.limite or demande.seuils)
+    selection = (
+        (premier.lie("possessif") or premier.est("combien"))
+        and (demande.limite or demande.seuils)
+        and demande.axes
+    )
     avec = (premier.lie("avec") or selection) and not phrase.tous("plutot", "suite")
     if brouillon.suite and (phrase.prendre("aussi") or avec):
         return demande.avec(mesures=list(dict.fromkeys([*demande.mesures, *mesures])))
     if demande.resume == "compte" and not brouillon.conditions:
         raise Incompris(*nommees)
     trier_par = "" if demande.trier_par in demande.mesures else demande.trier_par
-    return demande.avec(mesures=list(dict.fromkeys(mesures)), trier_par=trier_par)
+    # After the cancelled orders, `et le taux d'annulation ?` is over every status again.
+    lus = {texte for nom in mesures for texte in _textes(brouillon.mesure(nom).arbre)}
+    filtres = [f for f in demande.filtres if f.exclure or not {*f.valeurs} <= lus]
+    return demande.avec(mesures=list(dict.fromkeys(mesures)), trier_par=trier_par, filtres=filtres)
 
 
 def _compte_des_groupes(brouillon: Brouillon, nom: Segment) -> bool:
@@ -272,21 +279,21 @@ def douter_de_la_mesure(brouillon: Brouillon, noms: list[str]) -> Doute:
     return Doute(_("Quelle mesure voulez-vous ?"), choix)
 
 
+def _textes(arbre: exp.Expr) -> set[str]:
+    return {litteral.name for litteral in arbre.find_all(exp.Literal) if litteral.is_string}
+
+
 def _soeur(brouillon: Brouillon, demande: Demande) -> list[str]:
     """After the cancellation rate, `pareil pour les retours` asks for the return rate."""
     dialecte = brouillon.connaissance.structure.dialecte
-
-    def textes(arbre: exp.Expr) -> set[str]:
-        return {litteral.name for litteral in arbre.find_all(exp.Literal) if litteral.is_string}
-
-    if len(demande.mesures) != 1 or not textes(
+    if len(demande.mesures) != 1 or not _textes(
         (actuelle := brouillon.mesure(demande.mesures[0])).arbre
     ):
         return []
     for groupe in brouillon.groupes:
         for nom, mesure in brouillon.catalogue.mesures.items():
             pareille = mesure.unite == actuelle.definition.unite and not groupe.exclure
-            if pareille and textes(analyser(mesure.expression, dialecte)) == {*groupe.valeurs}:
+            if pareille and _textes(analyser(mesure.expression, dialecte)) == {*groupe.valeurs}:
                 brouillon.groupes.remove(groupe)
                 return [*demande.mesures, nom] if groupe.en_plus else [nom]
     return []

@@ -2,6 +2,8 @@
 
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import Candidat, Segment, equivoque
+from data.catalogue import glossaire
+from data.langue import _
 
 _MOTS_DE_CALCUL = (
     "total",
@@ -39,6 +41,7 @@ def lever_homonymies(brouillon: Brouillon) -> None:
         ]
         notes = {c: _note(brouillon, segment, c, surs) for c in rivaux}
         meilleurs = [c for c in rivaux if notes[c] == min(notes.values())]
+        meilleurs = _sans_les_codes(brouillon, segment, meilleurs)
         if len(meilleurs) > 1:
             raise equivoque(
                 phrase, segment, [_preciser(brouillon, segment, c) for c in meilleurs[:6]]
@@ -48,6 +51,23 @@ def lever_homonymies(brouillon: Brouillon) -> None:
         segment.role = "choisi"
     for segment in nommes:
         segment.role = ""
+
+
+def _sans_les_codes(
+    brouillon: Brouillon, segment: Segment, candidats: list[Candidat]
+) -> list[Candidat]:
+    """Between `nomClient` and `idClient`, `client` is the name."""
+    axes = brouillon.catalogue.axes
+    if len(candidats) < 2 or any(candidat.sens != "axe" for candidat in candidats):
+        return candidats
+    noms = [c for c in candidats if glossaire.contient(axes[c.nom].colonne, "libelles")]
+    if len(noms) != 1 or any(c.table != noms[0].table for c in candidats):
+        return candidats
+    remarque = _("« {ecrit} » a été lu « {lu} ».")
+    brouillon.phrase.remarques.append(
+        remarque.format(ecrit=segment.texte, lu=axes[noms[0].nom].libelle)
+    )
+    return noms
 
 
 def _rendre_aux_colonnes(brouillon: Brouillon) -> None:

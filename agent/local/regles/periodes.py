@@ -66,6 +66,10 @@ def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
         ):
             phrase.effacer(segment.precedent)
         try:
+            annuelle = repere and calendrier.grain_de(repere) == "annee"
+            if etendue.borne and etendue.sans_annee and annuelle:
+                # After 2025, `à partir de juin` stays within that year.
+                etendue = _dans_l_annee(etendue, _annee_sous_entendue(etendue.debut, repere))
             segment.valeur = _resoudre(etendue, repere, meme or _compare_a_un_an(segment, segments))
             periode = segment.valeur.periode
             if len(segments) == 1 and repere and etendue.annee_seule and not meme:
@@ -191,7 +195,10 @@ def _dans_l_annee(etendue: _Etendue, annee: int) -> _Etendue:
     etendue, entiere = etendue.en(annee), Moment("annee", annee=annee)
     if not etendue.borne:
         return etendue
-    ouverte = _resoudre(etendue, None, False).periode
+    try:
+        ouverte = _resoudre(etendue, None, False).periode
+    except ValueError:
+        return etendue  # A day that does not exist is reported with its words, further on.
     fermee = Periode(
         debut=ouverte.debut or entiere.en(annee).debut, fin=ouverte.fin or entiere.en(annee).fin
     )

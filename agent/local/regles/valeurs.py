@@ -133,6 +133,8 @@ def _enchainer(dernier: Groupe, groupe: Groupe, liens: set[str]) -> None:
     segment, precedent = groupe.segments[0], dernier.segments[-1]
     meme_table = segment.choisi.table == precedent.choisi.table
     if groupe.axe == dernier.axe:
+        if precedent.precedent.est("pas") and not liens & {"et", "ou"}:
+            return  # `pas les pros, les particuliers`
         groupe.exclure, groupe.en_plus = dernier.exclure, dernier.en_plus
         groupe.opposees = "contre" in liens
     elif dernier.exclure and liens & {"et", "ou"} and not liens & {"en", "a", "pivot"}:
