@@ -21,6 +21,7 @@ from data.langue import LANGUES, Langue, _, langue_courante
 
 _COLONNES_FOUILLEES = 6
 _CORRECTIONS_MAX = 4
+_STATUTS_MAX = 30
 _OUVERTURES = (",", ";", ":", "!", "?", "stp", "svp", "please", "ok")
 
 
@@ -225,19 +226,30 @@ class _Lecteur:
                 candidat
                 for lexique in lexiques
                 for candidat in lexique.entrees.get(cle, ())
-                if self._plausible(candidat, jetons, precedent, lexique is self.lexiques[0])
+                if self._plausible(candidat, jetons, precedent, lexique)
             ]
             if candidats:
                 meilleure = (taille, _ranger(candidats, jeton.brut))
         return meilleure
 
     def _plausible(
-        self, candidat: Candidat, jetons: list[Jeton], precedent: Segment, ecrit: bool
+        self, candidat: Candidat, jetons: list[Jeton], precedent: Segment, lexique: Lexique
     ) -> bool:
         """A stored value that reads like plain words (`Est`, `Total`, `12`) must stand out."""
         if candidat.sens == "verbe":  # `a la commande` is not `a commandé`.
             return not any(jeton.mot in LIAISONS for jeton in jetons)
-        if ecrit or any(j.nature == "mot" and not self._banal(j) for j in jetons):
+        # Among a few statuses, `Reçu` or `Réalisé` is no filler.
+        liens = {*self.vocabulaire.liens.get((jetons[0].mot,), ())}
+        statut = (
+            len(lexique.entrees) <= _STATUTS_MAX
+            and len(jetons[0].mot) > 3
+            and liens & {"neutre", "pivot"}
+        )
+        if (
+            lexique is self.lexiques[0]
+            or statut
+            or any(j.nature == "mot" and not self._banal(j) for j in jetons)
+        ):
             return True
         if candidat.vague:
             return False

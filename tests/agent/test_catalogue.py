@@ -64,6 +64,14 @@ def test_des_salaries_se_comptent_et_des_salaires_s_additionnent(dossier):
     assert resumer(lecteur.lire("total of the salaries")) == "salaire"
 
 
+def test_un_participe_qui_est_un_statut_n_est_pas_un_mot_creux(dossier):
+    sql = "CREATE TABLE colis (etat TEXT); INSERT INTO colis VALUES ('Reçu'), ('Perdu');"
+    lecteur = source(dossier, sql)
+    assert resumer(lecteur.lire("combien de colis reçus ?")) == "nombre_colis; etat=Reçu"
+    assert resumer(lecteur.lire("combien de colis assurés ?")) == "abstention"
+    assert resumer(lecteur.lire("Les colis sont-ils enregistrés ?")) == "abstention"
+
+
 def test_zero_n_est_pas_une_absence_de_ligne(lecteur):
     assert lecteur.repondre("C.A. net du café")[1].endswith("est de 0.")
     assert lecteur.repondre("C.A. net en 2020")[1].startswith("Aucune ligne")

@@ -12,6 +12,15 @@ from data.langue import _
 
 def controler(brouillon: Brouillon, demande: Demande) -> Demande:
     _prendre_les_accessoires(brouillon, demande)
+    # `les colis sont-ils enregistrés ?` asks for a yes or a no, not for the list.
+    segments, liens = brouillon.phrase.segments, brouillon.phrase.liens
+    if (
+        len(segments) == 1
+        and segments[0].est("axe")
+        and {"pivot", "pronom"} & {*liens}
+        and not brouillon.suite
+    ):
+        raise Incompris(message=_("Je n'ai reconnu aucune mesure dans cette question."))
     if brouillon.phrase.tous("part", "pourcent"):
         _exiger_une_mesure(brouillon, demande)
     if restes := [segment for segment in brouillon.phrase.segments if not segment.pris]:
