@@ -2,12 +2,14 @@
 
 import math
 import re
+import time
 from collections import Counter, defaultdict
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from agent.connaissance import Connaissance
 from agent.question import Question
+from data.catalogue import Axe, Mesure
 from data.structure import Colonne, Table
 from data.texte import libelle, plier
 from garde_fous import decrire_table
@@ -17,6 +19,8 @@ SIGNES_DU_SCHEMA = 7500
 _SIGNES_PAR_TABLE = 2500
 _TABLES_DE_TETE = 4
 _COLONNES_ECHANTILLONNEES = 40
+# On a warehouse each sample is a scan. They are cached, so later questions get further.
+_ECHANTILLONNAGE_S = 5
 _VALEURS_PAR_COLONNE = 25
 _SIGNES_DES_VALEURS = 500
 _POIDS_DU_NOM = 4
@@ -37,11 +41,12 @@ class _Index:
         self.voisines: dict[str, set[str]] = defaultdict(set)
         liens = [(j.table, j.table_cible) for j in catalogue.jointures]
         liens += [(t.nom, c.table_cible) for t in self.tables.values() for c in t.cles_etrangeres]
-        for table, cible in liens:
-            self.voisines[table].add(cible)
-            self.voisines[cible].add(table)
+        for depart, cible in liens:
+            self.voisines[depart].add(cible)
+            self.voisines[cible].add(depart)
         self.poids: dict[str, dict[str, float]] = defaultdict(dict)
-        for terme in (*catalogue.mesures.values(), *catalogue.axes.values()):
+        termes: list[Mesure | Axe] = [*catalogue.mesures.values(), *catalogue.axes.values()]
+        for terme in termes:
             self._indexer(terme.table, " ".join(terme.noms()), 1)
         for nom, table in self.tables.items():
             colonnes = [f"{c.nom} {c.description}" for c in table.colonnes if not c.masquee]
@@ -55,11 +60,11 @@ class _Index:
 
     def classer(self, texte: str) -> list[str]:
         """The best matches, then their join neighbours, then the other matches."""
-        scores: Counter[str] = Counter()
+        scores: dict[str, float] = defaultdict(float)
         for mot in mots_cles(texte):
             tables = self.poids.get(mot, {})
             for table, poids in tables.items():
-                scores[table] += poids * math.log(1 + len(self.tables) / len(tables))  # type: ignore[assignment]
+                scores[table] += poids * math.log(1 + len(self.tables) / len(tables))
         trouvees = sorted(scores, key=lambda nom: (-scores[nom], nom))
         tete = trouvees[:_TABLES_DE_TETE]
         liens = Counter(voisine for nom in tete for voisine in self.voisines.get(nom, ()))
@@ -134,8 +139,11 @@ def decrire_valeurs(question: Question, tables: list[str]) -> list[str]:
         for colonne in _index(connaissance).tables[nom].colonnes
         if colonne.type == "texte" and not colonne.masquee
     ]
-    lignes = []
+    lignes: list[str] = []
+    echeance = time.monotonic() + _ECHANTILLONNAGE_S
     for table, colonne in colonnes[:_COLONNES_ECHANTILLONNEES]:
+        if time.monotonic() > echeance or question.annulation.is_set():
+            break
         valeurs = connaissance.valeurs(question.contexte, table, colonne) or ()
         if 0 < len(valeurs) <= _VALEURS_PAR_COLONNE:
             # `repr` keeps a value on its line and within its quotes.

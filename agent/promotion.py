@@ -73,7 +73,7 @@ def _cas(administrateur: Utilisateur) -> Iterator[dict[str, Any]]:
             "niveau": "suivi" if avant else "courant",
             "attendu": _ATTENDUS[tour.statut],
             "sql": requete,
-            "ordonne": bool(requete) and _est_ordonnee(requete, source, administrateur),
+            "ordonne": requete is not None and _est_ordonnee(requete, source, administrateur),
         }
 
 

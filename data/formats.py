@@ -20,9 +20,12 @@ def formater_nombre(valeur: float | Decimal | None, unite: str = "") -> str:
     """Two decimals at most, more for a small number that would otherwise read as zero."""
     if valeur is None or not math.isfinite(valeur):
         return _("non calculable")
-    decimales = 2 if abs(valeur) >= 0.1 or not valeur else 2 - math.floor(math.log10(abs(valeur)))
+    taille = math.fabs(valeur)
+    decimales = 2 if taille >= 0.1 or not taille else 2 - math.floor(math.log10(taille))
     centimes = unite in _PREFIXES_ANGLAIS and round(valeur, 2) != round(valeur)
     motif = "#,##0." + ("00" if centimes else "##").ljust(decimales, "#")
+    if taille and not 1e-12 < taille < 1e21:
+        motif = "0.####E0"
     nombre = numbers.format_decimal(valeur, motif, locale=locale_courante())
     if langue_courante() == "en" and unite in _PREFIXES_ANGLAIS:
         return f"-{unite}{nombre[1:]}" if nombre.startswith("-") else unite + nombre

@@ -105,12 +105,12 @@ def _vers_la_faq(
     mots = _en_mots(question)
     formes = {forme for forme in _FORMES if _dit(f"faq.{forme}", mots)}
     explicite = bool(formes & _EXPLICITES)
-    if not explicite and (isinstance(lecture, Comprise) or _dit("faq.suite", mots)):
-        return None
     documentation = documentation_de(connaissance)
     appel = Appel("rechercher_faq", {"question": question})
     if tuple(mots.split()) in documentation.formulations:
         return appel
+    if not explicite and (isinstance(lecture, Comprise) or _dit("faq.suite", mots)):
+        return None
     if not (trouvailles := documentation.chercher(question)):
         # The tool will decline, and the auditor will see what the FAQ lacks.
         lacune = explicite and isinstance(lecture, Abstention) and not _chiffres(mots)

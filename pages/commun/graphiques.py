@@ -36,7 +36,8 @@ def _locale_d3() -> dict[str, Any]:
 
 
 def localiser(graphique: Graphique) -> Graphique:
-    return graphique.configure(locale=_locale_d3())
+    localise: Graphique = graphique.configure(locale=_locale_d3())
+    return localise
 
 
 def afficher_altair(graphique: Graphique) -> None:

@@ -12,7 +12,7 @@ from agent.forme import Forme
 from data.langue import _
 from pages.commun.graphiques import Graphique
 
-BARRES_MAX = 30
+BARRES_MAX = 20
 _HAUTEUR = 320
 
 
@@ -59,7 +59,7 @@ def dessiner(
     series = forme.serie is not None or len(forme.y) > 1
     titre_y = _titre(y, unite=True) if len(forme.y) == 1 else y.unite
     bulle = [alt.Tooltip("x:N", title=_titre(x)), alt.Tooltip("valeur:N", title=_("Valeur"))]
-    couleur = {}
+    couleur: dict[str, Any] = {}
     if series:
         bulle.insert(0, alt.Tooltip("serie:N", title=_("Série")))
         legende = alt.Legend(orient="top", title=None, columns=4)

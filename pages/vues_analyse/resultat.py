@@ -90,9 +90,8 @@ def regler_le_graphique(tour: Tour, vue: Presentation, forme: Forme) -> None:
 
     def retenir(champ: str) -> None:
         valeur = st.session_state[f"{champ}_{tour.trace}"]
-        formes_choisies()[tour.trace] = replace(
-            forme, **{champ: (valeur,) if champ == "y" else valeur}
-        )
+        changement: dict[str, Any] = {champ: (valeur,) if champ == "y" else valeur}
+        formes_choisies()[tour.trace] = replace(forme, **changement)
 
     def choisir(champ: str, titre: str, options: list[Any], actuel: Any, noms: Any) -> None:
         cle = f"{champ}_{tour.trace}"

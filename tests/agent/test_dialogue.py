@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import subprocess
 import sys
 
@@ -12,8 +13,8 @@ from google.adk.runners import InMemoryRunner
 from google.genai import types
 
 import agent
-from audit import stockage
-from audit.contexte import Utilisateur
+from audit import stockage, tickets
+from audit.contexte import Utilisateur, utilisateur_local
 from tests.outillage.agent import demander, evenements, sql
 from tests.outillage.faux_gemini import SIGNATURE, call, calls, text
 from tests.outillage.serveur import RACINE
@@ -234,3 +235,21 @@ def test_la_ligne_de_commande(dossier, commande, question, statut, sortie):
     etat = json.loads(fini.stdout)
     assert (fini.returncode, etat["statut"], fini.stderr) == (sortie, statut, b"")
     assert {"reponse", "requete", "explication", "requetes", "dernier_resultat"} <= set(etat)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(
+    ("terminal", "saisie", "ouverts"), [(True, b"oui\n", 1), (True, b"\n", 0), (False, b"oui\n", 0)]
+)
+def test_un_ticket_ne_se_confirme_qu_au_terminal(dossier, terminal, saisie, ouverts):
+    clavier, entree = os.openpty() if terminal else reversed(os.pipe())
+    os.write(clavier, saisie)
+    question = "Ouvre un ticket pour accéder aux stocks, écrire à analyste@example.com"
+    fini = subprocess.run(
+        [sys.executable, "-m", "agent", question], stdin=entree, capture_output=True, cwd=RACINE
+    )
+    os.close(clavier)
+    os.close(entree)
+    assert question in fini.stderr.decode()
+    assert len(tickets.lister(utilisateur_local())) == ouverts
+    assert fini.returncode == (0 if ouverts else 3)

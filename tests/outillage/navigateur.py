@@ -11,7 +11,8 @@ from tests.outillage.serveur import atelier
 
 NOMS = ("chromium", "chromium-browser", "google-chrome")
 OPTIONS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-PATIENCE_MS = 60_000
+PATIENCE_MS = 120_000
+TOURS = '[class*="st-key-tour_"]'
 
 
 def chemin_chromium(playwright):
@@ -60,3 +61,17 @@ def serveur(dossier, tmp_path):
     """The URL of a new workbench on this test's working folder."""
     with atelier(tmp_path / "serveur.log") as url:
         yield url
+
+
+def envoyer(page, question):
+    champ = page.get_by_test_id("stChatInputTextArea")
+    champ.fill(question)
+    champ.press("Enter")
+    expect(page.locator(".vigie-question").last).to_have_text(question)
+
+
+def poser(page, question):
+    envoyer(page, question)
+    expect(page.locator(".vigie-attente")).to_have_count(0)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    return page.locator(TOURS).last

@@ -5,25 +5,11 @@ from playwright.sync_api import expect
 
 from tests.outillage.agent import evenements, sql
 from tests.outillage.faux_gemini import error, text
+from tests.outillage.navigateur import TOURS, envoyer, poser
 from tests.outillage.serveur import atelier
 
 pytestmark = pytest.mark.navigateur
-TOURS = '[class*="st-key-tour_"]'
 BARRES = '.mark-rect.role-mark path[aria-roledescription="bar"]'
-
-
-def envoyer(page, question):
-    champ = page.get_by_test_id("stChatInputTextArea")
-    champ.fill(question)
-    champ.press("Enter")
-    expect(page.locator(".vigie-question").last).to_have_text(question)
-
-
-def poser(page, question):
-    envoyer(page, question)
-    expect(page.locator(".vigie-attente")).to_have_count(0)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    return page.locator(TOURS).last
 
 
 def telecharger(page, bouton):

@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 from audit import tickets
 from audit.contexte import utilisateur_local
 from tests.outillage.faux_gemini import call, text
+from tests.outillage.navigateur import poser
 from tests.outillage.serveur import atelier
-from tests.pages.test_analyse import poser
 
 pytestmark = pytest.mark.navigateur
 QUESTION = "Donne-moi les e-mails des clients de Lyon"

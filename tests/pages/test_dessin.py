@@ -1,0 +1,38 @@
+"""Any result can be drawn, in any form that the analyst may choose."""
+
+from itertools import product
+
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from agent.colonnes import decrire_colonnes
+from agent.forme import Forme
+from pages.vues_analyse.dessin import dessiner
+from pages.vues_analyse.presentation import Presentation
+
+COLONNES = [
+    st.integers(-(2**127), 2**127),
+    st.floats(allow_nan=False, allow_infinity=False),
+    st.sampled_from(["2026-01", "2026-02", "0000-01"]),
+    st.sampled_from(["2026-03-01", "2026-02-31", "2026-03-01T08:00:00+01:00", "9999-12-31"]),
+    st.sampled_from(["a", "<b>", "", True, 3, [1], {"a": 1}]),
+]
+NOMS = st.sampled_from(["annee", "id", "a.b", 'c"[0]', "", "total"])
+
+
+@seed(1)
+@settings(max_examples=60, deadline=None, database=None)
+@given(st.data())
+def test_tout_resultat_se_dessine(tirage):
+    genres = tirage.draw(st.lists(st.sampled_from(COLONNES), min_size=1, max_size=3))
+    ligne = st.tuples(*(genre | st.none() for genre in genres)).map(list)
+    lignes = tirage.draw(st.lists(ligne, min_size=1, max_size=4))
+    resultat = {"colonnes": [tirage.draw(NOMS) for _ in genres], "lignes": lignes}
+    vue = Presentation(lignes, decrire_colonnes(resultat, []), set(), set(), set())
+    assert "<b>" not in vue.tableau(10)
+    if (forme := vue.forme) and forme.genre == "chiffre":
+        assert vue.grands_chiffres(forme).count("<small>") == len(forme.y)
+    elif forme:
+        for genre, x in product(("barres", "ligne", "nuage"), range(len(genres))):
+            graphique, _ = dessiner(lignes, vue.entetes, Forme(genre, forme.y, x, forme.serie))
+            assert {"x", "y"} <= set(graphique.to_dict(validate=False)["encoding"])
