@@ -151,7 +151,8 @@ def _moteur_postgres(adresse: str, **options: Any) -> sa.Engine:
         ) from None
     except ImportError as cause:
         raise StockageIndisponible(
-            _("le pilote PostgreSQL n'est pas installé"), _("Installez vigie-sql[postgres].")
+            _("le pilote PostgreSQL n'est pas installé"),
+            _("Depuis le dossier de Vigie : pip install '.[{extra}]'").format(extra="postgres"),
         ) from cause
 
 

@@ -53,7 +53,7 @@ def _charger(modele: str) -> Any:
     except ImportError as cause:
         raise ErreurConfiguration(
             _("La recherche sémantique n'est pas installée."),
-            _("Installez vigie-sql[semantique], ou retirez faq_modele de vigie.toml."),
+            _("Installez l'extra : pip install '.[semantique]', ou retirez faq_modele."),
         ) from cause
     except (OSError, ValueError) as cause:
         raise ErreurConfiguration(

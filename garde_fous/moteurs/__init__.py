@@ -16,7 +16,7 @@ def creer_moteur(adresse: Adresse, politique: Politique) -> Moteur:
     except ImportError as cause:
         raise ErreurConfiguration(
             _("Le pilote de cette base n'est pas installé ({pilote}).").format(pilote=cause.name),
-            _("Installez-le avec : pip install 'vigie-sql[{extra}]'").format(
+            _("Depuis le dossier de Vigie : pip install '.[{extra}]'").format(
                 extra=adresse.dialecte
             ),
         ) from cause
