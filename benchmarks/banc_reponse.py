@@ -1,11 +1,18 @@
-"""The answer check: its error rates on the labelled answers, and its speed on a long history."""
+"""The answer check: its error rates on the labelled answers, and its speed on a long history.
+
+`python -m benchmarks.banc_reponse FILE` prints both rates for another file of answers.
+"""
 
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+
+import click
 
 import garde_fous
 from benchmarks.mesure import Mesure, mediane_ms
@@ -13,7 +20,14 @@ from garde_fous.reponse import Preuves, verifier_reponse
 from garde_fous.resultat import abreger
 
 FICHIER = Path(__file__).parents[1] / "tests" / "cas" / "reponses.jsonl"
-CAS = [json.loads(ligne) for ligne in FICHIER.read_text(encoding="utf-8").splitlines()]
+_TAUX = {"fausses": "False answers shown", "vraies": "True answers withheld"}
+
+
+def lire_cas(fichier: Path) -> list[dict[str, Any]]:
+    return [json.loads(ligne) for ligne in fichier.read_text(encoding="utf-8").splitlines()]
+
+
+CAS = lire_cas(FICHIER)
 
 
 def preuves_du_cas(cas: dict[str, Any]) -> Preuves:
@@ -24,16 +38,22 @@ def preuves_du_cas(cas: dict[str, Any]) -> Preuves:
     return Preuves(cas["questions"], executions, documents, faits, date(2026, 12, 25))
 
 
-def mesurer() -> Iterator[Mesure]:
-    preuves = [preuves_du_cas(cas) for cas in CAS]
-    for cle, nom in (("fausses", "False answers shown"), ("vraies", "True answers withheld")):
-        erreurs = [
-            verifier_reponse(texte, preuve).conforme != (cle == "vraies")
-            for cas, preuve in zip(CAS, preuves, strict=True)
-            for texte in cas[cle]
-        ]
-        yield Mesure(f"{nom}, of {len(erreurs)}", 100 * sum(erreurs) / len(erreurs), "%", 1)
+def erreurs(lot: list[dict[str, Any]], cle: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The misjudged answers among the `vraies` or the `fausses`, with their unsupported figures."""
+    for cas in lot:
+        preuves = preuves_du_cas(cas)
+        for texte in cas[cle]:
+            verdict = verifier_reponse(texte, preuves)
+            if verdict.conforme != (cle == "vraies"):
+                yield texte, verdict.sans_preuve
 
+
+def mesurer() -> Iterator[Mesure]:
+    for cle, nom in _TAUX.items():
+        total = sum(len(cas[cle]) for cas in CAS)
+        yield Mesure(f"{nom}, of {total}", 100 * len(list(erreurs(CAS, cle))) / total, "%", 1)
+
+    preuves = [preuves_du_cas(cas) for cas in CAS]
     # As in a conversation, earlier results are kept cut to what the model was sent.
     executions = [execution for preuve in preuves for execution in preuve.executions]
     passees = [replace(e, resultat=abreger(e.resultat, 50)) for e in executions[:29]]
@@ -44,3 +64,21 @@ def mesurer() -> Iterator[Mesure]:
     for nom, texte, cible in (("true", vraie, 5), ("false", f"{vraie} Soit 6 318 clients.", 20)):
         duree = mediane_ms(lambda texte=texte: verifier_reponse(texte, conversation))  # type: ignore[misc]
         yield Mesure(f"Checking a {nom} answer, 5,000 rows at the 30th turn", duree, "ms", cible)
+
+
+@click.command(help="Prints both error rates for a file of labelled answers about the demo.")
+@click.argument("fichier", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--details", is_flag=True, help="List the misjudged answers too.")
+def noter(fichier: Path, details: bool) -> None:
+    lot = lire_cas(fichier)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as dossier:
+        os.environ["VIGIE_DOSSIER"] = dossier
+        for cle, nom in _TAUX.items():
+            fautes, total = list(erreurs(lot, cle)), sum(len(cas[cle]) for cas in lot)
+            click.echo(f"{nom}: {len(fautes)} of {total} ({len(fautes) / (total or 1):.1%})")
+            for texte, sans_preuve in fautes if details else ():
+                click.echo(f"  {texte!r} {list(sans_preuve)}")
+
+
+if __name__ == "__main__":
+    noter()

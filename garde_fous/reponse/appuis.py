@@ -8,14 +8,16 @@ import re
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.attribution import Phrase
+from garde_fous.reponse.decomptes import borne_verifiee, decompte
 from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.durees import source_de_duree
 from garde_fous.reponse.mentions import annee, mentions
+from garde_fous.reponse.methode import explique
 from garde_fous.reponse.nombres import Nombre
 from garde_fous.reponse.tableau import LIGNES_VUES, Tableau
 from garde_fous.reponse.texte import MOT, racine, racines
 from garde_fous.reponse.verdict import Source
 
-_JOURS = {"jours": 1, "semaines": 7, "mois": 30.44, "trimestres": 91.3, "ans": 365.25}
 _MOTS_VIDES = set(racines("de du des a au en et le la les of the to in and is est par pour"))
 _ENUMERATION_MAX = 10
 
@@ -25,13 +27,22 @@ def hors_mesures(phrase: Phrase, dossier: Dossier) -> Source | None:
     if source := _identifiant(nombre, dossier) or _dans_un_texte(nombre, dossier):
         return source
     for tableau in dossier.recents:
-        if _cent_pour_cent(nombre, tableau):
+        if _cent_pour_cent(nombre, tableau) or _rien(nombre, tableau):
             return tableau.source("lignes")
         if _compte_les_lignes(nombre, tableau) or _enumere(phrase, tableau):
             return tableau.source("lignes")
-        if _limite(nombre, tableau) or _calcul(nombre, tableau) or _duree(nombre, tableau):
+        if _limite(nombre, tableau) or explique(nombre, tableau):
             return tableau.source("requete")
-    return seuil(nombre, dossier) or _dans_un_libelle(nombre, dossier)
+        if source := source_de_duree(nombre, tableau, dossier.aujourdhui):
+            return source
+    if source := seuil(nombre, dossier) or _dans_un_libelle(nombre, dossier):
+        return source
+    for tableau in dossier.recents:
+        if decompte(phrase, tableau):
+            return tableau.source("lignes")
+        if source := borne_verifiee(phrase, tableau):
+            return source
+    return None
 
 
 def source_de_code(nombre: Nombre, dossier: Dossier) -> Source | None:
@@ -68,7 +79,7 @@ def seuil(nombre: Nombre, dossier: Dossier) -> Source | None:
             if sens and operateur[0] in (("<", ">") if deux_sens else (sens,)):
                 convient = egal or (nombre.nu and valeur < 100 and nombre.vaut(voisine))
             else:
-                convient = egal and bool(annonce or (operateur == "=" and _designe(nombre)))
+                convient = egal and bool(annonce or (operateur == "=" and _condition(nombre)))
             if convient:
                 return tableau.source("requete")
     return None
@@ -77,6 +88,11 @@ def seuil(nombre: Nombre, dossier: Dossier) -> Source | None:
 def _dit_comme_seuil(nombre: Nombre) -> bool:
     annonce = mots.SEUIL_AVANT.search(nombre.avant) or mots.SEUIL_APRES.match(nombre.apres)
     return bool(annonce) or nombre.en_fourchette
+
+
+def _condition(nombre: Nombre) -> bool:
+    """`le client 168`, `ceux dont le total est de 3`."""
+    return _designe(nombre) or bool(mots.CONDITION.search(nombre.texte.net, 0, nombre.debut))
 
 
 def _designe(nombre: Nombre) -> bool:
@@ -155,7 +171,8 @@ def _compte_les_lignes(nombre: Nombre, tableau: Tableau) -> bool:
     axes = [colonne for colonne in tableau.colonnes if colonne.genre != "mesure"]
     if valeur == total:
         # With twelve regions and their `nb_clients`, `12 clients` is not the row count.
-        mesure = any(nom in c.mots for c in tableau.du_genre("mesure") if c.formule.agregat)
+        mesures = [c for c in tableau.du_genre("mesure") if not c.formule.quotient]
+        mesure = any(nom in colonne.mots for colonne in mesures if colonne.formule.agregat)
         return not mesure or any(nom in axe.mots for axe in axes)
     designe, duree = mots.DETERMINANT.search(nombre.avant), mots.DUREE.match(nombre.apres)
     return total <= LIGNES_VUES and any(
@@ -198,37 +215,15 @@ def _limite(nombre: Nombre, tableau: Tableau) -> bool:
     return bool(nombre.nu and annoncee and nombre.valeur in tableau.requete.limites)
 
 
-def _calcul(nombre: Nombre, tableau: Tableau) -> bool:
-    """`multiplié par 100`, `arrondi à 2 décimales`, `une TVA de 20 %` for `* 1.2`."""
-    operandes = {
-        operande
+def _rien(nombre: Nombre, tableau: Tableau) -> bool:
+    """A sum over no row is NULL, which is told as 0."""
+    if nombre.valeur or nombre.unite not in ("", "monnaie") or not tableau.requete.lignes_reelles:
+        return False
+    masquees = tableau.execution.positions_masquees
+    return not tableau.total or any(
+        not colonne.cellules and colonne.formule.agregat and colonne.position not in masquees
         for colonne in tableau.colonnes
-        if colonne.formule.lit_les_donnees
-        for operande in colonne.formule.facteurs | colonne.formule.diviseurs
-    }
-    if nombre.unite == "%":
-        taux = {abs(operande - base) * 100 for operande in operandes for base in (0, 1)}
-        return bool(mots.TAXE.search(nombre.avant + nombre.apres)) and any(map(nombre.vaut, taux))
-    if nombre.nu and nombre.valeur in (0, 1, 100) and nombre.valeur in tableau.requete.nombres:
-        en_formule = mots.FORMULE.search(nombre.texte.phrase(nombre.debut))
-        if en_formule and not mots.PLURIEL.match(nombre.apres):
-            return True
-    explique = nombre.unite == "fois" or mots.OPERATION_AVANT.search(nombre.avant)
-    return bool(explique) and any(map(nombre.vaut, operandes))
-
-
-def _duree(nombre: Nombre, tableau: Tableau) -> bool:
-    """`sur 12 mois`, when the query's dates span them."""
-    duree = mots.DUREE.match(nombre.apres)
-    if not duree or not nombre.nu:
-        return False
-    if tableau.requete.relative:
-        decalages = mots.DECALAGE_SQL.findall(tableau.execution.requete.lower())
-        return any(int(decalage) == nombre.valeur for decalage, _ in decalages)
-    etendue = tableau.requete.filtres.etendue
-    if not etendue or not mots.PENDANT_UNE_DUREE.search(nombre.avant):
-        return False
-    return round(etendue.jours / _JOURS[str(duree.lastgroup)]) == nombre.valeur
+    )
 
 
 def _dans_un_libelle(nombre: Nombre, dossier: Dossier) -> Source | None:
@@ -248,7 +243,9 @@ def _dans_un_libelle(nombre: Nombre, dossier: Dossier) -> Source | None:
         elliptique = _designe(nombre) and any(t.isalpha() and t in phrase for t in termes)
         for inclus in mentions(libelles[0].valeur).nombres:
             egal = nombre.vaut(inclus.valeur) and nombre.unite == inclus.unite
-            if egal and ((nombre.unite and stockee) or elliptique or voisins & _voisins(inclus)):
+            tranche = nombre.en_fourchette and inclus.en_fourchette
+            pareil = tranche or elliptique or voisins & _voisins(inclus)
+            if egal and ((nombre.unite and stockee) or pareil):
                 return source
     return None
 

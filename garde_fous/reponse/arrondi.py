@@ -39,7 +39,9 @@ def _chiffres(nombre: Nombre, lecture: Lecture) -> tuple[float, float]:
     pas_rond = pas * 10 ** (len(chiffres) - significatifs) if 1 <= pas <= valeur else pas
     marge = min(pas / 2, valeur * _ECART_AVOUE) if pas > 1 else pas / 2
     if nombre.nuance in ("plus", "moins"):
-        stricte = significatifs < 4 and mots.BORNE_STRICTE.search(nombre.avant)
+        stricte = significatifs < 4 and not (
+            nombre.nuance_imposee or mots.BORNE_SOUPLE.search(nombre.avant)
+        )
         jeu = 0 if stricte or pas > valeur else marge
         portee = max(pas_rond, valeur * _PORTEE_D_UNE_BORNE if significatifs <= 2 else 0)
         if nombre.nuance == "plus":

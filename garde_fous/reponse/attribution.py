@@ -55,10 +55,20 @@ class Phrase:
             siens = [repere for repere in reperes if est_sien(repere)]
             if len(siens) < len(reperes) and self._donne_a_un_autre(reperes, siens, colonne):
                 return True
+            if axe != TEMPS and not siens and self._borne_grossiere(reperes):
+                return True
             titres = [] if reperes else [titre for titre in self._titres if titre.axe == axe]
             if titres and not colonne.formule.difference and not any(map(est_sien, titres)):
                 return True
         return self._fausse_moyenne(colonne) or self._noms_echanges(colonne)
+
+    def _borne_grossiere(self, reperes: list[Repere]) -> bool:
+        """`plus de 300 000` meets some row by chance: it must be one that the sentence names."""
+        chiffres = f"{self.nombre.valeur:.0f}".rstrip("0")
+        grossiere = self.nombre.valeur >= 10 and len(chiffres) == 1
+        autres = mots.RESTE.search(self.texte.net, self.debut, self.fin)
+        sujet = any(not self._precede(mots.REFERENCE, repere) for repere in reperes)
+        return grossiere and self.nombre.nuance in ("plus", "moins") and sujet and not autres
 
     @cached_property
     def _titres(self) -> list[Repere]:
@@ -110,6 +120,8 @@ class Phrase:
             yield TEMPS, lambda repere, p=periodes: self._dans(repere, p, colonne)  # type: ignore[misc]
 
     def _dans(self, repere: Repere, periodes: list[Periode], colonne: Colonne) -> bool:
+        if any(jour in repere.periodes for jour in colonne.tableau.requete.filtres.lendemains):
+            return True
         seul = sum(autre.axe == TEMPS for autre in self.reperes) == 1
         etendue = colonne.tableau.requete.filtres.etendue
         if seul and periodes == [etendue] and len(colonne.tableau.colonnes) == 1:
@@ -159,18 +171,25 @@ class Phrase:
         nombre = self.nombre
         if any(repere in siens for repere in self._groupe(avant[::-1])):
             return False
-        ecart = self.texte.net[avant[-1].fin : nombre.debut]
-        if self._figures_entre(avant[-1].fin, nombre.debut) or mots.DETOUR.search(ecart):
+        net = self.texte.net
+        ecart = net[avant[-1].fin : nombre.debut]
+        if self._pareilles(avant[-1].fin, nombre.debut) or mots.DETOUR.search(ecart):
             return False
+        for sien in siens:
+            if sien.debut >= nombre.fin and not mots.RUPTURE.search(net, nombre.fin, sien.debut):
+                return False  # Its own label follows in the same clause.
+        if "(" in ecart.rstrip("( "):
+            return False  # An aside has labels of its own.
         if "," in ecart and not mots.LIE_AVANT.fullmatch(ecart):
             return False
-        suivantes = (self._figures_entre(sien.fin, self.fin)[:1] for sien in siens)
-        return all(suite and suite[0].unite == nombre.unite for suite in suivantes)
+        return all(self._pareilles(sien.fin, self.fin) for sien in siens)
 
     def _seul_sujet(self, avant: list[Repere], apres: list[Repere], colonne: Colonne) -> bool:
         """Its own label is absent: whether the sentence can only be about another one."""
         net, nombre = self.texte.net, self.nombre
         pronom = mots.PRONOM.search(net, self.debut, nombre.debut)
+        if avant and self._suit_sa_figure(avant[-1]):
+            return False
         if avant and mots.LIE_AVANT.fullmatch(net, avant[-1].fin, nombre.debut):
             return not pronom
         sujets = [r for r in (*avant[::-1], *apres) if not self._precede(mots.REFERENCE, r)]
@@ -181,16 +200,27 @@ class Phrase:
             self._deja_servi(sujets[0], colonne)
             or (pronom and pronom.start() < sujets[0].debut)
             or mots.DETOUR.search(net, debut, fin)
+            or mots.DETOUR.search(self.texte.avant(sujets[0].debut))
+            or (sujets[0].axe == TEMPS and mots.AUTRE_MOMENT.search(nombre.apres))
             or mots.EXCLUSION.search(net, self.debut, self.fin)
             # A label that we do not know, such as a translated one.
             or _NOM_PROPRE.search(self._hors_reperes(debut, fin))
+        )
+
+    def _suit_sa_figure(self, repere: Repere) -> bool:
+        """`de 7 en mai à 12…`: the label closes an earlier figure of this kind."""
+        net = self.texte.net
+        return any(
+            mots.COLLE_APRES.fullmatch(net, figure.fin, repere.debut)
+            or mots.RUPTURE.search(net, repere.fin, self.nombre.debut)
+            for figure in self._pareilles(self.debut, repere.debut)[-1:]
         )
 
     def _deja_servi(self, sujet: Repere, colonne: Colonne) -> bool:
         """Whether the label has a figure of this kind already, so that ours is about another."""
         nombre = self.nombre
         if sujet.debut > nombre.debut:
-            return any(f.unite == nombre.unite for f in self._figures_entre(sujet.fin, self.fin))
+            return bool(self._pareilles(sujet.fin, self.fin))
         autres = [repere for repere in self.reperes if sujet.fin <= repere.debut < nombre.debut]
         if autres and self.texte.net[sujet.fin :].lstrip().startswith(":"):
             return False  # In `2024 : web 804, boutique 474`, the year holds for both.
@@ -218,6 +248,9 @@ class Phrase:
     def _figures_entre(self, debut: int, fin: int) -> list[Nombre]:
         return [figure for figure in self.figures if debut <= figure.debut < fin]
 
+    def _pareilles(self, debut: int, fin: int) -> list[Nombre]:
+        return [f for f in self._figures_entre(debut, fin) if f.unite == self.nombre.unite]
+
     def _precede(self, motif: re.Pattern[str], repere: Repere) -> bool:
         return bool(motif.search(self.texte.avant(repere.debut)))
 
@@ -225,7 +258,9 @@ class Phrase:
 def _periodes(colonne: Colonne, ligne: int) -> list[list[Periode]]:
     """When a cell stands. A label must meet one period of each list: a year, and a month."""
     tableau = colonne.tableau
-    de_la_ligne = [c.periodes[ligne] for c in tableau.du_genre("temps") if ligne in c.periodes]
+    # A first or last date is a finding about the row, not the time when it stands.
+    axes = [axe for axe in tableau.du_genre("temps") if not axe.formule.agregat]
+    de_la_ligne = [axe.periodes[ligne] for axe in axes if ligne in axe.periodes]
     datees = [periode for periode in de_la_ligne if periode.datee]
     etendue = tableau.requete.filtres.etendue
     if propres := mentions(colonne.nom.replace("_", " ")).periodes:

@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.dates import Date, Periode
 from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.tableau import Tableau
 from garde_fous.reponse.texte import Texte
 from garde_fous.reponse.verdict import Source
@@ -40,7 +41,8 @@ def _dans_un_resultat(dite: Periode, tableau: Tableau) -> Source | None:
     for connue, source in cellules:
         if dite.contient(connue) and connue.contient(dite) and (connue.datee or not dite.datee):
             return source
-    filtrees = tableau.requete.filtres.periodes
+    noms = (mentions(nom.replace("_", " ")) for nom in tableau.requete.noms_chiffres)
+    filtrees = [*tableau.requete.filtres.periodes, *(p for nom in noms for p in nom.periodes)]
     if any(_soutient(connue, dite) for connue in filtrees):
         return tableau.source("requete")
     connues = [*cellules, *((periode, tableau.source("requete")) for periode in filtrees)]
@@ -58,8 +60,12 @@ def _autour_du_filtre(dite: Periode, tableau: Tableau, phrase: str, avant: str) 
         dite == jour or (dite.premier == jour.premier and mots.JUSQU_A.search(avant))
         for jour in filtres.lendemains
     )
-    # What the result lacks can only be named from the range that was searched.
-    absente = filtres.etendue and filtres.etendue.contient(dite) and mots.NEGATION.search(phrase)
+    # What the result lacks can only be named from the range that was searched, or next to it.
+    etendue = filtres.etendue
+    voisine = etendue and (etendue.premier - dite.dernier).days == 1
+    dedans = etendue and etendue.premier > date.min and etendue.contient(dite)
+    apres = etendue and (dite.premier - etendue.dernier).days in range(1, 32)
+    absente = (dedans or voisine or apres) and mots.NEGATION.search(phrase)
     return tableau.source("requete") if borne or absente else None
 
 
@@ -71,7 +77,10 @@ def _compte_d_aujourdhui(dite: Periode, phrase: str, dossier: Dossier) -> bool:
         jours += _jours_recules(jour, tableau.execution.requete)
     if dite.jours == 1 and not relatives:
         return dite.contient(Periode(jour, jour))
-    if not (relatives or not dossier.tableaux or mots.MAINTENANT.search(phrase)):
+    # A range with no end stops today.
+    etendues = (tableau.requete.filtres.etendue for tableau in dossier.recents)
+    ouverte = any(etendue and etendue.dernier >= jour for etendue in etendues)
+    if not (relatives or ouverte or not dossier.tableaux or mots.MAINTENANT.search(phrase)):
         return False
     periodes = [Periode(repere, repere) for repere in jours]
     if relatives:

@@ -64,6 +64,9 @@ class Dossier:
                         vus.add((axe, valeur))
                         source = None if colonne.saisie(cellule) else colonne.source(ligne)
                         yield Libelle(valeur, axe, source, valeur not in colonne.formule.textes)
+            for nom in tableau.requete.noms_chiffres:
+                if not periode_de(nom):
+                    yield Libelle(nom.replace("_", " "), None, tableau.source("requete"))
             filtres = tableau.requete.filtres
             for axe, valeurs in filtres.valeurs.items():
                 yield from (Libelle(valeur, axe, None) for valeur in valeurs)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
+from dateutil.relativedelta import relativedelta
 from sqlglot import exp
 
 from garde_fous.reponse.dates import SANS_ANNEE, Periode, periode_de
@@ -12,6 +14,12 @@ from garde_fous.reponse.dates import SANS_ANNEE, Periode, periode_de
 _SENS = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<=", exp.NEQ: "!="}
 _MIROIR = str.maketrans("<>", "><")
 _UN_JOUR = timedelta(days=1)
+_JOUR = re.compile(r"'(\d{4}-\d\d-\d\d)")
+_PAS = re.compile(
+    r"start of (?P<debut>month|year)"
+    r"|(?:- )?(?:interval )?'[+-]?(?P<combien>\d+)'? (?P<unite>day|week|month|year)"
+)
+_TRONQUE = re.compile(r"trunc\(.*?(month|year)")
 _MOIS_EXTRAIT = re.compile(r"'%m'|'mm'|month|mois", re.IGNORECASE)
 
 
@@ -68,9 +76,35 @@ def lire_filtres(noeuds: Iterable[exp.Expr]) -> Filtres:
             for donnee, operateur, terme in _comparaisons(predicat):
                 # `6318 > 0` filters nothing: it only brings a number into the query.
                 if donnee.find(exp.Column, exp.AggFunc) and not terme.find(exp.Select):
-                    for litteral in terme.find_all(exp.Literal):
+                    for litteral in _litteraux(terme):
                         filtres.noter(donnee, "!=" if nie else operateur, litteral)
     return filtres
+
+
+def _litteraux(terme: exp.Expr) -> Iterable[exp.Literal]:
+    """Those written in it, or the day that `date('2026-12-25', '-12 months')` stands for."""
+    sql = terme.sql().lower() if not isinstance(terme, exp.Literal) else ""
+    departs, pas = _JOUR.findall(sql), list(_PAS.finditer(sql))
+    if len(departs) == 1 and (pas or _TRONQUE.search(sql)):
+        with suppress(ValueError, OverflowError):
+            jour = date.fromisoformat(departs[0])
+            if tronque := _TRONQUE.search(sql):
+                jour = _debut(jour, tronque[1])
+            for trouve in pas:
+                jour = _avancer(jour, trouve, recule="_sub(" in sql)
+            return [exp.Literal.string(jour.isoformat())]
+    return terme.find_all(exp.Literal)
+
+
+def _avancer(jour: date, pas: re.Match[str], *, recule: bool) -> date:
+    if pas["debut"]:
+        return _debut(jour, pas["debut"])
+    combien = -int(pas["combien"]) if recule or "-" in pas[0] else int(pas["combien"])
+    return jour + relativedelta(**{f"{pas['unite']}s": combien})  # type: ignore[arg-type]
+
+
+def _debut(jour: date, unite: str) -> date:
+    return jour.replace(day=1, month=1 if unite == "year" else jour.month)
 
 
 def _comparaisons(predicat: exp.Expr) -> Iterator[tuple[exp.Expr, str, exp.Expr]]:

@@ -33,9 +33,19 @@ def cellules_egales(nombre: Nombre, tableaux: list[Tableau]) -> Iterator[tuple[C
                             yield colonne, ligne
 
 
+def valeurs_converties(nombre: Nombre, colonne: Colonne) -> Iterator[dict[int, float]]:
+    """The column by row, in the number's unit; a fall counts as positive if it is told as one."""
+    sens = -1 if (nombre.signe or _sens_annonce(nombre)) == "-" else 1
+    for facteur, decalage in _conversions(nombre, colonne):
+        yield {ligne: sens * valeur * facteur + decalage for ligne, valeur in colonne.nombres}
+
+
 def _conversions(nombre: Nombre, colonne: Colonne) -> list[tuple[float, float]]:
     """The ways, as a factor and an offset, to put the column's values in the number's unit."""
     formule = colonne.formule
+    duree = mots.DUREE.match(nombre.apres)
+    if duree and duree.lastgroup != "day" and colonne.en_jours:
+        return []
     pourcentage = 100 in formule.facteurs or 100 in formule.constantes
     if formule.denombrement and not (formule.quotient or formule.facteurs or formule.diviseurs):
         return [(1, 0)] if nombre.unite in ("", "rang", "points") else []
@@ -47,7 +57,9 @@ def _conversions(nombre: Nombre, colonne: Colonne) -> list[tuple[float, float]]:
         rapport = formule.quotient or not nombre.en_lettres
         return [(0.01 if pourcentage else 1, int(formule.difference))] if rapport else []
     taux = pourcentage and formule.quotient and not mots.SUR_CENT.search(nombre.texte.net)
-    if nombre.unite == "rang" or (nombre.unite == "monnaie" and taux):
+    # `8 sont en hausse` is not the 7.7 % of some row.
+    compte = nombre.nu and nombre.apres[1:2].isalpha() and not nombre.en_fourchette
+    if nombre.unite == "rang" or (taux and (nombre.unite == "monnaie" or compte)):
         return []
     facteurs = [1.0]
     if nombre.echelle > 1:

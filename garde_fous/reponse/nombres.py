@@ -41,11 +41,14 @@ _CHIFFRES = re.compile(
     r"(?:[.,]\d+)*(?:e[+-]?\d{1,2}\b)?)"
 )
 _PART = "|".join(PARTS)
+# `une moyenne sur 12 mois` is no twelfth.
+_COMPLEMENT = r" sur \S+ (?![ds]ans|plus|mais)[a-z]+[sx]\b| in \S+ (?:day|week|month|year)s"
 _LETTRES = re.compile(
     rf"\b(?:(?:(?P<dessus>une?|one|a|deux|trois|quatre|(?:two|four)(?!.quarter)"
     r"|(?<!the )(?<!first )(?<!last )three)[ -]|(?=moitie|half))"
     rf"(?P<part>{_PART})s?(?: a (?P<de>million|billion))?"
-    rf"|(?:une?|one|1)(?: [a-z]+)? (?:sur|in|out of) (?P<sur>{EN_LETTRES}|\d{{1,2}}(?![\d.,]| \d))"
+    rf"|(?:une?|one|1)(?:(?: [a-z§]+){{1,2}}(?!{_COMPLEMENT}))? (?:sur|in|out of) (?!une?\b|one\b)"
+    rf"(?P<sur>{EN_LETTRES}|\d{{1,2}}(?![\d.,]| \d))"
     r"|(?P<multiple>twice|(?:doubl|tripl|quadrupl)(?:e|ee|es|ent|ed|ing)|halved)"
     rf"|(?:une?|a) (?P<demie>demi-)?(?P<paquet>{'|'.join(PAQUETS)}|(?<=-)million)"
     r"|(?P<vague>(?:(?:dizaines|centaines|tens|hundreds) (?:de|of) )?"
@@ -59,6 +62,8 @@ _ECHELLE_ANNONCEE = re.compile(rf"(?:\(|\ben |\bin )[€$£]?({_ECHELLE})s?(?: ?
 # Words that only look like numbers, with `@` where the word stands.
 _FAUX_AMIS = re.compile(
     r"(?:\b(?:en|in|pour|per)|\d) @(?:cents?|mill\w+|thousands|billions)\b|@cents\b|@seize the"
+    r"|@[a-z]+ points (?:a [a-z]+r|d'attention|de vigilance|importants|cles|to note|worth)\b"
+    r"|(?:nearest|the) @cent\b|@(?:two|one)-(?:to|time|off|way)\b"
     r"|@neuf\b(?! [a-z]+[sx]\b| ?%| pour ?cent| (?:cent|mill|virgule))"
     r"|\b(?:premiere|seconde|deuxieme|first|second|last|latter|each|per|par|by)[ -]@(?:moitie|half)"
     r"|@half[ -]year|@(?:a|one) (?:quarter|third|fourth|fifth)\b(?! of| de|$)"
@@ -154,6 +159,16 @@ def lire_nombres(texte: Texte) -> list[Nombre]:
             if nombre.echelle == 1 and not nombre.unite:
                 nombre.lectures += _multiplier(nombre.lectures, echelle)
     return nombres
+
+
+def proportion(gauche: Nombre, droit: Nombre) -> Nombre | None:
+    """`8 clients sur 10` as one share."""
+    entre = mots.SUR.fullmatch(gauche.texte.net, gauche.fin, droit.debut)
+    ronde = droit.valeur <= 10 or droit.valeur in (20, 100, 1000)
+    if not (entre and gauche.nu and droit.nu and ronde and gauche.valeur < droit.valeur):
+        return None
+    lecture = Lecture(100 * gauche.valeur / droit.valeur, min(10, 100 / droit.valeur))
+    return Nombre(gauche.texte, gauche.debut, droit.fin, [lecture], "%")
 
 
 def _partager(gauche: Nombre, droit: Nombre) -> None:

@@ -29,6 +29,8 @@ _ENVELOPPES = (
     *(exp.Substring, exp.Avg, exp.Floor, exp.Ceil),
 )
 _DENOMBREMENTS = (exp.Count, exp.CountIf, exp.RowNumber, exp.Rank, exp.DenseRank, exp.Ntile)
+# Where a query makes up a name: `x AS a`, `t(a, b)`.
+_BAPTEMES = ("alias", "columns")
 _MAINTENANT = re.compile(r"'now'|\bnow\(|\btoday\(|\bcurrent_(?:date|timestamp)", re.IGNORECASE)
 
 
@@ -74,6 +76,8 @@ class Requete:
     relative: bool = False
     # One row whatever the data, so that its row count says nothing.
     ligne_unique: bool = False
+    # Names of stored columns that hold digits, such as `pop 15-24 ans`.
+    noms_chiffres: set[str] = field(default_factory=set)
 
     @property
     def lignes_reelles(self) -> bool:
@@ -99,7 +103,20 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> Requete:
         set(_nombres(arbre)),
         relative=bool(_MAINTENANT.search(sql)),
         ligne_unique=not arbre.find(exp.Group) and all(formule.agregat for formule in formules),
+        noms_chiffres={n for n in _noms_stockes(arbre, formules) if any(map(str.isdigit, n))},
     )
+
+
+def _noms_stockes(arbre: exp.Expr, formules: list[Formule]) -> set[str]:
+    """Aliases, and the names that an engine makes of a formula, are the author's own words."""
+    cites = {colonne.name.lower() for colonne in arbre.find_all(exp.Column)}
+    donnes = {
+        nom.name.lower() for nom in arbre.find_all(exp.Identifier) if nom.arg_key in _BAPTEMES
+    }
+    lus = {nom for formule in formules for nom in formule.colonnes_lues}
+    tapes = {f"{nombre:.0f}" for nombre in _nombres(arbre)}
+    sous_etoile = {nom for nom in lus if tapes.isdisjoint(re.findall(r"\d+", nom))}
+    return (cites - donnes) | (cites & lus) | sous_etoile
 
 
 def _nombres(noeud: exp.Expr) -> Iterator[float]:

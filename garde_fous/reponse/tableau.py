@@ -85,6 +85,11 @@ class Colonne:
     def mots(self) -> set[str]:
         return set(racines(libelle(self.nom)))
 
+    @property
+    def en_jours(self) -> bool:
+        termes = libelle(self.nom).lower().split()
+        return termes[-1:] in (["jours"], ["days"]) and not any(map(str.isdigit, termes))
+
     @cached_property
     def genre(self) -> Genre:
         if self.periodes and len(self.periodes) * 2 > len(self.cellules):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from garde_fous.reponse import appuis
 from garde_fous.reponse import vocabulaire as mots
@@ -11,7 +12,8 @@ from garde_fous.reponse.dates import Date, lire_dates
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import annee
 from garde_fous.reponse.mesures import cellules_egales
-from garde_fous.reponse.nombres import Nombre, lire_nombres
+from garde_fous.reponse.methode import tournure
+from garde_fous.reponse.nombres import Nombre, lire_nombres, proportion
 from garde_fous.reponse.tableau import LIGNES_VUES
 from garde_fous.reponse.texte import INVERSIONS, MOT, Texte, racine, racines
 from garde_fous.reponse.verdict import Chiffre, Preuves, Source, Verdict
@@ -23,9 +25,7 @@ _SYNTAXE_SQL = re.compile(r"[a-z].*[(=<>*/]|\b(?:limit|offset|between|interval)\
 _PUCE = re.compile(
     r"^[ \t#>-]*(\d{1,2})(?:[.)°/]| -)(?= )|^ *\| *(\d{1,2}) *\||[:;,.] \(?(\d)\) ", re.MULTILINE
 )
-_SIGLES = ("b2b", "b2c", "co2", "utf8", "sqlite3")
 _MOTS_D_UN_LIBELLE = 12
-_PETIT_NOMBRE = 6
 
 
 def verifier_reponse(texte: str, preuves: Preuves) -> Verdict:
@@ -118,9 +118,12 @@ class _Examen:
 
     def _lire_libelle(self, debut: int, fin: int, termes: tuple[str, ...]) -> None:
         ecrit = "".join(termes)
-        if ecrit.isdigit() or (ecrit.isalpha() and len(ecrit) < 3):
-            return
         libelles = self.dossier.libelles[termes]
+        # Digits alone are a name only with their punctuation, as in the title `"40"`.
+        entoure = self.texte.extrait(max(debut - 1, 0), min(fin + 1, len(self.texte.net)))
+        titre = any(not (v := libelle.valeur).isdigit() and v in entoure for libelle in libelles)
+        if (ecrit.isdigit() and not titre) or (ecrit.isalpha() and len(ecrit) < 3):
+            return
         axes = {libelle.axe for libelle in libelles if libelle.axe}
         self.reperes += [Repere(debut, fin, axe, termes) for axe in axes]
         if source := next((libelle.source for libelle in libelles if libelle.source), None):
@@ -139,13 +142,27 @@ class _Examen:
         figures = [
             nombre
             for nombre in lire_nombres(self.texte)
-            if not (self._anodin(nombre) or self._lire_annee(nombre) or self._lire_id(nombre))
+            if not (self._lire_annee(nombre) or self._anodin(nombre) or self._lire_id(nombre))
         ]
         self.reperes.sort()
+        phrases = [Phrase(nombre, self.reperes, figures, self.sources) for nombre in figures]
+        # Bounds come last: whether one is new depends on the cells that the answer tells.
+        for phrase in sorted(phrases, key=lambda p: p.nombre.nuance in ("plus", "moins")):
+            if source := self._source(phrase):
+                self.sources[phrase.nombre.debut] = source
+        for gauche, droit in pairwise(figures):
+            self._lire_proportion(gauche, droit, figures)
         for nombre in figures:
-            source = self._source(Phrase(nombre, self.reperes, figures, self.sources))
             signe = bool(nombre.signe) and self.texte.net[nombre.debut - 1] == nombre.signe
-            self._noter(nombre.debut - signe, nombre.fin, source)
+            self._noter(nombre.debut - signe, nombre.fin, self.sources.get(nombre.debut))
+
+    def _lire_proportion(self, gauche: Nombre, droit: Nombre, figures: list[Nombre]) -> None:
+        """`8 clients sur 10` may tell a rate rather than two counts."""
+        etablis = gauche.debut in self.sources and droit.debut in self.sources
+        if not etablis and (part := proportion(gauche, droit)):
+            autres = [figure for figure in figures if figure not in (gauche, droit)]
+            if source := self._source(Phrase(part, self.reperes, autres, self.sources)):
+                self.sources[gauche.debut] = self.sources[droit.debut] = source
 
     def _anodin(self, nombre: Nombre) -> bool:
         """Numbers that speak of the query or of the sentence, not of the data."""
@@ -154,18 +171,7 @@ class _Examen:
             # `un seul client` is a figure when it is the answer to a count.
             reponse = not self.texte.bornes_de_phrase(nombre.debut)[0]
             return not (reponse and any(tableau.requete.ligne_unique for tableau in derniers))
-        tables = any(len(tableau.execution.tables) == nombre.valeur for tableau in derniers)
-        petit = nombre.nu and nombre.valeur <= _PETIT_NOMBRE
-        designe = petit and mots.DETERMINANT.search(nombre.avant)
-        return bool(
-            nombre.code in _SIGLES
-            or (petit and nombre.valeur <= 1 and nombre.nuance == "plus")
-            or (petit and mots.DECIMALES.match(nombre.apres))
-            or (
-                petit and (nombre.en_lettres or tables) and mots.VOCABULAIRE_SQL.match(nombre.apres)
-            )
-            or (designe and nombre.en_lettres and nombre.valeur == 2)
-        )
+        return tournure(nombre, derniers)
 
     def _lire_annee(self, nombre: Nombre) -> bool:
         if not (periode := annee(nombre)):

@@ -27,14 +27,17 @@ ENVIRON = avant(
 )
 ENVIRON_APRES = re.compile(r"^(?: [a-z']+){0,2} (?:environ|or so|a peu pres|en arrondi\w*)\b")
 AU_DESSUS = avant(
-    r"(?:plus d[eu']|au moins|au[- ]dela d[e']|au[- ]dessus d[e']|depass\w+|exced\w+|franchi\w*"
+    r"(?:plus d(?:[eu']|es)|au moins|au[- ]dela d[e']|au[- ]dessus d[e']|depass\w+|exced\w+"
+    r"|franchi\w*"
     r"|superieure?s?(?: ou egale?s?)? (?:a|aux?)|a partir de|minimum(?: de| of)?|over|above"
     r"|(?:more|greater|higher|larger) than(?: or equal to)?|at least|exceed\w*|surpass\w*"
     rf"|upwards of|in excess of|beyond"
-    rf"|passed|crossed|topp?(?:ed|ing|s)){_ARTICLE}(?: (?:barre|cap|seuil) des?)?|\S*(?:>=?|≥)"
+    rf"|pass(?:ed|es|ing)|cross\w*|topp?(?:ed|ing|s)|north of){_ARTICLE}"
+    r"(?: (?:barre|cap|seuil) des?)?|\S*(?:>=?|≥)"
 )
 AU_DESSOUS = avant(
-    r"(?:moins d[eu']|au plus|(?:en|au)[- ]dessous d[e']|en deca d[e']|sous|jusqu'a|under|below"
+    r"(?:moins d(?:[eu']|es)|au plus|(?:en|au)[- ]dessous d[e']|en deca d[e']|sous|jusqu'a"
+    r"|under|below"
     r"|inferieure?s?(?: ou egale?s?)? (?:a|aux?)|maximum(?: de| of)?|at most|up to|shy of|short of"
     rf"|(?:less|fewer|lower|smaller) than(?: or equal to)?){_ARTICLE}"
     r"(?: (?:barre|cap|seuil) des?)?|\S*(?:<=?|≤)"
@@ -43,10 +46,14 @@ PLAFOND = avant(
     r"(?:n'(?:\w+ )?(?:attein|exced)\w*|ne (?:depass|franchi)\w+|pas plus de|no more than"
     rf"|(?:not|never|n't|none) (?:exceed|reach)\w*)(?: pas| jamais)?{_ARTICLE}"
 )
-# Where `jusqu'à` or `entre` may still introduce a rounded value, these promise a true bound.
-BORNE_STRICTE = avant(r"(?:plus|moins) d[e']|(?:more|less|fewer) than|over|under|au moins|at least")
+# These may introduce a rounded value; other bounds must be true as written.
+BORNE_SOUPLE = avant(r"jusqu'a|up to|a partir de|m(?:in|ax)imum(?: de| of)?|au plus|at most|pas")
+# These tell a quantity, where `dépasse` or `sous` compare one with a mark.
+BORNE_QUANTITE = avant(r"(?:plus|moins) d[e']|(?:more|less|fewer) than|over|au moins|at least")
+PARTIE = parmi(r"dont|parmi|soit|par|of which|of them|including|among|per")
 AU_DESSUS_APRES = re.compile(
-    r"^\+|^(?: [a-z]+)? (?:(?:ou|et) plus|or more|and (?:above|over|up))\b"
+    r"^\+|^(?:[ -][a-z]+)? mark (?:was|is) (?:cross|pass|reach)|^(?: [a-z]+)? (?:(?:ou|et) plus"
+    r"|or more|and (?:above|over|up))\b"
 )
 AU_DESSOUS_APRES = re.compile(r"^(?: [a-z]+)? (?:(?:ou|et) moins|or (?:less|fewer)|and under)\b")
 FOURCHETTE = re.compile(r" ?(?:-|a|et|to|and) ?")
@@ -65,6 +72,8 @@ _HAUSSE = (
 )
 _DE = r"(?: (?:de|d'|by|of|est de|was|is))? ?(?:environ|pres de|about|around|nearly|roughly)?"
 BAISSE, BAISSE_AVANT = parmi(_BAISSE), avant(rf"(?:{_BAISSE}){_DE}")
+SENS = parmi(rf"(?P<baisse>{_BAISSE})|(?:{_HAUSSE}|positi\w+)s?")
+DE_SUITE = parmi(r"consecuti\w+|successi\w+|de suite|d'affilee|in a row|straight|running")
 HAUSSE_AVANT = avant(rf"(?:{_HAUSSE}){_DE}")
 BAISSE_APRES = apres(r"decrease|drop|decline|fall|reduction|de baisse|de recul")
 HAUSSE_APRES = apres(r"increase|rise|growth|gain|jump|de hausse|de croissance|de progression")
@@ -77,6 +86,7 @@ NEGATION = parmi(r"aucune?|pas|sans|ni|no|not|none|without|absente?s?|manqu\w+|m
 
 # Counts, ranks and thresholds
 DETERMINANT = avant(r"les|des|ces|aux|[nv]os|ses|leurs|the|these|those|y?our|its|their|all")
+INDEFINI = avant(r"une?|an?|leur|sa|son|their|its")
 PALMARES_AVANT = avant(r"(?:top|flop|bottom|first|last|best|worst|next)-?")
 PALMARES_APRES = apres(
     r"premier\w*|meilleur\w*|principa\w+|dernier\w*|pires|autres|suivant\w*|other|remaining"
@@ -104,28 +114,29 @@ AFFIRMATION = re.compile(
     r"|you have|total of|amounts? to)(?: [a-z]+)? (?:plus d|moins d|au moins|over|more|at l|under)"
 )
 OPERATION_AVANT = avant(
-    r"(?:multipli|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]|x|base|sur"
+    r"(?:multipl|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]|x|base|sur"
     r"|every|per|out of|(?:coefficient|facteur|factor)(?: de| of)?"
 )
 TAXE = parmi(r"tva|vat|taxe?s?|hypothese|assum\w+|suppos\w+")
 DEMANDE = parmi(r"demand\w+|au lieu|asked|requested|instead|que|only|seule?s?")
 OUVERTURE = re.compile(r" *(?:seule?s |only )?")
-FORMULE = re.compile(
-    r"[×÷=]| / |\b(?:sinon|otherwise|else|case|coalesce|nullif|rempla\w+|replac\w+|division)\b"
-)
+CONDITION = re.compile(r"\b(?:dont|filtres? ?:|whose|where|filters?:) [a-z' ]{1,60}$")
+RESTE = parmi(r"autres|restant\w*|pas|hors|sauf|other\w*|remaining|rest|not|non")
+SEUL = parmi(r"seule?|only|sauf|except")
+SUR = re.compile(r"(?: [a-z]+){0,2} (?:sur|in|out of)(?: every)? ")
 LIGNES = apres(r"(?:seule?s? |single )?(?:lignes?|rows?|resultats?|results?|enregistrements?)")
-SUR_CENT = parmi(r"(?:sur|every|per|out of) [€$£]?100")
+SUR_CENT = parmi(r"(?:sur|every|per|in|out of) [€$£]?100")
 SOMME = parmi(r"total\w*|somme|sum\w*|ensemble|add up")
 MOYENNE = parmi(r"moyenne|average|median\w*")
-DECIMALES = apres(r"decimal\w*|chiffres apres|dp")
 VOCABULAIRE_SQL = apres(
     r"tables|colonnes|columns|etapes|steps|jointures|joins|(?:sous-)?requetes|(?:sub)?queries"
     r"|filtres|filters|conditions|criteres|criteria|lectures|interpretations|options|facons|ways"
+    r"|remarques|precisions|reserves|limites|choses|things|notes|caveats|takeaways"
 )
 DUREE = re.compile(
-    r"^[ -](?:(?:dernier|premier|prochain)\w* |full |calendar )?"
-    r"(?:(?P<jours>jours?|days?)|(?P<semaines>semaines?|weeks?)|(?P<mois>mois|months?)"
-    r"|(?P<trimestres>trimestres?|quarters?)|(?P<ans>ans?|annees?|years?|exercices?))\b"
+    r"^[ -](?:(?:dernier|premier|prochain)\w* |full |calendar |[a-z]+(?:able|ive|ing) )?"
+    r"(?:(?P<day>jours?|days?)|(?P<week>semaines?|weeks?)|(?P<month>mois|months?)"
+    r"|(?P<quarter>trimestres?|quarters?)|(?P<year>ans?|annees?|years?|exercices?))\b"
 )
 # A plural noun after a number makes it a count, not a year or an id.
 PLURIEL = re.compile(
@@ -138,6 +149,33 @@ DENOMBREMENT = avant(
     r"|ha[sdv]e?|total of|with|recorded|placed"
 )
 
+# Method
+SIGLE = re.compile(r"b2b|b2c|co2|utf8|sqlite3|[anmstqy]-(?:[123]|12)")
+METHODE = re.compile(
+    r"[×÷=]| / |\b(?:sinon|otherwise|else|case|coalesce|nullif|null|rempla\w+|replac\w+|divis\w+"
+    r"|divid\w+|multipl\w+|calcul\w*|comput\w+|formul\w+|echelle|scale|numerot\w+|numbered"
+    r"|compt\w+ (?:pour|comme|qu)\w*|comptee?s?(?<!compte)|count(?:s|ed)? (?:as|once)|relation\w*"
+    r"|joint\w*|join(?:s|ing)?|repart(?:ent)?|restart\w*|reset\w*|exclu\w+|left out|ignor\w+)\b"
+)
+METHODE_APRES = apres(
+    r"decimal\w*|chiffres (?:apres|signif\w+)|dp|temps|etapes|steps|valeurs centrales|middle"
+)
+OFFRE = parmi(
+    r"si vous (?:le )?(?:souhait|voul|prefer)ez|(?:souhait|voul|prefer)ez-vous|would you|shall i"
+    r"|if you(?:'d| would)? (?:like|prefer|want|wish)|do you want"
+    r"|(?:je peux|i can)(?: aussi| egalement| also)? (?:relancer|refaire|rerun|compar|detail)\w*"
+)
+AUTRE_CHOIX = re.compile(r" (?:ou|or) \d+")
+HYPOTHESE = avant(r"si(?: [a-z']+){1,2}|if(?: [a-z]+){1,2}|with|ayant|a")
+CONSTAT = avant(r"il y a|est de|eleve a|there (?:are|were|is|was)|total (?:de|of)|soit")
+PRECISION_AVANT = re.compile(r"(?:nearest |precision de |centimes? \(|cent \()$")
+PRECISION_APRES = apres(r"pres(?! d)")
+MEDIANE = re.compile(r"median|(?:percentile|quantile)\w*\([^)]*0?\.5\b")
+PARTAGE = parmi(
+    r"(?:per)?centile|dess[ou]+s|sous|depass\w+|inferieur\w*|superieur\w*|moins|plus|below|above"
+    r"|under|over|less|more|exceed\w*"
+)
+
 # Dates
 MAINTENANT = parmi(
     r"aujourd'hui|ce jour|en cours|courante?|actuel\w*|cette annee|ce mois|incomplete?|termin\w+"
@@ -147,7 +185,12 @@ MAINTENANT = parmi(
 JUSQU_A = avant(r"(?:avant|anterieure?s? (?:a|au)|before|prior to)(?: le)?")
 ANNEE_AVANT = avant(r"en|in|annee|year|exercice|depuis|since")
 SEMAINE_AVANT = avant(r"semaines?|weeks?|sem")
-PENDANT_UNE_DUREE = avant(r"sur|en|les|des|ces|pendant|periode de|soit|over|the|these|in|across|a")
+PENDANT_UNE_DUREE = avant(
+    r"sur|en|les|des|ces|pendant|periode de|soit|couvr\w+|over|the|these|in|across|a|all|last"
+    r"|past|cover\w*|span\w*"
+)
+EN_MOYENNE = re.compile(r" (?:en moyenne|on average)")
+MESURE_DE_DUREE = parmi(r"delais?|duree|anciennete|delays?|duration|takes?")
 DECALAGE_SQL = re.compile(r"(\d{1,5})'? *(day|week|month|year)")
 PENDANT = avant(r"en|in|de|du|pour|for|au|during")
 
@@ -159,10 +202,13 @@ REFERENCE = avant(
 )
 PRONOM = parmi(r"elles?|ils?(?! y a)|celle-ci|celui-ci|cette derniere|ce dernier|it|they")
 DETOUR = parmi(
-    r"devan\w+|contre|celle|celui|suivante?|preced\w+|autres?|rapport|tandis|alors|mais|plus tot"
+    r"devan\w+|contre|celle|celui|suivante?|following|suivie?s?|followed|puis|ensuite|then"
+    r"|contrairement|unlike|preced\w+|autres?|rapport|tandis|alors|mais|plus tot"
     r"|(?:an|annee|mois) dernier\w*|ahead|against|than|next|previous\w*|prior|others?|while"
     r"|last (?:year|month)|whereas|but|earlier|versus|vs|compar\w+|from"
 )
+AUTRE_MOMENT = parmi(r"suivante?|precedente?|plus t[oa]\w+|following|next|previous|later|earlier")
+RUPTURE = re.compile(r"[,|]| (?:et|and|devant|contre|ahead|versus|vs) ")
 RESPECTIVEMENT = parmi(r"respective(?:ment|ly)")
 COLLE_AVANT = re.compile(r"[ \t:(|=—→-]*")
 LIE_AVANT = re.compile(r",? (?:avec|with|at|a) (?:[a-z' ]{0,24} )?")

@@ -1,0 +1,144 @@
+"""What anyone can read off a short result: how many rows do something, which side of a mark.
+
+These are recomputed from the rows, so `6 sont en hausse` passes only if six are.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.attribution import Phrase
+from garde_fous.reponse.mesures import cellules_egales, valeurs_converties
+from garde_fous.reponse.nombres import Nombre
+from garde_fous.reponse.tableau import LIGNES_VUES, Colonne, Tableau
+from garde_fous.reponse.texte import racines
+from garde_fous.reponse.verdict import Source
+
+# Further than this many times from a column's values, a mark is about something else.
+_PORTEE = 3
+
+
+def decompte(phrase: Phrase, tableau: Tableau) -> bool:
+    """Whether the number counts the rows that its sentence describes."""
+    nombre = phrase.nombre
+    if not _lisible(tableau) or _compte_une_mesure(nombre, tableau):
+        return False
+    comptes = {*_par_valeur(phrase, tableau), *_par_libelle(phrase, tableau)}
+    if mots.RESTE.search(phrase.texte.phrase(nombre.debut)):
+        comptes |= {tableau.total - compte for compte in comptes}
+    comptes.update(_par_sens(phrase, tableau))
+    if mots.DUREE.match(nombre.apres) and tableau.du_genre("temps"):
+        comptes.update(len(colonne.cellules) for colonne in tableau.colonnes)
+    return _lignes_dites(nombre, tableau) in comptes - {0}
+
+
+def _lignes_dites(nombre: Nombre, tableau: Tableau) -> float:
+    """How many rows `six` or `la moitié` stand for; 0 if it is no count."""
+    if nombre.unite == "part":
+        return round(nombre.valeur * tableau.total, 6)
+    return nombre.valeur if nombre.nu else 0
+
+
+def borne_verifiee(phrase: Phrase, tableau: Tableau) -> Source | None:
+    """A loose mark, as in `sous les 500 €`, if it holds for every cell that it may be about."""
+    borne = phrase.nombre
+    if borne.nuance not in ("plus", "moins") or borne.nuance_imposee or borne.valeur <= 0:
+        return None
+    comptes = {_lignes_dites(figure, tableau) for figure in phrase.figures if figure is not borne}
+    if mots.SEUL.search(phrase.texte.phrase(borne.debut)):
+        comptes.add(1)
+    visees: list[tuple[Colonne, int, float]] = []
+    for colonne, valeurs in _a_l_echelle(borne, tableau):
+        retenues = sum(_respecte(borne, valeur) for valeur in valeurs.values())
+        if _lisible(tableau) and retenues in comptes - {0}:
+            return tableau.source("lignes")
+        siennes = {i: valeur for i, valeur in valeurs.items() if not phrase.contredit(colonne, i)}
+        if any(_proche(borne, valeur) for valeur in siennes.values()):
+            visees += [(colonne, ligne, valeur) for ligne, valeur in siennes.items()]
+    if not visees or not all(_respecte(borne, valeur) for _, _, valeur in visees):
+        return None
+    colonne, ligne, _ = min(visees, key=lambda visee: abs(visee[2] - borne.valeur))
+    source = colonne.source(ligne)
+    if len(visees) > 1:
+        return None if tableau.total > LIGNES_VUES else source
+    return None if _autre_quantite(phrase, source) else source
+
+
+def _autre_quantite(phrase: Phrase, source: Source) -> bool:
+    """In `900 clients, dont plus de 500 pros`, the cell is already told: 500 is something new."""
+    dites = [debut for debut, connue in phrase.sources.items() if connue == source]
+    return bool(dites) and bool(
+        mots.BORNE_QUANTITE.search(phrase.nombre.avant)
+        or mots.PARTIE.search(phrase.texte.phrase(phrase.nombre.debut))
+        or not any(phrase.debut <= debut < phrase.fin for debut in dites)
+    )
+
+
+def _lisible(tableau: Tableau) -> bool:
+    return 1 < tableau.total <= LIGNES_VUES and tableau.requete.lignes_reelles
+
+
+def _compte_une_mesure(nombre: Nombre, tableau: Tableau) -> bool:
+    """Beside a `nb_commandes` column, `4 commandes` is a cell or nothing."""
+    nom = nombre.mot_suivant
+    colonnes = [colonne for colonne in tableau.colonnes if nom in colonne.mots]
+    return bool(colonnes) and all(
+        colonne.genre == "mesure" and colonne.formule.denombrement for colonne in colonnes
+    )
+
+
+def _proche(borne: Nombre, valeur: float) -> bool:
+    return borne.valeur / _PORTEE <= valeur <= borne.valeur * _PORTEE
+
+
+def _respecte(borne: Nombre, valeur: float) -> bool:
+    return valeur >= borne.valeur if borne.nuance == "plus" else valeur <= borne.valeur
+
+
+def _a_l_echelle(borne: Nombre, tableau: Tableau) -> Iterator[tuple[Colonne, dict[int, float]]]:
+    for colonne in tableau.du_genre("mesure"):
+        for valeurs in valeurs_converties(borne, colonne):
+            if any(_proche(borne, valeur) for valeur in valeurs.values()):
+                yield colonne, valeurs
+
+
+def _par_valeur(phrase: Phrase, tableau: Tableau) -> Iterator[int]:
+    """`Quatre régions dépassent 220 000 €`, `trois mois à 23`."""
+    for figure in phrase.figures:
+        if figure is phrase.nombre or figure.code:
+            continue
+        if figure.nuance in ("plus", "moins"):
+            for _, valeurs in _a_l_echelle(figure, tableau):
+                yield sum(_respecte(figure, valeur) for valeur in valeurs.values())
+        elif (egales := len(set(cellules_egales(figure, [tableau])))) > 1:
+            yield egales
+
+
+def _par_libelle(phrase: Phrase, tableau: Tableau) -> Iterator[int]:
+    """`8 sont des vélos`, `3 catégories`."""
+    nommes = {repere.racines for repere in phrase.reperes}
+    for colonne in tableau.du_genre("texte"):
+        libelles = [racines(str(cellule)) for cellule in colonne.cellules.values()]
+        if len(set(libelles)) < len(libelles):
+            yield from map(libelles.count, nommes)
+            if phrase.nombre.mot_suivant in colonne.mots:
+                yield len(set(libelles))
+
+
+def _par_sens(phrase: Phrase, tableau: Tableau) -> Iterator[int]:
+    """`6 sont en hausse`, `trois baisses de suite`."""
+    nombre = phrase.nombre
+    sens = mots.SENS.search(nombre.apres) or mots.SENS.search(nombre.avant)
+    if not sens:
+        return
+    mesures = tableau.du_genre("mesure")
+    series = [[v for _, v in colonne.nombres] for colonne in mesures if colonne.formule.difference]
+    if not series and tableau.du_genre("temps"):
+        series = [[b - a for (_, a), (_, b) in pairwise(colonne.nombres)] for colonne in mesures]
+    de_suite = mots.DE_SUITE.search(phrase.texte.phrase(nombre.debut))
+    for ecarts in series:
+        allant = [ecart < 0 if sens["baisse"] else ecart > 0 for ecart in ecarts]
+        if not de_suite:
+            yield sum(allant)
+        if de_suite or nombre.valeur < len(phrase.figures):
+            yield from (sum(suite) for _, suite in groupby(allant))
