@@ -14,6 +14,7 @@ from typing import Any
 
 import duckdb
 
+from data.langue import _
 from garde_fous.catalogue import PREFIXE_RESERVE, Catalogue, Lien, Objet, colonne_de
 from garde_fous.erreurs import memoire_depassee
 from garde_fous.moteurs.moteur import Curseur, ErreurMoteur, Moteur
@@ -130,7 +131,11 @@ class MoteurDuckdb(Moteur):
             "Out of Memory Error|bad_alloc", message
         ):
             return memoire_depassee()
-        if isinstance(cause, duckdb.IOException | duckdb.FatalException | duckdb.InternalException):
+        if isinstance(cause, duckdb.InternalException):
+            # A bug of DuckDB's on this query: the source is fine, but the connection may not be.
+            self.se_reposer()
+            return ErreurMoteur(_("DuckDB n'a pas su l'exécuter ; écrivez-la autrement."))
+        if isinstance(cause, duckdb.IOException | duckdb.FatalException):
             self.se_reposer()
             return self._indisponible(cause)
         # What follows quotes the rewritten query, or suggests tables that may be hidden.

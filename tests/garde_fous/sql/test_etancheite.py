@@ -137,3 +137,16 @@ def test_la_comparaison_detecte_une_garde_affaiblie(creer, monkeypatch, affaibli
 
     with pytest.raises(AssertionError, match="SELECT"):
         comparer("sqlite", [essai(1), essai(2)], 2000)
+
+
+def test_un_bogue_de_duckdb_refuse_la_requete_sans_arreter_la_source(creer):
+    con = garde_fous.connecter(creer("duckdb", script("duckdb", 1, False)), MASQUES)
+    sql = """SELECT row_number() OVER (ORDER BY a1.id) AS c0
+        FROM clients a1 RIGHT JOIN produits a2 ON a1.id = a2.id
+        WHERE EXISTS (
+            SELECT count(*) AS id FROM clients a3 CROSS JOIN LATERAL
+                (SELECT a3.ville AS c0, a5.nom AS nom FROM clients a5 WHERE a3.id < a5.id) a4
+            UNION SELECT a1.id FROM commandes a6 WHERE a2.nom <> coalesce(a6.statut, '') LIMIT 3)
+        ORDER BY c0 LIMIT 3"""
+    assert issue(con, sql)["code"] == "erreur_sql"
+    assert issue(con, "SELECT count(*) FROM produits")["lignes"] == [[3]]
