@@ -24,8 +24,17 @@ def rassembler(question: Question) -> Preuves:
         documents={doc.id: f"{doc.question}\n{doc.reponse}" for doc in question.documents},
         faits=suivis,
         aujourdhui=aujourdhui(),
-        valeurs=[valeur for appel in appels for valeur in appel.retour.get("valeurs", ())],
+        valeurs=[
+            *(valeur for appel in appels for valeur in appel.retour.get("valeurs", ())),
+            *question.connaissance.retenir("noms_chiffres", lambda: _noms_chiffres(question)),
+        ],
     )
+
+
+def _noms_chiffres(question: Question) -> list[str]:
+    """Column names such as `Pop 15-24 ans`, which an answer may quote."""
+    noms = {c.nom for table in question.connaissance.structure.tables for c in table.colonnes}
+    return [nom for nom in noms if any(map(str.isdigit, nom)) and any(map(str.isalpha, nom))]
 
 
 def tracer(question: Question, preuves: Preuves, verdict: Verdict) -> None:

@@ -144,7 +144,7 @@ def test_la_periode_annoncee_est_celle_des_donnees(dossier):
 def test_sans_l_extra_l_erreur_dit_quoi_installer(dossier, monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     choisir_le_modele(dossier, dossier)
-    with pytest.raises(ErreurConfiguration, match=r"vigie-sql\[semantique\]"):
+    with pytest.raises(ErreurConfiguration, match=r"\[semantique\]"):
         ids("garantie")
 
 

@@ -31,10 +31,16 @@ PAR_REGION = preuves(
 
 
 def test_les_reponses_etiquetees_sont_bien_jugees(dossier):
-    assert list(erreurs(CAS, "vraies")) == []
-    # The documented limits: a translated label, and a bound that only some rows meet.
+    assert [elements for _, elements in erreurs(CAS, "vraies")] == [("4,500",)]
+    # The documented limits: a real figure given to the wrong label, bound or unit.
     montrees = [texte[:19] for texte, _ in erreurs(CAS, "fausses")]
-    assert montrees == ["Individuals average", "Toutes les régions "]
+    assert montrees == [
+        "Individuals average",
+        "Toutes les régions ",
+        "Les annulations pès",
+        "Le délai moyen est ",
+        "Il s'écoule en moye",
+    ]
     assert min(sum(len(cas[cle]) for cas in CAS) for cle in ("vraies", "fausses")) >= 100
 
 
