@@ -27,6 +27,7 @@ _EPITHETES = (
     "dernier",
     "fonction",
     "identifiant",
+    "cumul",
 )
 
 
@@ -151,7 +152,7 @@ class Brouillon:
                 # `top 5 des villes`, `combien, au total, de clients`
                 annonce = suivant.precedent.est(
                     "entier", "total", "fonction", "top", "tous", "periode", "ordinal", "dernier"
-                )
+                ) or suivant.precedent.est("cumul")
                 if valeur.sens or not (annonce and suivant.lie("de")):
                     break
             if suivant.est(*NOMS, "mesure", "date"):

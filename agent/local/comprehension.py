@@ -9,6 +9,7 @@ from agent.indicateurs.demande import Demande
 from agent.indicateurs.plan import planifier
 from agent.local.assemblage import (
     comparaisons,
+    contresens,
     controle,
     mesures,
     parts,
@@ -73,6 +74,7 @@ ASSEMBLAGE: tuple[Callable[[Brouillon, Demande], Demande], ...] = (
     comparaisons.completer_comparaison,
     resumes.lister_les_lignes,
     controle.controler,
+    contresens.ecarter_les_contresens,
 )
 _MOTS_MAX = 120
 
@@ -98,6 +100,8 @@ def comprendre(
     phrase = reconnaitre(contexte, connaissance, question, langue)
     if not precedente or precedente.question_certifiee or phrase.tous("nouveau_sujet"):
         return lire(Demande(), phrase)
+    if precedente.limite and _sans_sujet(phrase):
+        return lire(precedente, phrase)
     if not phrase.segments or (_autonome(phrase) and not _enchainee(phrase)):
         return lire(Demande(), phrase)
     seule = bool(phrase.tous("combien", "nombre")) and (
@@ -111,6 +115,12 @@ def comprendre(
             with suppress(Incompris, Doute):
                 return lire(Demande(), reconnaitre(contexte, connaissance, question, langue))
         raise
+
+
+def _sans_sujet(phrase: Phrase) -> bool:
+    """In `combien de commandes ont-ils passées ?`, only the last answer says who they are."""
+    noms = phrase.tous("axe", "valeur")
+    return "pronom" in phrase.liens and all(nom.precedent.est("combien") for nom in noms)
 
 
 def _enchainee(phrase: Phrase) -> bool:

@@ -67,8 +67,10 @@ class Segment:
     @property
     def pluriel(self) -> bool:
         mots = self.texte.lower().replace("-", " ").split()
-        if mots[0] in ("mois", "pays", "prix", "status"):
+        if mots[0] in ("mois", "pays", "prix", "status") or mots[-1] == "status":
             avant = self.precedent
+            if self.lie("article"):
+                return self.lie("pluriel")
             return self.lie("pluriel") or avant.lie("pluriel") or avant.texte.endswith("s")
         return any(mot.endswith(("s", "x")) for mot in (mots[0], mots[-1]))
 
@@ -138,6 +140,10 @@ class Phrase:
         self.segments[debut:fin] = [fondu]
         self._relier()
         return fondu
+
+    def inserer(self, avant: Segment, segment: Segment) -> None:
+        self.segments.insert(self.segments.index(avant) + 1, segment)
+        self._relier()
 
     def effacer(self, segment: Segment) -> None:
         """Drops a span that says nothing here; its small words pass to the next."""

@@ -193,7 +193,7 @@ class _Lecteur:
             return Segment(lu.en_tete[cle])
         if cle in lu.sens:
             sens, valeur = lu.sens[cle]
-            if sens == "quantite":
+            if sens in ("quantite", "frequent"):
                 return Segment("superlatif", valeur, role=sens)
             return Segment(sens, int(valeur) if valeur.isdigit() else valeur)
         # `la région Est` holds no verb.

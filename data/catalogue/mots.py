@@ -7,7 +7,8 @@ from itertools import product
 from data.texte import plier
 
 # `prix d'achat`, `prix achat` and `prix de l'achat` are one phrase.
-LIAISONS = frozenset({"d", "de", "du", "des", "l", "la", "le", "les", "of", "the"})
+ARTICLES = frozenset({"du", "des", "l", "la", "le", "les", "the"})
+LIAISONS = ARTICLES | {"d", "de", "of"}
 _MOT = re.compile(r"[^\W\d_]+|\d+|[%€$£#]")
 
 

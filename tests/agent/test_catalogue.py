@@ -72,6 +72,20 @@ def test_un_participe_qui_est_un_statut_n_est_pas_un_mot_creux(dossier):
     assert resumer(lecteur.lire("Les colis sont-ils enregistrés ?")) == "abstention"
 
 
+def test_dans_une_table_seule_un_filtre_ne_dit_ni_aucun_ni_seulement(dossier):
+    sql = """CREATE TABLE tickets (client TEXT, etat TEXT, montant REAL);
+    INSERT INTO tickets VALUES ('Alba', 'Annulé', 1), ('Alba', 'Clos', 2), ('Brio', 'Clos', 4);"""
+    lecteur = source(dossier, sql)
+    for question in (
+        "Clients sans ticket annulé",
+        "Combien de clients ont uniquement des tickets clos ?",
+        "Montant des clients ayant un ticket annulé",
+    ):
+        assert resumer(lecteur.lire(question)) == "abstention", question
+    calcul = lecteur.repondre("Montant par client, sans les tickets annulés")[0]
+    assert calcul.execution.resultat["lignes"] == [["Brio", 4], ["Alba", 2]]
+
+
 def test_zero_n_est_pas_une_absence_de_ligne(lecteur):
     assert lecteur.repondre("C.A. net du café")[1].endswith("est de 0.")
     assert lecteur.repondre("C.A. net en 2020")[1].startswith("Aucune ligne")

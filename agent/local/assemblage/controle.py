@@ -5,7 +5,7 @@ from agent.indicateurs.demande import Demande
 from agent.indicateurs.plan import ECART, VARIATION
 from agent.local.assemblage.mesures import douter_de_la_mesure
 from agent.local.brouillon import Brouillon
-from agent.local.phrase import Doute, Incompris
+from agent.local.phrase import Doute, Incompris, Segment
 from data.catalogue.mots import cle_de
 from data.langue import _
 
@@ -43,7 +43,9 @@ def _prendre_les_accessoires(brouillon: Brouillon, demande: Demande) -> None:
         len(f.valeurs) > 1 and f.axe in demande.axes for f in demande.filtres
     )
     conditions = {
-        ("total", "seulement", "filtre", "courant", "la_periode"): True,
+        ("total", "seulement", "filtre", "la_periode"): True,
+        # `les commandes en cours` are some of them only.
+        ("courant",): not any(_datee(brouillon, s.precedent) for s in phrase.libres("courant")),
         ("plutot", "nouveau_sujet", "maintenant"): True,
         ("suite",): brouillon.suite,
         ("meme", "aussi", "ce"): brouillon.suite,
@@ -68,6 +70,12 @@ def _prendre_les_accessoires(brouillon: Brouillon, demande: Demande) -> None:
         s.lie("reprise") and not s.lie("qui") and s.pluriel for s in phrase.tous("axe")
     ):
         raise Incompris(message=_("Cette question renvoie à un résultat que je n'ai pas."))
+
+
+def _datee(brouillon: Brouillon, nom: Segment) -> bool:
+    catalogue = brouillon.catalogue
+    decompte = catalogue.decompte(nom.choisi.table) if nom.est("axe", "valeur") else None
+    return bool(decompte and catalogue.mesures[decompte].date)
 
 
 def _exiger_une_mesure(brouillon: Brouillon, demande: Demande) -> None:

@@ -11,6 +11,7 @@ from data.langue import _
 def mesure_comptee(brouillon: Brouillon, nom: Segment) -> str:
     if (axe := brouillon.axe(nom)) is None:
         raise Incompris(nom)
+    _verifier_valeur_comptee(brouillon, nom)
     voisins = (nom.precedent, nom.precedent.precedent, nom.suivant, nom.suivant.suivant)
     distincts = [voisin.prendre() for voisin in voisins if voisin.est("distinct")]
     en_unites = axe.quantite and (nom.est("valeur") or axe.quantite in nom.noms("mesure"))
@@ -21,6 +22,17 @@ def mesure_comptee(brouillon: Brouillon, nom: Segment) -> str:
     if axe.entite:
         connue = _actifs(brouillon, axe, portee) if portee else _decompte(brouillon, axe)
     return connue or ":".join(filter(None, (COMPTE, brouillon.nom_d_axe(nom), portee)))
+
+
+def _verifier_valeur_comptee(brouillon: Brouillon, nom: Segment) -> None:
+    """`combien de retours` counts orders by their status; `combien de boutiques` does not."""
+    catalogue = brouillon.catalogue
+    if not nom.est("valeur") or catalogue.completer or brouillon.filtre_d_office(nom.valeur):
+        return
+    decompte = catalogue.mesures.get(catalogue.decompte(nom.choisi.table) or "")
+    statuts = any(brouillon.filtre_d_office(axe) for axe in catalogue.axes)
+    if statuts and decompte and decompte.date and nom.pluriel:
+        raise Incompris(nom)
 
 
 def ouvrir_les_filtres_d_office(brouillon: Brouillon, mesure: str) -> None:

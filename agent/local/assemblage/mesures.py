@@ -195,6 +195,8 @@ def _sous_entendues(brouillon: Brouillon, demande: Demande) -> list[str]:
         return [mesure_du_verbe(brouillon, verbes[0], sujet)]
     if participes := phrase.de_role("participe"):
         return [(sujet and sujet.quantite) or mesure_comptee(brouillon, participes[0])]
+    if sujet and phrase.de_role("frequent"):
+        return list(filter(None, [None if sujet.entite else catalogue.decompte(sujet.table)]))
     if brouillon.suite:
         return _soeur(brouillon, demande)
     if phrase.de_role("argent") or (brouillon.classement and brouillon.classement.extreme):

@@ -97,8 +97,14 @@ def _cibles(brouillon: Brouillon, demande: Demande, mot: Segment) -> list[Groupe
             return sujets if demande.axes else sujets or avant
     if devant and tout.est("mesure") and (tout.lie("en", "de") or len(apres) == 1):
         return devant
+    if devant and tout.lie("en"):  # `part de la Bretagne dans les commandes annulées`
+        return devant
     if len(devant) > 1 and tout.est("mesure"):  # `share of bikes in web revenue`
         return devant[:1]
+    # `quelle région a la plus grosse part du CA web` does not say which of the two is the whole.
+    mesure_filtree = tout.est("mesure") and tout.suivant.est("valeur") and tout.suivant.accole
+    if mesure_filtree and tout.lie("article") and brouillon.phrase.de_role("classe"):
+        raise Incompris(mot, tout.suivant)
     return _attribut(brouillon, apres, tout)
 
 
@@ -134,4 +140,8 @@ def _dans_le_tout(brouillon: Brouillon, groupe: Groupe) -> bool:
     segment = groupe.segments[0]
     annonce = segment.precedent if segment.precedent.est("axe") and segment.accole else segment
     ecarte = groupe.exclure and not segment.precedent.est("pas") and len(brouillon.groupes) > 1
-    return ecarte or annonce.lie("parmi")
+    # `part des commandes web dans les commandes annulées`
+    redit = annonce.lie("en") and any(
+        s.est("axe") and s.valeur == annonce.valeur for s in annonce.precedents()
+    )
+    return ecarte or annonce.lie("parmi") or (redit and brouillon.est_entite(annonce))

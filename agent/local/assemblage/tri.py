@@ -38,6 +38,8 @@ def choisir_tri(brouillon: Brouillon, demande: Demande) -> Demande:
     sens = _sens(brouillon, demande, classement, critere)
     if not demande.axes:
         return _sans_axe(brouillon, demande, classement, sens)
+    if extremum := _extremum_par_groupe(brouillon, demande, classement, sens):
+        return extremum
     # `par ordre croissant`, after a top five, would keep the other five.
     if demande.limite and not classement.extreme and sens != (demande.ordre or "desc"):
         raise Incompris(*phrase.tous(*_MARQUES))
@@ -47,6 +49,24 @@ def choisir_tri(brouillon: Brouillon, demande: Demande) -> Demande:
         ordre=sens, limite=classement.limite or heritee, trier_par="" if premiere else critere
     )
     return demande.avec(limite_par=_groupe_du_classement(brouillon, demande))
+
+
+def _extremum_par_groupe(
+    brouillon: Brouillon, demande: Demande, classement: Classement, sens: str
+) -> Demande | None:
+    """`le prix le plus élevé par catégorie` is a maximum in each, not a ranking of them."""
+    phrase, critere = brouillon.phrase, classement.critere
+    superlatifs = [s for s in phrase.tous("superlatif") if s.role != "quantite"]
+    if brouillon.suite or classement.limite or phrase.de_role("classe") or not superlatifs:
+        return None
+    if not (critere and critere.est("mesure")) or critere.pluriel or critere.role == "decline":
+        return None
+    if len(demande.mesures) == 1 and brouillon.mesure(demande.mesures[0]).argument:
+        base = demande.mesures[0].partition(":")[0]
+        return demande.avec(mesures=[f"{base}:{'max' if sens == 'desc' else 'min'}"])
+    if lignes := [nom for nom in phrase.de_role("support") if not nom.pluriel]:
+        raise Incompris(*superlatifs, *lignes)
+    return None
 
 
 def _sens(brouillon: Brouillon, demande: Demande, classement: Classement, critere: str) -> str:

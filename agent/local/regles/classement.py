@@ -1,7 +1,8 @@
 """Reads rankings: `top 5`, `quelle région… le plus`, `du plus élevé au plus faible`."""
 
 from agent.local.brouillon import NOMS, Brouillon, Classement
-from agent.local.phrase import COORDINATIONS, Incompris, Segment
+from agent.local.phrase import COORDINATIONS, Candidat, Incompris, Segment
+from data.catalogue.mots import ARTICLES, cle_de, mots_de
 
 
 def lire_classement(brouillon: Brouillon) -> None:
@@ -18,7 +19,7 @@ def lire_classement(brouillon: Brouillon) -> None:
         critere=_critere(brouillon, [*marques, *tris]),
     )
     determinants = [*filter(None, [nombre]), *phrase.tous("quel"), *marques, *tris]
-    if classe := _nom_classe(brouillon, determinants, marques):
+    if classe := _nom_decrit(brouillon, marques) or _nom_classe(brouillon, determinants, marques):
         classe.prendre("classe")
     # `le meilleur produit` is one; `le classement des produits` is all of them.
     designe = [m for m in marques if m.est("superlatif") or m.valeur == "tete"]
@@ -63,6 +64,7 @@ def _marques(brouillon: Brouillon) -> list[Segment]:
             and segment.suivant.accole
             and segment.precedent.est("entier", "axe", "valeur")
             and not segment.lie("neutre")
+            and not segment.suivant.suivant.lie("que")
         ):
             segment.valeur, segment.sens = "desc" if segment.est("plus") else "asc", "superlatif"
     for segment in phrase.libres("fonction"):
@@ -101,7 +103,7 @@ def _lire_rang(brouillon: Brouillon, segment: Segment) -> None:
         brouillon.date = brouillon.date or dates[0]
         segment.role = "chronologie"
         segment.sens, segment.valeur = "superlatif", "desc" if segment.est("dernier") else "asc"
-    else:
+    elif selon or not nom.suivant.est("verbe"):  # `le dernier produit vendu` is a date too.
         segment.sens, segment.valeur = "superlatif", "asc" if segment.est("dernier") else "desc"
 
 
@@ -181,6 +183,43 @@ def _selon(brouillon: Brouillon, marque: Segment) -> Segment | None:
             if segment.precedent.est("par"):
                 segment.precedent.prendre()
             return nom if nom.est("mesure") else nom.prendre("compte")
+    return None
+
+
+def _detacher_la_table(brouillon: Brouillon, nom: Segment) -> None:
+    """`ville du client` may be one axis's name; before a superlative, it is two nouns."""
+    if not nom.libre("axe") or brouillon.est_entite(nom) or nom.precedent.est("par", "chaque"):
+        return
+    table, mots = nom.choisi.table, mots_de(nom.texte)
+    entite = brouillon.catalogue.entite(table)
+    if entite and len(mots) > 2 and mots[-2] in ARTICLES and not nom.pluriel:
+        libelle = brouillon.catalogue.axes[entite].libelle
+        if cle_de(mots[-1]) in (cle_de(libelle.fr), cle_de(libelle.en)):
+            lieu = (nom.fin - len(mots[-1]), nom.fin)
+            candidats = [Candidat("axe", entite, table)]
+            brouillon.phrase.inserer(
+                nom, Segment("axe", entite, mots[-1], *lieu, ("de", "article"), candidats)
+            )
+
+
+def _nom_decrit(brouillon: Brouillon, marques: list[Segment]) -> Segment | None:
+    """`la catégorie du produit le plus vendu` ranks products, and shows the winner's category."""
+    for nom in list(marques[0].precedents()) if marques else ():
+        _detacher_la_table(brouillon, nom)
+    for nom in marques[0].precedents() if marques else ():
+        attribut = nom.precedent
+        complement = nom.lie("de") and nom.lie("article") and not nom.pluriel
+        if not (nom.libre("axe") and attribut.libre("axe") and complement):
+            continue
+        demande = attribut.precedent.est("quel") and not attribut.liens
+        if demande or attribut.precedent.est("par", "chaque") or attribut.pluriel:
+            continue
+        if not brouillon.est_entite(nom) or not brouillon.unique(
+            nom.choisi.table, attribut.choisi.table
+        ):
+            raise Incompris(attribut, nom)
+        attribut.prendre("liste")
+        return nom
     return None
 
 

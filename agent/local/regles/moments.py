@@ -269,7 +269,7 @@ def _proche(phrase: Phrase, segment: Segment) -> Lu:
     if qualite.est("precedent"):
         return Moment(grain.valeur, recul=grain.valeur), fin
     pluriel = grain.texte.lower().endswith("s") and (
-        grain.valeur != "mois" or qualite.texte.endswith("s")
+        grain.valeur != "mois" or (qualite.texte.endswith("s") and not qualite.est("courant"))
     )
     decalage = {"ce": 0, "courant": 0, "dernier": -1, "passe": -1}.get(qualite.sens)
     return None if decalage is None or pluriel else (relatif(grain.valeur, decalage), fin)

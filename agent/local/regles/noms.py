@@ -186,6 +186,12 @@ def _lire_nom_seul(brouillon: Brouillon, nom: Segment) -> None:
     elif mesures := [*phrase.tous("mesure"), *phrase.de_role("compte", *_SUJETS)]:
         # `les produits et leur prix`
         montre = any(s.lie("possessif") for s in mesures) or nom.precedent.est("identifiant")
+        # `les clients par nombre de commandes`
+        montre |= (
+            not nom.precedent.sens
+            and suivant.est("par")
+            and suivant.suivant.est("nombre", "mesure")
+        )
         nom.prendre("liste" if montre and not phrase.de_role("axe", *_SUJETS) else "support")
     else:
         nom.prendre(

@@ -53,7 +53,10 @@ def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
     _preter_les_annees(phrase)
     segments = phrase.tous("etendue")
     repere = anterieures[-1] if anterieures else None
-    meme = bool(_meme_periode(phrase))
+    marques = _meme_periode(phrase)
+    meme = bool(marques)
+    if meme and not repere and len(segments) < 2:  # `deux fois le même jour`
+        raise Incompris(*marques)
     for segment in sorted(
         segments,
         key=lambda s: (bool(s.valeur.debut.recul), s.valeur.annee_seule and (meme or _relative(s))),
@@ -71,6 +74,8 @@ def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
                 # After 2025, `à partir de juin` stays within that year.
                 etendue = _dans_l_annee(etendue, _annee_sous_entendue(etendue.debut, repere))
             segment.valeur = _resoudre(etendue, repere, meme or _compare_a_un_an(segment, segments))
+            if phrase.tous("meme_periode") and len(segments) == 2:
+                segment.valeur = _deja_ecoule(segment.valeur)
             periode = segment.valeur.periode
             if len(segments) == 1 and repere and etendue.annee_seule and not meme:
                 segment.valeur = _meme_saison(phrase, segment, repere) or segment.valeur
@@ -81,6 +86,14 @@ def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
         repere = periode if len(segments) > 1 else repere
     _arreter_a_ce_jour(phrase)
     _soustraire(phrase)
+
+
+def _deja_ecoule(intervalle: Intervalle) -> Intervalle:
+    """Against `la même période`, the current year counts only up to today."""
+    periode, jour = intervalle.periode, aujourdhui()
+    if (periode.debut, periode.fin) != calendrier.bornes(jour, "annee"):
+        return intervalle
+    return Intervalle(periode.model_copy(update={"fin": jour}))
 
 
 def _relative(segment: Segment) -> bool:

@@ -47,13 +47,22 @@ def _refuser_l_exhaustivite(brouillon: Brouillon, marque: Segment) -> None:
     """`clients ayant commandé dans toutes les catégories` sets a condition on each category."""
     nom = marque.suivant.suivant if marque.suivant.est("entier") else marque.suivant
     avant = list(marque.precedents())
+    # `tous les clients ont-ils commandé ?` asks for a yes or a no.
+    if not avant and brouillon.est_entite(nom) and nom.suivant.lie("pronom"):
+        raise Incompris(marque, nom)
     if not (marque.est("tous") and nom.est("axe", "grain", "valeur")) or nom.suivant.est("total"):
         return
-    if not (nom.lie("article") or brouillon.phrase.langue == "en") or brouillon.filtre_d_office(
-        nom.valeur
-    ):
+    if not (
+        nom.lie("article", "possessif") or brouillon.phrase.langue == "en"
+    ) or brouillon.filtre_d_office(nom.valeur):
         return
-    if any(s.est("verbe") for s in avant) and any(map(brouillon.est_entite, avant)):
+    if not (sujets := [s for s in avant if brouillon.est_entite(s)]):
+        return
+    decrit = nom.lie("possessif") or any(
+        s.lie("avec", "qui", "pivot") for s in sujets[-1].jusqu_a(marque)
+    )
+    multiple = nom.est("axe") and not brouillon.unique(sujets[-1].choisi.table, nom.choisi.table)
+    if any(s.est("verbe") for s in avant) or (decrit and multiple):
         raise Incompris(marque, nom)
 
 

@@ -1,0 +1,266 @@
+"""Questions whose every word was read, but which mean more than one demand can say."""
+
+from collections.abc import Callable
+
+from agent.indicateurs import calendrier
+from agent.indicateurs.demande import Demande
+from agent.local.brouillon import Brouillon
+from agent.local.phrase import Doute, Incompris, Segment, imbriquee
+from data.langue import _
+
+
+def ecarter_les_contresens(brouillon: Brouillon, demande: Demande) -> Demande:
+    for controle in _CONTROLES:
+        if segments := controle(brouillon, demande):
+            raise Incompris(*segments)
+    if segments := _renvoi_a_la_selection(brouillon, demande) or _sous_ensemble(brouillon, demande):
+        raise imbriquee(*segments)
+    _douter_du_ratio(brouillon, demande)
+    return demande
+
+
+def _total_d_un_classement(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`les 3 premiers pèsent quel %` and `combien font les 3 premiers` are one figure."""
+    phrase, classes = brouillon.phrase, brouillon.phrase.de_role("classe")
+    if (demande.limite or 0) < 2 or phrase.tous("chaque", "separement"):
+        return []
+    sommes = [
+        s
+        for s in phrase.tous("combien")
+        if s.lie("represente") or (classes and s.debut < classes[0].debut)
+    ]
+    sommes += [
+        s
+        for s in phrase.tous("total")
+        if s.valeur == "somme" and not s.precedent.est("valeur", "periode")
+    ]
+    if sommes and (classes or not phrase.tous("axe", "mesure")):
+        return sommes
+    if demande.comparaison != "part" or demande.cibles:
+        return []
+    mots = phrase.tous("part", "pourcent")
+    # `avec leur part`, `en %` and `la plus forte part` are said of each.
+    colonne = any(
+        mot.lie("avec", "possessif", "en")
+        or mot.precedent.est("superlatif", "par")
+        or (mot.lie("et") and not phrase.tous("quel"))
+        for mot in mots
+    )
+    return [] if colonne else mots
+
+
+def _rang_d_une_valeur(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`Lyon est-elle la première ville ?` would rank Lyon alone, and find it first."""
+    listes = [brouillon.nom_d_axe(nom) for nom in brouillon.phrase.de_role("liste")]
+    return [
+        groupe.segments[0]
+        for groupe in brouillon.groupes
+        if groupe.axe in demande.axes
+        and groupe.filtre in demande.filtres
+        and not groupe.exclure
+        and (
+            (brouillon.classement and len(groupe.valeurs) == 1)
+            or (groupe.axe in listes and groupe.segments[0].lie("avec"))
+        )
+    ]
+
+
+def _calcul_de_calcul(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`part cumulée`, `moyenne des notes moyennes`, `moyenne des taux mensuels`."""
+    phrase = brouillon.phrase
+    if demande.comparaison == "part" and not demande.cibles and phrase.tous("cumul"):
+        return phrase.tous("cumul")
+    moyennes = [mot for mot in phrase.tous("fonction") if mot.valeur == "moyenne"]
+    if not moyennes or demande.resume or len(demande.mesures) != 1 or not demande.axes:
+        return []
+    emboitee = moyennes[0].suivant.lie("de") and (len(moyennes) > 1 or phrase.tous("frequence"))
+    return moyennes if emboitee and not demande.seuils else []
+
+
+def _periode_repetee(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`décembre de chaque année` and `2 commandes en un mois` are not one stretch of dates."""
+    segments = brouillon.phrase.tous("periode")
+    if len(segments) != 1 or len(demande.periodes) != 1:
+        return []
+    segment, periode = segments[0], demande.periodes[0]
+    if not (periode.debut and periode.fin) or segment.valeur.bornes:
+        return []
+    sans_annee = str(periode.debut.year) not in brouillon.phrase.texte
+    grain = calendrier.grain_de(periode)
+    saison = grain != "annee" and "annee" in demande.axes and periode.debut.year == periode.fin.year
+    mois = grain == "mois" and segment.lie("pluriel") and segment.texte.lower().startswith("mois")
+    duree = segment.lie("un") and segment.lie("en") and brouillon.conditions
+    return segments if duree or (sans_annee and (saison or mois)) else []
+
+
+def _periode_designee(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`ce mois-là` is the one that an answer named, not the current one."""
+    phrase = brouillon.phrase
+    return [
+        segment
+        for segment in phrase.tous("periode")
+        if segment.valeur.periode.relative
+        and segment.valeur.periode not in brouillon.base.periodes
+        and (
+            phrase.texte[segment.fin :].startswith(("-là", "-la", " là"))
+            or (segment.lie("reprise") and segment.texte.isalpha() and segment.lie("de", "en"))
+        )
+    ]
+
+
+def _classement_par_periode(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`le meilleur mois de 2024 et de 2025` may be one month of each."""
+    phrase, segments = brouillon.phrase, brouillon.phrase.tous("periode")
+    unique = demande.limite and not (demande.limite_par or demande.comparaison)
+    temps = any(nom.est("grain") for nom in phrase.de_role("classe"))
+    reunies = phrase.tous("total", "cumul") or not any(s.lie("et") for s in segments[1:])
+    return segments if unique and temps and not reunies else []
+
+
+def _exclusivite(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`clients ayant commandé uniquement en 2024` says what they did at no other time."""
+    phrase = brouillon.phrase
+    nom = next(iter(phrase.de_role("compte", "liste")), None)
+    if brouillon.suite or not nom or not (axe := brouillon.axe(nom)):
+        return []
+    ailleurs = any(brouillon.mesure(m).definition.table != axe.table for m in demande.mesures)
+    unites = axe.quantite and (nom.est("valeur") or phrase.tous("combien", "nombre"))
+    datee = not axe.entite or (ailleurs and not unites) or phrase.de_role("liste")
+    portes = [s for s in phrase.tous("periode") if datee and not s.valeur.periode.axe]
+    if not axe.entite:  # In a single table, a name has many rows.
+        portes += [
+            g.segments[0] for g in brouillon.groupes if g.axe not in (nom.valeur, axe.parent)
+        ]
+    for porte in portes:
+        proches = [*nom.jusqu_a(porte), porte.suivant] if porte.debut > nom.debut else []
+        if any(s.lie("virgule") for s in proches):
+            continue
+        ne_que = "negation" in phrase.liens and any(s.lie("que") for s in proches)
+        if (mots := [s for s in proches if s.est("seulement")]) or ne_que:
+            return [*mots, porte]
+    return []
+
+
+def _relative_sur_un_axe(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """In a single table, `clients sans ticket annulé` tests all the rows of each name."""
+    phrase = brouillon.phrase
+    for nom in phrase.de_role("compte", "liste", "axe"):
+        if not nom.est("axe") or brouillon.est_entite(nom) or nom.precedent.est("par", "chaque"):
+            continue
+        nie = nom.suivant.est("sans", "pas", "jamais")
+        lignes = nom.suivant.suivant if nie else nom.suivant
+        if not brouillon.est_entite(lignes) or lignes.choisi.table != nom.choisi.table:
+            continue
+        mesuree = nom.role == "axe" and lignes.lie("qui", "avec") and demande.filtres
+        if mesuree or (nie and any(groupe.exclure for groupe in brouillon.groupes)):
+            return [nom.suivant, lignes]
+    return []
+
+
+def _a_chaque_fois(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`les clients qui commandent chaque année` sets a condition on each year."""
+    phrase, sujet = brouillon.phrase, brouillon.phrase.segments[0]
+    distincts = any(
+        "DISTINCT" in brouillon.mesure(nom).definition.expression[:15] for nom in demande.mesures
+    )
+    marques = [s for s in phrase.tous("chaque") if not s.finit_par("per") and not s.lie("virgule")]
+    decrit = brouillon.est_entite(sujet) and sujet.suivant.lie("qui", "avec")
+    seuil = next((condition.segment for condition in brouillon.conditions), None)
+    return [
+        s
+        for s in marques
+        if (distincts and (decrit or s.texte.lower() == "every"))
+        or (seuil and s.debut > seuil.debut and s.suivant.est("grain"))
+    ]
+
+
+def _en_une_fois(brouillon: Brouillon, _demande: Demande) -> list[Segment]:
+    """`plus de 5 000 € en une commande` tests each order, not the customer's total."""
+    supports = brouillon.phrase.de_role("support") if brouillon.conditions else []
+    return [nom for nom in supports if nom.lie("un") and nom.lie("en")]
+
+
+def _dont(brouillon: Brouillon, _demande: Demande) -> list[Segment]:
+    """`les commandes, dont annulées` asks for the whole and for a part of it."""
+    return [
+        segment
+        for segment in brouillon.phrase.tous("valeur", "combien")
+        if segment.lie("dont") and segment.precedent.sens and not segment.lie("article")
+    ]
+
+
+def _renvoi_a_la_selection(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """After a top five, `leur CA en 2024` is about those five; a demand would pick five anew."""
+    phrase, base = brouillon.phrase, brouillon.base
+    choisis = base.limite or any(not seuil.par_ligne for seuil in base.seuils)
+    renvoi = (
+        "possessif" in phrase.liens
+        or ("pronom" in phrase.liens and phrase.tous("mesure", "verbe", "combien", "nombre"))
+        or (base.limite and phrase.segments[0].est("combien"))
+    )
+    autres = (
+        demande.periodes != base.periodes
+        or (base.limite and demande.filtres != base.filtres)
+        or not {*base.axes} <= {*demande.axes, demande.resume_par}
+    )
+    return phrase.segments if choisis and base.axes and renvoi and autres else []
+
+
+def _sous_ensemble(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`parmi eux, combien en 2025 ?` adds a condition, where a demand would replace one."""
+    phrase, base = brouillon.phrase, brouillon.base
+    mots = [mot for mot in phrase.tous("suite") if mot.valeur == "partie"]
+    distincts = any(
+        "DISTINCT" in brouillon.mesure(m).definition.expression[:15] for m in base.mesures
+    )
+    if distincts and (phrase.tous("combien") or any(s.lie("un") for s in phrase.tous("valeur"))):
+        mots += phrase.tous("aussi")
+    retenus = [*demande.filtres, *demande.cibles]
+    elargi = any(
+        not any(n.axe == f.axe and {*n.valeurs} <= {*f.valeurs} for n in retenus)
+        for f in base.filtres
+        if not f.exclure
+    )
+    deplace = any(
+        not any(
+            n.axe == p.axe
+            and (not distincts or n == p)
+            and str(n.debut or "") >= str(p.debut or "")
+            and str(n.fin or "9") <= str(p.fin or "9")
+            for n in demande.periodes
+        )
+        for p in base.periodes
+    )
+    return mots if elargi or deplace else []
+
+
+def _douter_du_ratio(brouillon: Brouillon, demande: Demande) -> None:
+    """`unités par commande` is more often an average than a list of every order."""
+    phrase, catalogue = brouillon.phrase, brouillon.catalogue
+    if brouillon.suite or demande.ordre or demande.seuils or catalogue.completer:
+        return
+    for nom in phrase.de_role("axe"):
+        marque = nom.precedent
+        if not (brouillon.est_entite(nom) and nom.valeur in demande.axes):
+            continue
+        decompte = catalogue.mesures.get(catalogue.decompte(nom.choisi.table) or "")
+        if decompte and decompte.date and (marque.est("par") or marque.finit_par("per")):
+            entier = phrase.fondre(marque, nom, "", "")
+            chacun = _("pour chaque {axe}").format(axe=catalogue.axes[nom.valeur].libelle)
+            choix = [phrase.completee(_("en moyenne")), phrase.remplacee(entier, chacun)]
+            raise Doute(_("Voulez-vous la moyenne ou le détail ?"), choix)
+
+
+_CONTROLES: tuple[Callable[[Brouillon, Demande], list[Segment]], ...] = (
+    _total_d_un_classement,
+    _rang_d_une_valeur,
+    _calcul_de_calcul,
+    _periode_repetee,
+    _periode_designee,
+    _classement_par_periode,
+    _exclusivite,
+    _relative_sur_un_axe,
+    _a_chaque_fois,
+    _en_une_fois,
+    _dont,
+)
