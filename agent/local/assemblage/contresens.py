@@ -34,6 +34,8 @@ def _total_d_un_classement(brouillon: Brouillon, demande: Demande) -> list[Segme
         for s in phrase.tous("total")
         if s.valeur == "somme" and not s.precedent.est("valeur", "periode")
     ]
+    # `le CA généré par les 10 meilleurs`
+    sommes += [s for s in phrase.tous("par") if s.lie("pivot") and s.suivant.est("top", "entier")]
     if sommes and (classes or not phrase.tous("axe", "mesure")):
         return sommes
     if demande.comparaison != "part" or demande.cibles:
@@ -65,6 +67,27 @@ def _rang_d_une_valeur(brouillon: Brouillon, demande: Demande) -> list[Segment]:
     ]
 
 
+def _classement_d_un_ratio(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`la ville au plus gros CA par client` ranks a ratio; it is no winner for each customer."""
+    phrase = brouillon.phrase
+    critere = brouillon.classement.critere if brouillon.classement else None
+    for nom in phrase.de_role("axe") if critere else ():
+        marque = nom.precedent
+        ratio = marque.precedent is critere and (marque.est("par") or marque.finit_par("per"))
+        if ratio and brouillon.est_entite(nom) and nom.valeur == demande.limite_par:
+            return [marque, nom]
+    # `le plus gros CA mensuel de chaque année` would list every month.
+    sans_sujet = not (demande.limite or phrase.de_role("classe") or brouillon.suite)
+    en_serie = len(demande.axes) > 1 and phrase.tous("frequence") and phrase.tous("chaque")
+    return phrase.tous("superlatif") if sans_sujet and en_serie else []
+
+
+def _part_d_une_partie(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`% des clients ayant commandé qui ont commandé deux fois` is not over every customer."""
+    verbes = brouillon.phrase.tous("verbe")
+    return verbes if demande.resume == "pourcentage" and len(verbes) > 1 else []
+
+
 def _calcul_de_calcul(brouillon: Brouillon, demande: Demande) -> list[Segment]:
     """`part cumulée`, `moyenne des notes moyennes`, `moyenne des taux mensuels`."""
     phrase = brouillon.phrase
@@ -89,7 +112,9 @@ def _periode_repetee(brouillon: Brouillon, demande: Demande) -> list[Segment]:
     grain = calendrier.grain_de(periode)
     saison = grain != "annee" and "annee" in demande.axes and periode.debut.year == periode.fin.year
     mois = grain == "mois" and segment.lie("pluriel") and segment.texte.lower().startswith("mois")
-    duree = segment.lie("un") and segment.lie("en") and brouillon.conditions
+    duree = (segment.lie("un") and segment.lie("en") and brouillon.conditions) or (
+        segment.lie("parmi") and periode.axe and segment.texte[0].isdigit() and sans_annee
+    )
     return segments if duree or (sans_annee and (saison or mois)) else []
 
 
@@ -254,6 +279,8 @@ def _douter_du_ratio(brouillon: Brouillon, demande: Demande) -> None:
 _CONTROLES: tuple[Callable[[Brouillon, Demande], list[Segment]], ...] = (
     _total_d_un_classement,
     _rang_d_une_valeur,
+    _classement_d_un_ratio,
+    _part_d_une_partie,
     _calcul_de_calcul,
     _periode_repetee,
     _periode_designee,

@@ -128,6 +128,7 @@ def _part_de_chacun(brouillon: Brouillon, mot: Segment, tout: Segment) -> bool:
 def _attribut(brouillon: Brouillon, groupes: list[Groupe], tout: Segment) -> list[Groupe]:
     """`% des commandes web qui sont annulées`: what the verb says of the whole."""
     pivot = next((s for s in tout.suivants() if s.lie("pivot", "represente")), None)
+    pivot = pivot or next((s for s in tout.suivants() if s.lie("avec")), None)
     suite = [groupe for groupe in groupes if pivot and groupe.debut >= pivot.debut] or groupes
     if len(suite) < 2 or not (suite[0].segments[0].lie("en", "a") or suite[1].segments[0].accole):
         return suite[:1]
