@@ -18,7 +18,8 @@ NomSource = Annotated[str, Field(pattern=MOTIF_NOM)]
 class ServiceCommandes(Reglages):
     # No user or password in the address: httpx logs it.
     url: Annotated[
-        str, Field(pattern=r"^(demo|https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w./~%-]*)?)$")
+        str,
+        Field(pattern=r"^(demo|https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w./~%-]*)?)$"),
     ]
     jeton_env: str = ""
     # A query, run under the user's policy, that returns a row when they may see order `:numero`.
