@@ -4,7 +4,7 @@ import streamlit as st
 
 from agent import suivi
 from data.langue import _
-from pages.commun.session import erreurs_affichees, ouvrir_page
+from pages.commun.session import CLE_DE_SAISIE, erreurs_affichees, ouvrir_page
 from pages.vues_analyse import accueil, actions, volet
 
 utilisateur = ouvrir_page("analyser")
@@ -25,7 +25,7 @@ with st.container(key="vigie_page"), erreurs_affichees():
 # In a container: pinned by Streamlit, it would scroll to the end of an answer, not to its start.
 st.container(key="vigie_saisie").chat_input(
     _("Posez votre question, en français ou en anglais"),
-    key="question",
-    on_submit=lambda: actions.poser(st.session_state["question"]),
+    key=CLE_DE_SAISIE,
+    on_submit=lambda: actions.poser(st.session_state[CLE_DE_SAISIE]),
 )
 suivi.prechauffer()

@@ -18,6 +18,9 @@ from data.langue import _, definir_langue
 from pages.commun import compte, inerte, navigation
 from pages.commun.theme import LOGO, appliquer_theme
 
+# Outlives a change of role: a question sent just then is read from it before the page is redrawn.
+CLE_DE_SAISIE = "question"
+
 
 def ouvrir_page(droit: Droit) -> Utilisateur:
     """Returns the user if they have `droit`; otherwise says why not and stops the page."""
@@ -93,7 +96,7 @@ def _ouvrir_session(personne: Identite) -> Utilisateur:
         journal.inscrire(Contexte(utilisateur), evenement)
         if precedent is not None:
             # What the pages kept, in the session or the URL, was read under the previous role.
-            for cle in set(st.session_state) - compte.CLES_DU_COMPTE:
+            for cle in set(st.session_state) - compte.CLES_DU_COMPTE - {CLE_DE_SAISIE}:
                 del st.session_state[cle]
             st.query_params.from_dict({})
         st.session_state["session_utilisateur"] = utilisateur

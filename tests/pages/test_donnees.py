@@ -22,7 +22,6 @@ COLIS = (
 def choisir(page, champ, option):
     page.get_by_role("combobox", name=re.compile(champ)).locator("visible=true").click()
     page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
 
 
 def cellule(page, texte):
@@ -111,6 +110,7 @@ def test_connecter_postgresql_et_obtenir_ses_droits(entrepot, dossier, serveur, 
     page.get_by_role("button", name="Régler les accès").click()
     expect(cellule(page, "Cachée")).to_have_count(2)
     choisir(page, "Tables autorisées", "agents")
+    page.keyboard.press("Escape")
     page.get_by_role("button", name="Les masquer").click()
     expect(page.get_by_role("button", name="Remove agents.email")).to_be_visible()
     page.get_by_role("button", name="Enregistrer").first.click()
