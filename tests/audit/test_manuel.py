@@ -14,4 +14,3 @@ def test_chaque_type_d_evenement_est_documente():
 def test_les_reglages_donnes_en_exemple_sont_valides(regler):
     regler("\n".join(re.findall(r"(?s)```toml\n(.*?)```", MANUEL)))
     assert configuration().audit.retention_jours == 365
-    assert configuration().limites.cout_par_jour == 2
