@@ -14,6 +14,7 @@ from agent.local.assemblage import (
     mesures,
     parts,
     portee,
+    renvois,
     resumes,
     separation,
     tri,
@@ -48,6 +49,7 @@ REGLES: tuple[Callable[[Brouillon], None], ...] = (
     interdits.ecarter_l_inconnu,
     homonymes.lever_homonymies,
     lambda brouillon: nombres.assembler_nombres(brouillon.phrase),
+    totalites.ecarter_la_periode_englobante,
     lambda brouillon: periodes.lire_periodes(brouillon.phrase, brouillon.base.periodes),
     nombres.lire_cles,
     dates.lire_dates,
@@ -69,14 +71,18 @@ ASSEMBLAGE: tuple[Callable[[Brouillon, Demande], Demande], ...] = (
     tri.choisir_tri,
     comparaisons.choisir_ecart,
     parts.choisir_part,
+    parts.viser_la_valeur,
     separation.separer_les_valeurs,
     separation.separer_les_periodes,
     comparaisons.completer_comparaison,
     resumes.lister_les_lignes,
     controle.controler,
     contresens.ecarter_les_contresens,
+    renvois.ecarter_les_renvois,
 )
 _MOTS_MAX = 120
+# The small words of a question that has no verb.
+_NUS = {"de", "virgule"}
 
 
 def comprendre(
@@ -100,7 +106,7 @@ def comprendre(
     phrase = reconnaitre(contexte, connaissance, question, langue)
     if not precedente or precedente.question_certifiee or phrase.tous("nouveau_sujet"):
         return lire(Demande(), phrase)
-    if precedente.limite and _sans_sujet(phrase):
+    if _sans_sujet(phrase) or _elliptique(phrase, precedente):
         return lire(precedente, phrase)
     if not phrase.segments or (_autonome(phrase) and not _enchainee(phrase)):
         return lire(Demande(), phrase)
@@ -121,6 +127,23 @@ def _sans_sujet(phrase: Phrase) -> bool:
     """In `combien de commandes ont-ils passées ?`, only the last answer says who they are."""
     noms = phrase.tous("axe", "valeur")
     return "pronom" in phrase.liens and all(nom.precedent.est("combien") for nom in noms)
+
+
+def _elliptique(phrase: Phrase, precedente: Demande) -> bool:
+    """`pour quel montant ?`, `combien de clients concernés ?`: too short to stand alone."""
+    segments = phrase.segments
+    if not 1 < len(segments) < 4 or not segments[-2].est("quel", "combien", "nombre"):
+        return False
+    if segments[:-2] and not segments[0].est("par"):
+        return False
+    # After the best customer, `combien de commandes ?` counts that customer's.
+    du_gagnant = precedente.limite == 1 and segments[0].est("combien") and segments[1].est("axe")
+    return bool(
+        segments[0].est("par")
+        or (segments[0].lie("en") and segments[1].est("mesure"))
+        or "concerne" in phrase.liens
+        or (du_gagnant and segments[1].valeur not in precedente.axes and {*phrase.liens} <= _NUS)
+    )
 
 
 def _enchainee(phrase: Phrase) -> bool:

@@ -1,5 +1,6 @@
 """Questions whose every word was read, but which mean more than one demand can say."""
 
+import re
 from collections.abc import Callable
 
 from agent.indicateurs import calendrier
@@ -13,8 +14,9 @@ def ecarter_les_contresens(brouillon: Brouillon, demande: Demande) -> Demande:
     for controle in _CONTROLES:
         if segments := controle(brouillon, demande):
             raise Incompris(*segments)
-    if segments := _renvoi_a_la_selection(brouillon, demande) or _sous_ensemble(brouillon, demande):
+    if segments := _autres_actes(brouillon):
         raise imbriquee(*segments)
+    _douter_de_la_moyenne(brouillon, demande)
     _douter_du_ratio(brouillon, demande)
     return demande
 
@@ -112,7 +114,9 @@ def _periode_repetee(brouillon: Brouillon, demande: Demande) -> list[Segment]:
     grain = calendrier.grain_de(periode)
     saison = grain != "annee" and "annee" in demande.axes and periode.debut.year == periode.fin.year
     mois = grain == "mois" and segment.lie("pluriel") and segment.texte.lower().startswith("mois")
-    duree = (segment.lie("un") and segment.lie("en") and brouillon.conditions) or (
+    nue = re.fullmatch(r"\d{1,3} \w+s", segment.texte)
+    longueur = segment.lie("un") or (nue and periode.relative and not segment.lie("article"))
+    duree = (longueur and segment.lie("en", "parmi") and brouillon.conditions) or (
         segment.lie("parmi") and periode.axe and segment.texte[0].isdigit() and sans_annee
     )
     return segments if duree or (sans_annee and (saison or mois)) else []
@@ -214,49 +218,74 @@ def _dont(brouillon: Brouillon, _demande: Demande) -> list[Segment]:
     ]
 
 
-def _renvoi_a_la_selection(brouillon: Brouillon, demande: Demande) -> list[Segment]:
-    """After a top five, `leur CA en 2024` is about those five; a demand would pick five anew."""
-    phrase, base = brouillon.phrase, brouillon.base
-    choisis = base.limite or any(not seuil.par_ligne for seuil in base.seuils)
-    renvoi = (
-        "possessif" in phrase.liens
-        or ("pronom" in phrase.liens and phrase.tous("mesure", "verbe", "combien", "nombre"))
-        or (base.limite and phrase.segments[0].est("combien"))
-    )
-    autres = (
-        demande.periodes != base.periodes
-        or (base.limite and demande.filtres != base.filtres)
-        or not {*base.axes} <= {*demande.axes, demande.resume_par}
-    )
-    return phrase.segments if choisis and base.axes and renvoi and autres else []
+def _poids_dans_un_tout(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`que pèse le web dans le CA ?` asks for a share."""
+    if demande.comparaison or demande.ordre or demande.seuils:
+        return []
+    return [
+        mesure
+        for mesure in brouillon.phrase.tous("mesure")
+        if mesure.lie("en") and mesure.lie("article") and mesure.precedent.lie("represente")
+    ]
 
 
-def _sous_ensemble(brouillon: Brouillon, demande: Demande) -> list[Segment]:
-    """`parmi eux, combien en 2025 ?` adds a condition, where a demand would replace one."""
-    phrase, base = brouillon.phrase, brouillon.base
-    mots = [mot for mot in phrase.tous("suite") if mot.valeur == "partie"]
-    distincts = any(
-        "DISTINCT" in brouillon.mesure(m).definition.expression[:15] for m in base.mesures
-    )
-    if distincts and (phrase.tous("combien") or any(s.lie("un") for s in phrase.tous("valeur"))):
-        mots += phrase.tous("aussi")
-    retenus = [*demande.filtres, *demande.cibles]
-    elargi = any(
-        not any(n.axe == f.axe and {*n.valeurs} <= {*f.valeurs} for n in retenus)
-        for f in base.filtres
-        if not f.exclure
-    )
-    deplace = any(
-        not any(
-            n.axe == p.axe
-            and (not distincts or n == p)
-            and str(n.debut or "") >= str(p.debut or "")
-            and str(n.fin or "9") <= str(p.fin or "9")
-            for n in demande.periodes
-        )
-        for p in base.periodes
-    )
-    return mots if elargi or deplace else []
+def _montant_d_un_compte(brouillon: Brouillon, _demande: Demande) -> list[Segment]:
+    """In `pour combien de clients ?`, `pour combien` is no amount."""
+    phrase = brouillon.phrase
+    return [
+        mot
+        for mot in phrase.de_role("argent")
+        if brouillon.est_entite(mot.suivant) and len(phrase.segments) == 2 and mot.suivant.lie("de")
+    ]
+
+
+def _unites_apres_le_verbe(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`combien a-t-on commandé de vélos ?` counts bikes, not the orders that hold one."""
+    if not any(brouillon.mesure(nom).decompte for nom in demande.mesures):
+        return []
+    unites = {axe.table for axe in brouillon.catalogue.axes.values() if axe.quantite}
+    return [
+        nom
+        for nom in brouillon.phrase.tous("valeur")
+        if nom.lie("de")
+        and nom.choisi.table in unites
+        and nom.precedent.est("verbe")
+        and nom.precedent.precedent.est("combien")
+    ]
+
+
+def _ecart_a_une_periode(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`combien de plus qu'en 2025 ?` does not set 2025 against the year before it."""
+    periodes = brouillon.phrase.tous("periode")
+    if brouillon.suite or len(periodes) != 1 or len(demande.periodes) != 2:
+        return []
+    mot, recente = periodes[0].precedent, max(str(p.debut) for p in demande.periodes)
+    a_rebours = mot.est("ecart") and str(periodes[0].valeur.periode.debut) == recente
+    return [mot, *periodes] if a_rebours and mot.finit_par("qu", "qu'", "que") else []
+
+
+def _autres_actes(brouillon: Brouillon) -> list[Segment]:
+    """`que commandent les clients qui achètent un vélo ?` is about their other orders too."""
+    for verbe in brouillon.phrase.tous("verbe"):
+        sujet = verbe.precedent
+        if verbe.lie("qui") and brouillon.est_entite(sujet) and verbe.suivant.est("valeur"):
+            for autre in (sujet.precedent, verbe.suivant.suivant):
+                if autre.est("verbe") and (autre is sujet.precedent or not autre.liens):
+                    return [autre, verbe]
+    return []
+
+
+def _douter_de_la_moyenne(brouillon: Brouillon, demande: Demande) -> None:
+    """`le panier moyen des 10 meilleurs clients` may be one figure for the ten."""
+    phrase, classes = brouillon.phrase, brouillon.phrase.de_role("classe")
+    if (demande.limite or 0) < 2 or not (classes and demande.trier_par and demande.mesures):
+        return
+    mesure = brouillon.mesure(demande.mesures[0])
+    moyenne = not (mesure.additive or mesure.argument) and mesure.definition.unite not in ("", "%")
+    en_tete = any(mot.debut < classes[0].debut for mot in phrase.tous("mesure"))
+    if moyenne and en_tete and not phrase.tous("chaque", "separement"):
+        message = _("Je peux donner cette moyenne pour chacun, mais pas pour le groupe entier.")
+        raise Doute(message, [phrase.completee(_("séparément"))])
 
 
 def _douter_du_ratio(brouillon: Brouillon, demande: Demande) -> None:
@@ -290,4 +319,8 @@ _CONTROLES: tuple[Callable[[Brouillon, Demande], list[Segment]], ...] = (
     _a_chaque_fois,
     _en_une_fois,
     _dont,
+    _poids_dans_un_tout,
+    _montant_d_un_compte,
+    _unites_apres_le_verbe,
+    _ecart_a_une_periode,
 )

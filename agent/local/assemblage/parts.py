@@ -43,6 +43,21 @@ def choisir_part(brouillon: Brouillon, demande: Demande) -> Demande:
     )
 
 
+def viser_la_valeur(brouillon: Brouillon, demande: Demande) -> Demande:
+    """After shares by region, one region alone would weigh 100%: its share of all is meant."""
+    if demande.comparaison != "part" or demande.cibles or len(demande.axes) != 1:
+        return demande
+    for filtre in demande.filtres:
+        if [filtre.axe] == demande.axes and len(filtre.valeurs) == 1 and not filtre.exclure:
+            if any(brouillon.filtre_d_office(filtre.axe, nom) for nom in demande.mesures):
+                raise Incompris(*brouillon.phrase.tous("valeur"))
+            restants = [autre for autre in demande.filtres if autre != filtre]
+            return demande.avec(
+                axes=[], cibles=[filtre], filtres=restants, ordre=None, limite=None, trier_par=""
+            )
+    return demande
+
+
 def _part_des_actifs(brouillon: Brouillon, demande: Demande) -> Demande | None:
     """`% des clients ayant commandé` divides by every customer, not by those who ordered."""
     comptes, mesure = brouillon.phrase.de_role("compte"), brouillon.mesure(demande.mesures[0])

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from agent.indicateurs import calendrier
-from agent.indicateurs.demande import JOUR_SEMAINE, PERIODE, Demande, Filtre
+from agent.indicateurs.demande import JOUR_SEMAINE, PERIODE, Demande, Filtre, Periode
 from agent.indicateurs.termes import choisir_axe
 from agent.local.brouillon import Brouillon, Groupe
 from agent.local.phrase import Incompris, Segment, incompatibles
@@ -104,6 +104,8 @@ def choisir_periodes(brouillon: Brouillon, demande: Demande) -> Demande:
         periodes.append(
             segment.valeur.periode.model_copy(update={"axe": "" if dates == {axe} else axe})
         )
+    if len(periodes) == 1 == len(demande.periodes):
+        periodes = [_depuis_le_meme_debut(periodes[0], demande.periodes[0])]
     ajoute = (
         len(periodes) == 1
         and brouillon.suite
@@ -120,6 +122,14 @@ def choisir_periodes(brouillon: Brouillon, demande: Demande) -> Demande:
             comparaison=None, axes=[a for a in demande.axes if not est_temporel(brouillon, a)]
         )
     return demande.avec(periodes=list(uniques.values()))
+
+
+def _depuis_le_meme_debut(periode: Periode, precedente: Periode) -> Periode:
+    """After 2026, `jusqu'à juin` moves the end and keeps the start."""
+    if periode.debut or not (periode.fin and precedente.debut) or periode.axe != precedente.axe:
+        return periode
+    prolongee = precedente.debut <= periode.fin and periode.fin.year == precedente.debut.year
+    return periode.model_copy(update={"debut": precedente.debut}) if prolongee else periode
 
 
 def _verifier_periodes(brouillon: Brouillon, segments: list[Segment]) -> None:

@@ -84,6 +84,8 @@ def _sens(brouillon: Brouillon, demande: Demande, classement: Classement, criter
 
 def _critere(brouillon: Brouillon, demande: Demande, classement: Classement) -> str:
     critere, phrase = classement.critere, brouillon.phrase
+    if ajoutee := _critere_sous_entendu(brouillon):
+        return ajoutee
     if critere and critere.est("mesure"):
         return str(critere.valeur)
     if critere and critere.role == "compte":
@@ -97,6 +99,20 @@ def _critere(brouillon: Brouillon, demande: Demande, classement: Classement) -> 
     return demande.trier_par or next(
         iter([*demande.mesures, *(s.mesure for s in demande.seuils)]), ""
     )
+
+
+def _critere_sous_entendu(brouillon: Brouillon) -> str:
+    """In `top 10 clients avec leur panier moyen`, the average is only a column."""
+    mesures, sujets = brouillon.phrase.tous("mesure"), brouillon.sujets("classe")
+    if brouillon.suite or len(mesures) != 1 or not sujets:
+        return ""
+    mot, avant = mesures[0], mesures[0].precedent
+    nu = avant.role == "classe" or (avant.est("periode") and avant.precedent.role == "classe")
+    if not (nu and mot.lie("possessif")) or brouillon.mesure(mot.valeur).additive:
+        return ""
+    classement = brouillon.classement
+    libre = classement and classement.critere in (None, mot) and not brouillon.phrase.tous("verbe")
+    return mesure_de_classement(brouillon, sujets[0]) if libre else ""
 
 
 def _mesure_montree(brouillon: Brouillon) -> bool:

@@ -105,6 +105,7 @@ def _lire_rang(brouillon: Brouillon, segment: Segment) -> None:
         segment.sens, segment.valeur = "superlatif", "desc" if segment.est("dernier") else "asc"
     elif selon or not nom.suivant.est("verbe"):  # `le dernier produit vendu` is a date too.
         segment.sens, segment.valeur = "superlatif", "asc" if segment.est("dernier") else "desc"
+        segment.role = segment.role or "rang"
 
 
 def _nombre(brouillon: Brouillon, marques: list[Segment], trie: bool) -> Segment | None:

@@ -3,11 +3,29 @@
 from agent.indicateurs.demande import GRAINS
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import Doute, Incompris, Segment
+from data.environnement import aujourdhui
 from data.langue import _
 
 
-def lire_totalites(brouillon: Brouillon) -> None:
+def ecarter_la_periode_englobante(brouillon: Brouillon) -> None:
+    """After March 2025, `et sur l'année ?` may be 2025 or this year."""
+    phrase, periodes = brouillon.phrase, brouillon.base.periodes
+    noms = [s for s in phrase.segments if not s.est("tous", "complet", "total")]
+    if not periodes or len(noms) != 1 or not noms[0].est("grain"):
+        return
+    nom = noms[0]
+    cette_annee = all(p.debut and p.debut.year == aujourdhui().year for p in periodes)
+    nette = cette_annee and nom.valeur == "annee" and phrase.tous("tous", "complet")
+    if nom.lie("article") and not (nom.pluriel or nette):
+        raise Incompris(nom, message=_("Précisez la période."))
+
+
+def _reconnaitre_les_synonymes(brouillon: Brouillon) -> None:
     phrase = brouillon.phrase
+    for marque in phrase.libres("total"):
+        # `in all channels` is not `in all`.
+        if marque.finit_par(" all") and marque.suivant.est("axe") and not marque.suivant.liens:
+            marque.sens = "tous"
     for marque in phrase.libres("chaque"):
         # `every status except cancelled`
         if (
@@ -16,12 +34,19 @@ def lire_totalites(brouillon: Brouillon) -> None:
             and brouillon.filtre_d_office(marque.suivant.valeur)
         ):
             marque.sens = "tous"
+
+
+def lire_totalites(brouillon: Brouillon) -> None:
+    phrase = brouillon.phrase
+    _reconnaitre_les_synonymes(brouillon)
     for marque in phrase.libres("tous", "quelconque"):
         nom = marque.suivant
         if marque.precedent.libre("aussi") and nom.est("axe"):  # `en comptant tous les statuts`
             phrase.effacer(marque.precedent)
         _refuser_l_exhaustivite(brouillon, marque)
         if nom.est("grain") and nom.valeur in GRAINS:
+            if marque.est("tous") and not nom.pluriel and not nom.suivant.est("total"):
+                raise Incompris(marque, nom, message=_("Précisez la période."))  # `the whole year`
             if nom.suivant.est("total") or (nom.valeur == "annee" and not nom.lie("article")):
                 phrase.fondre(
                     marque, nom.suivant if nom.suivant.est("total") else nom, "toujours", ""

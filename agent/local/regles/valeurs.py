@@ -22,6 +22,7 @@ def lire_valeurs(brouillon: Brouillon) -> None:
         _noter_l_orthographe(brouillon, segment)
     for groupe in brouillon.groupes:
         _prendre_le_rappel(brouillon, groupe)
+        groupe.en_plus |= _reintegre(brouillon, groupe)
         apres = groupe.segments[-1].suivant
         apres = apres.suivant if apres.role == "valeur" or brouillon.est_entite(apres) else apres
         if apres.libre("ecarte") or (
@@ -34,6 +35,18 @@ def lire_valeurs(brouillon: Brouillon) -> None:
             and not groupe.exclure
         ):
             groupe.en_plus = bool(apres.prendre())
+
+
+def _reintegre(brouillon: Brouillon, groupe: Groupe) -> bool:
+    """A follow-up that opens with `avec` brings back what was left out, by name or by default."""
+    phrase, base = brouillon.phrase, brouillon.base
+    if not (brouillon.suite and phrase.segments[0].lie("avec")) or groupe.exclure:
+        return False
+    if not all(s.est("valeur", "axe") for s in phrase.segments):
+        return False
+    return any(f.exclure and f.axe == groupe.axe for f in base.filtres) or any(
+        brouillon.filtre_d_office(groupe.axe, mesure) for mesure in base.mesures
+    )
 
 
 def _prendre_le_rappel(brouillon: Brouillon, groupe: Groupe) -> None:
@@ -141,7 +154,11 @@ def _enchainer(dernier: Groupe, groupe: Groupe, liens: set[str]) -> None:
         groupe.exclure = True
     elif dernier.exclure:
         # `hors commandes web annulées` excludes a combination, which a filter cannot say.
-        if not liens and not precedent.precedent.est("pas"):
+        decrite = precedent.suivant.est("verbe") or (
+            precedent.lie("pluriel", "reprise") and not precedent.lie("article")
+        )
+        liee = not liens or (decrite and not liens & {"virgule", "pivot"})
+        if liee and not precedent.precedent.est("pas"):
             raise incompatibles(precedent, segment)
     elif liens & {"ou", "contre"} or (
         "et" in liens and meme_table and not liens & {"qui", "pivot"}
