@@ -10,7 +10,6 @@ from datetime import datetime
 from typing import Literal
 
 import sqlalchemy as sa
-from email_validator import EmailNotValidError, validate_email
 from pydantic import BaseModel, ConfigDict
 
 from audit import journal, porte, stockage
@@ -211,6 +210,8 @@ def _contexte_de(demande: Proposition, acteur: Utilisateur) -> Contexte:
 
 
 def _adresse_permise(email: str, auteur: Utilisateur, textes_saisis: Sequence[str]) -> str:
+    from email_validator import EmailNotValidError, validate_email  # Slow, and rarely needed.
+
     conseil = _("Écrivez vous-même l'adresse à laquelle vous joindre.")
     try:
         # Vigie sends no mail, so it looks nothing up.
