@@ -1,6 +1,16 @@
-"""Navigation only: each page checks access itself, since Streamlit can run one without this."""
+"""Start-up and navigation only: each page checks access itself."""
 
-from pages.commun.navigation import naviguer
-from pages.commun.session import utilisateur_courant
+import streamlit as st
 
-naviguer(utilisateur_courant()).run()
+from pages.commun import demarrage
+
+
+def afficher() -> None:
+    demarrage.attendre()
+    from pages.commun.navigation import naviguer
+    from pages.commun.session import utilisateur_courant
+
+    naviguer(utilisateur_courant()).run()
+
+
+app = st.App(afficher, lifespan=demarrage.demarrer)

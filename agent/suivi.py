@@ -2,15 +2,18 @@
 
 import asyncio
 import threading
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from agent.choix_du_modele import SANS_MODELE, modele_configure
 from agent.conversations import Conversation
-from agent.edition import executer_a_la_main
 from agent.fils import boucle_de_fond, en_fil
-from agent.question import Question
 from audit.contexte import Utilisateur
+
+# Imported with the first question: the welcome screen need not wait for the local model.
+if TYPE_CHECKING:
+    from agent.question import Question
 
 _verrou = threading.Lock()
 _en_cours: dict[str, list["Suivi"]] = {}
@@ -19,7 +22,7 @@ _en_cours: dict[str, list["Suivi"]] = {}
 class Suivi:
     """A question that waits for the earlier ones of its conversation, then runs."""
 
-    def __init__(self, question: Question, requete: str | None = None) -> None:
+    def __init__(self, question: "Question", requete: str | None = None) -> None:
         self.question = question
         self.termine = threading.Event()
         self._requete = requete
@@ -45,6 +48,8 @@ class Suivi:
                 dialogue = await en_fil(lambda: import_module("agent.dialogue"))
                 await dialogue.repondre(question)
             else:
+                from agent.edition import executer_a_la_main
+
                 await question.faire(partial(executer_a_la_main, question, self._requete))
 
     def _finir(self, _tache: asyncio.Task[None]) -> None:
@@ -72,15 +77,6 @@ def en_cours(conversation: Conversation) -> list[Suivi]:
         return list(_en_cours.get(conversation.id, ()))
 
 
-@cache
-def prechauffer() -> None:
-    """Imports ADK while the analyst reads the page, instead of during the first question."""
-    # After a pause, so that the page is sent first.
-    minuterie = threading.Timer(0.5, import_module, ("agent.dialogue",))
-    minuterie.daemon = True
-    minuterie.start()
-
-
 def poser(
     utilisateur: Utilisateur, conversation: Conversation, texte: str, modele: str | None = None
 ) -> Suivi:
@@ -95,7 +91,9 @@ def executer(
 
 def _question(
     utilisateur: Utilisateur, conversation: Conversation, texte: str, modele: str
-) -> Question:
+) -> "Question":
+    from agent.question import Question
+
     question = Question(texte, utilisateur, modele, conversation.id, conversation.source)
     question.tour.conversation = conversation.id
     return question

@@ -1,7 +1,5 @@
 """The list of pages. It grants nothing: each page checks access itself."""
 
-import threading
-
 import streamlit as st
 from streamlit.navigation.page import Page
 
@@ -16,7 +14,6 @@ _PAGES: dict[Droit, tuple[str, str]] = {
     "auditer": ("audit", N_("Audit")),
     "administrer": ("donnees", N_("Données")),
 }
-_declaree = threading.Event()
 
 
 def naviguer(utilisateur: Utilisateur | None) -> Page:
@@ -32,14 +29,6 @@ def naviguer(utilisateur: Utilisateur | None) -> Page:
         for droit, (nom, titre) in _PAGES.items()
     }
     demandee = st.navigation(list(pages.values()), position="top")
-    _declaree.set()
     if demandee is pages["analyser"] and permises and "analyser" not in permises:
         st.switch_page(pages[permises[0]])
     return demandee
-
-
-def quitter_le_mode_ancien() -> None:
-    """Until pages are declared, a new server runs the one asked for alone, under a raw menu."""
-    if not _declaree.is_set():
-        naviguer(None)
-        st.rerun()

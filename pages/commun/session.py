@@ -1,6 +1,6 @@
 """What every page does first: set itself up, find out who is there, and check their access.
 
-Streamlit can run a page without `app.py`, so no page may count on another having done this.
+A page can be run without `app.py`, so none may count on another having done this.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from audit.identite import ConnexionRequise, Identite
 from data.configuration import Droit
 from data.erreurs import ErreurVigie, Refus
 from data.langue import _, definir_langue
-from pages.commun import compte, inerte, navigation
+from pages.commun import compte, inerte
 from pages.commun.theme import LOGO, appliquer_theme
 
 # Outlives a change of role: a question sent just then is read from it before the page is redrawn.
@@ -24,7 +24,6 @@ CLE_DE_SAISIE = "question"
 
 def ouvrir_page(droit: Droit) -> Utilisateur:
     """Returns the user if they have `droit`; otherwise says why not and stops the page."""
-    navigation.quitter_le_mode_ancien()
     definir_langue(compte.langue_choisie())
     st.set_page_config(page_title="Vigie", page_icon=str(LOGO), layout="wide")
     appliquer_theme()

@@ -44,8 +44,11 @@ def mes_tickets(utilisateur: Utilisateur) -> None:
     with erreurs_affichees():
         if siens := tickets.lister(utilisateur):
             libelle = _("Mes tickets ({nombre})").format(nombre=len(siens))
-            with st.popover(libelle, icon=_ICONE, width="stretch"):
-                for ticket in _page_de(siens, "mes_tickets_page"):
+            volet = st.popover(
+                libelle, icon=_ICONE, width="stretch", key="mes_tickets", on_change="rerun"
+            )
+            with volet:
+                for ticket in _page_de(siens, "mes_tickets_page") if volet.open else ():
                     with st.container(border=True):
                         _afficher_ticket(ticket)
 

@@ -6,7 +6,6 @@ import streamlit as st
 
 from agent.choix_du_modele import LOCAL, modele_configure
 from agent.connaissance import Connaissance, connaitre
-from agent.local.suggestions import exemples
 from data.catalogue.modele import Terme
 from data.langue import _
 from data.texte import libelle
@@ -32,7 +31,7 @@ def afficher_l_accueil(situation: Situation) -> None:
         discret=True,
     )
     with st.container(key="vigie_exemples"), st.grid(3, min_column_width=220):
-        for rang, exemple in enumerate(exemples(situation.contexte, connaissance)[:_EXEMPLES]):
+        for rang, exemple in enumerate(_exemples(situation, connaissance)[:_EXEMPLES]):
             st.button(
                 inerte.etiquette(exemple),
                 key=f"exemple_{rang}",
@@ -43,6 +42,15 @@ def afficher_l_accueil(situation: Situation) -> None:
             )
     afficher_le_catalogue(connaissance)
     _afficher_le_modele()
+
+
+def _exemples(situation: Situation, connaissance: Connaissance) -> list[str]:
+    if ecrits := connaissance.catalogue.exemples.courants():
+        return ecrits
+    # Making some up takes the local model, which is slow to import.
+    from agent.local.suggestions import exemples
+
+    return exemples(situation.contexte, connaissance)
 
 
 def _pastille(texte: str, bulle: str = "", classe: str = "") -> str:

@@ -29,7 +29,7 @@ def test_un_auditeur_suit_un_refus_de_la_synthese_a_l_export(gemini, serveur, no
     with ThreadPoolExecutor() as fil:  # Playwright holds this thread's event loop.
         assert fil.submit(demander, QUESTION).result()[1]["statut"] == "repondu"
 
-    # The new server's very first request, which Streamlit serves without app.py.
+    # The new server's very first request.
     page = nouvelle_page()
     page.goto(f"{serveur}/audit")
     expect(page.locator(".audit-badge")).to_contain_text("Journal intact")

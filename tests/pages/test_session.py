@@ -78,7 +78,6 @@ def inscrits(type_):
 @pytest.mark.navigateur
 def test_chaque_role_s_arrete_a_ses_droits(dossier, tmp_path, nouvelle_page):
     with avec_oidc(dossier, tmp_path) as url:
-        # A new server's first request does not go through app.py.
         anonyme = nouvelle_page()
         anonyme.goto(f"{url}/audit")
         expect(anonyme.get_by_role("button", name="Se connecter")).to_be_visible()
@@ -155,7 +154,7 @@ def test_le_role_de_demonstration_et_la_langue_sont_retenus(serveur, nouvelle_pa
     ]
 
 
-@pytest.mark.parametrize("script", ["app.py", "pages/audit.py", "pages/donnees.py"])
+@pytest.mark.parametrize("script", ["pages/analyse.py", "pages/audit.py", "pages/donnees.py"])
 def test_streamlit_sur_une_autre_adresse_ne_montre_rien(dossier, script, request):
     # AppTest runs the page with no server, so nothing listens on that address.
     request.addfinalizer(

@@ -1,0 +1,75 @@
+"""Loads the application in the background, so that neither a page nor a question waits for it."""
+
+import gc
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cache
+from importlib import import_module
+
+from streamlit import delta_generator
+
+from data.erreurs import ErreurVigie
+
+# Streamlit needs NumPy and Pillow for any image, even our SVG logo.
+_POUR_L_ACCUEIL = (
+    "pages.commun.session",
+    "pages.vues_analyse.accueil",
+    "pages.vues_analyse.volet",
+    "numpy",
+    "PIL.Image",
+)
+_POUR_LES_REPONSES = ("agent.dialogue", "pages.vues_analyse.fil")
+_imports = threading.Lock()
+
+
+@asynccontextmanager
+async def demarrer(_application: object) -> AsyncIterator[None]:
+    """Prepares the welcome screen while the first browser loads Streamlit's own scripts."""
+    # Or the first element drawn inspects every loaded module, to learn that this is no REPL.
+    delta_generator._use_warning_has_been_displayed = True
+    threading.Thread(target=_preparer_l_accueil, daemon=True).start()
+    yield
+
+
+def attendre() -> None:
+    """Two threads that enter the same cycle of imports may get half a module."""
+    with _imports:
+        pass
+
+
+@cache
+def preparer_les_reponses() -> None:
+    """Imports ADK and the charts while the analyst reads the page, once it has been sent."""
+    minuterie = threading.Timer(0.5, _importer, _POUR_LES_REPONSES)
+    minuterie.daemon = True
+    minuterie.start()
+
+
+def _importer(*modules: str) -> None:
+    for module in modules:
+        import_module(module)
+
+
+def _preparer_l_accueil() -> None:
+    with _imports:
+        # Imports leave next to no garbage, and each collection would walk all that they made.
+        gc.disable()
+        try:
+            _importer("data.sources", "garde_fous.connexion")
+            threading.Thread(target=_ouvrir_la_source, daemon=True).start()
+            _importer(*_POUR_L_ACCUEIL)
+        finally:
+            gc.freeze()
+            gc.enable()
+
+
+def _ouvrir_la_source() -> None:
+    """Starts the default source's worker. A database server is left alone until someone asks."""
+    from data.sources import source
+    from garde_fous.connexion import connecter
+
+    with suppress(ErreurVigie):  # The page meets it again, and explains it.
+        connexion = connecter(source().nom)
+        if connexion.adresse.est_un_fichier:
+            connexion.structure()
