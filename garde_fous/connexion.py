@@ -1,7 +1,7 @@
 """The guard's public functions. The work itself is done in worker processes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from threading import Event
@@ -57,7 +57,8 @@ class Connexion:
 def connecter(base: str | Path, politique: Politique | None = None) -> Connexion:
     """`base` is a file or a URL with its policy, or the name of a configured source."""
     if politique is not None:
-        return Connexion(adresse_de(base), politique)
+        # A copy: workers are shared by version, and the caller may have changed its lists since.
+        return Connexion(adresse_de(base), replace(politique))
     if "://" in str(base) or Path(base).suffix:
         raise ErreurConfiguration(
             _("Une base ne s'ouvre pas sans politique."),

@@ -191,3 +191,17 @@ def test_sans_cle_declaree_on_groupe_a_cote_de_l_identifiant(creer):
         "clients.client_id"
         in refus_de(con, "FROM clients SELECT 1 GROUP BY region_id, nom").conseil
     )
+
+
+def test_un_masque_ajoute_a_une_politique_deja_employee_s_applique(dossier):
+    base = dossier / "sources/ventes/ventes.sqlite"
+    politique = Politique(["clients"], colonnes_masquees=None, filtres_lignes=None)
+
+    def nom(con):
+        return garde_fous.executer(con, "SELECT nom FROM clients LIMIT 1")["lignes"][0][0]
+
+    libre = garde_fous.connecter(base, politique)
+    assert nom(libre)
+    politique.colonnes_masquees.append("clients.nom")
+    assert nom(garde_fous.connecter(base, politique)) is None
+    assert libre.politique.colonnes_masquees == []
