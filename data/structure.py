@@ -36,6 +36,10 @@ def citer(nom: str) -> str:
     return '"' + nom.replace('"', '""') + '"'
 
 
+def ecrire_litteral(texte: str) -> str:
+    return "'" + texte.replace("'", "''") + "'"
+
+
 @dataclass(frozen=True)
 class Colonne:
     nom: str

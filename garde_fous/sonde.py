@@ -7,12 +7,12 @@ from threading import Timer
 
 from data.erreurs import ErreurVigie
 from data.langue import _
-from data.structure import citer
+from data.structure import citer, ecrire_litteral
 from data.texte import plier
 from garde_fous.moteurs.moteur import ErreurMoteur, Moteur
 from garde_fous.resultat import Avertissement
 from garde_fous.sql.champs import ValeurCherchee
-from garde_fous.sql.lexique import ecrire_litteral, marque_de_parametre
+from garde_fous.sql.lexique import marque_de_parametre
 
 DELAI_S = 1
 SONDAGES_MAX = 12

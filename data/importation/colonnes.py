@@ -51,10 +51,6 @@ def en_parallele(fonction: Callable[..., T], *arguments: Iterable[object]) -> li
         return [tache.result() for tache in taches]
 
 
-def litteral(texte: str) -> str:
-    return "'" + texte.replace("'", "''") + "'"
-
-
 def peut_contenir(valeurs: pa.ChunkedArray, *textes: str) -> bool:
     """A search in the raw bytes: far quicker than one in each value, and sure when false."""
     tampons = (morceau.buffers()[2] for morceau in valeurs.chunks)

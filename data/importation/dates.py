@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from babel.dates import get_day_names, get_month_names
 
-from data.importation.colonnes import ColonneBrute, calculer, litteral, vider
+from data.importation.colonnes import ColonneBrute, calculer, vider
 from data.importation.modeles import OrdreDates
+from data.structure import ecrire_litteral
 from data.texte import plier
 
 _MOT = r"[^\W\d_]{3,9}\.?"
@@ -141,7 +142,7 @@ def _expression(formes: Mapping[str, FormeDate], ordre: OrdreDates, *, sans_deca
         formats = [format_.removesuffix("%z").rstrip() for format_ in formats]
     for mois in sorted({lue.mois for lue in formes.values()} - {""}, key=len, reverse=True):
         numero = f"{_numero(mois, de_mois=True):02}"
-        texte = f"replace({texte}, {litteral(mois)}, '{numero}')"
+        texte = f"replace({texte}, {ecrire_litteral(mois)}, '{numero}')"
         # The name may also begin a weekday's, as `mar` does `mardi`.
         formats = [format_.replace(mois, numero) for format_ in formats]
-    return f"try_strptime({texte}, [{', '.join(map(litteral, formats))}])::TIMESTAMP"
+    return f"try_strptime({texte}, [{', '.join(map(ecrire_litteral, formats))}])::TIMESTAMP"

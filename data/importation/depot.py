@@ -11,10 +11,10 @@ import pyarrow as pa
 from data.edition import ecriture_exclusive
 from data.environnement import dossier
 from data.erreurs import ErreurVigie
-from data.importation.colonnes import SANS_BARRE, litteral
+from data.importation.colonnes import SANS_BARRE
 from data.importation.modeles import ErreurImport, TableLue
 from data.langue import _
-from data.structure import citer
+from data.structure import citer, ecrire_litteral
 
 
 def base_importee(source: str) -> str:
@@ -79,4 +79,6 @@ def _ecrire(connexion: duckdb.DuckDBPyConnection, table: TableLue) -> None:
     for colonne in table.colonnes:
         if colonne.description:
             cible = f"{citer(table.nom)}.{citer(colonne.nom)}"
-            connexion.execute(f"COMMENT ON COLUMN {cible} IS {litteral(colonne.description)}")
+            connexion.execute(
+                f"COMMENT ON COLUMN {cible} IS {ecrire_litteral(colonne.description)}"
+            )

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from data.importation.colonnes import ESPACES, ColonneBrute, calculer, litteral
+from data.importation.colonnes import ESPACES, ColonneBrute, calculer
+from data.structure import ecrire_litteral
 
 _MOINS = "\N{MINUS SIGN}\N{EN DASH}\N{NON-BREAKING HYPHEN}-"
 _MONNAIE = r"[€$£¥]|EUR|USD|GBP|CHF|CAD|XPF|XOF|[Ee]uros?"
@@ -143,7 +144,7 @@ def _expression(formes: Mapping[str, FormeNombre], marque: str, type_sql: str) -
         texte = "regexp_replace(v, '[A-Za-z]{3,}', '')"
     utiles = {"9", "-", "+", marque, *("eE" if exposant else "")}
     for signe in sorted(signes - utiles):
-        texte = f"replace({texte}, {litteral(signe)}, '')"
+        texte = f"replace({texte}, {ecrire_litteral(signe)}, '')"
     if marque == ",":
         texte = f"replace({texte}, ',', '.')"
     if not negatif_ecrit:

@@ -15,12 +15,12 @@ from typing import Any
 import duckdb
 
 from data.langue import _
+from data.structure import ecrire_litteral
 from garde_fous.catalogue import PREFIXE_RESERVE, Catalogue, Lien, Objet, colonne_de
 from garde_fous.erreurs import memoire_depassee
 from garde_fous.moteurs.moteur import Curseur, ErreurMoteur, Moteur
 from garde_fous.resultat import Parametre
 from garde_fous.sql.definitions import colonnes_calculees
-from garde_fous.sql.lexique import ecrire_litteral
 
 _MO_PAR_FIL = 128
 

@@ -17,13 +17,12 @@ from trino import auth, dbapi, exceptions
 from data.erreurs import ErreurConfiguration
 from data.langue import _
 from data.politique import Politique
-from data.structure import citer
+from data.structure import citer, ecrire_litteral
 from garde_fous.adresse import Adresse
 from garde_fous.catalogue import Catalogue, Objet, colonne_de
 from garde_fous.erreurs import annulee, delai_depasse, memoire_depassee
 from garde_fous.moteurs.moteur import Curseur, ErreurMoteur, Moteur
 from garde_fous.resultat import Parametre
-from garde_fous.sql.lexique import ecrire_litteral
 
 # Trino cannot tell whether a table has changed, so its catalogue is read again this often.
 FRAICHEUR_S = 60

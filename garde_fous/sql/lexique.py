@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from data.langue import _
-from data.structure import Dialecte
+from data.structure import Dialecte, ecrire_litteral
 from garde_fous.catalogue import PREFIXE_RESERVE
 from garde_fous.erreurs import (
     RequeteRefusee,
@@ -96,10 +96,6 @@ def nettoyer(requete: str, dialecte: Dialecte, parametres: Mapping[str, Parametr
         texte.affiche += piece
         texte.sql += propre
     return texte
-
-
-def ecrire_litteral(texte: str) -> str:
-    return "'" + texte.replace("'", "''") + "'"
 
 
 def marque_de_parametre(dialecte: Dialecte, numero: int) -> str:
