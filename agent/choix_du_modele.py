@@ -1,8 +1,9 @@
 """Which model the environment asks for. Pages import this without loading ADK."""
 
+from audit.couts import MODELE_LOCAL
 from data.environnement import variable
 
-LOCAL = "local"
+LOCAL = MODELE_LOCAL
 # For SQL that the analyst wrote.
 SANS_MODELE = ""
 GEMINI_PAR_DEFAUT = "gemini-3.5-flash"

@@ -10,17 +10,20 @@ from audit.evenements import ReponseRetenue, Statut
 from data.erreurs import Refus
 from data.langue import _
 
+_MAL_APPELE = ("reference_invalide", "arguments_invalides", "outil_inconnu")
+
 
 def _suivis(question: Question) -> list[Appel]:
-    """The last look-up of each order, leaving out a malformed one that was then corrected."""
+    """The last look-up of each order, less a wrong call that another, or a query, made up for."""
     appels = [appel for appel in question.appels if appel.outil == "consulter_commande"]
-    aboutis = [a for a in appels if not a.erreur or a.erreur.code != "reference_invalide"]
-    return list({str(a.arguments.get("reference")): a for a in aboutis or appels}.values())
+    aboutis = [a for a in appels if not a.erreur or a.erreur.code not in _MAL_APPELE]
+    retenus = aboutis if aboutis or question.executions else appels
+    return list({str(a.arguments.get("reference")).strip(): a for a in retenus}.values())
 
 
 def statuts(question: Question) -> list[str]:
     return [
-        str(appel.erreur or commandes.decrire(appel.arguments["reference"], appel.retour))
+        str(appel.erreur or commandes.decrire(appel.arguments["reference"].strip(), appel.retour))
         for appel in _suivis(question)
     ]
 
@@ -28,7 +31,7 @@ def statuts(question: Question) -> list[str]:
 def sans_statut(question: Question, texte: str) -> str:
     """Drops the model's sentences about the orders that were looked up."""
     for appel in _suivis(question):
-        reference = re.escape(str(appel.arguments["reference"]))
+        reference = re.escape(appel.arguments["reference"].strip())
         texte = re.sub(
             rf"(?:^|(?<=[.!?*]))[^.!?\n*]*\**{reference}[^.!?\n]*[.!?]?", "", texte, flags=re.M
         )

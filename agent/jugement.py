@@ -39,7 +39,7 @@ def juger(question: Question, texte: str) -> None:
     verdict = verifier_reponse(examine, preuves)
     if not verdict.conforme:
         _retenir(question, texte, verdict)
-    elif brouillon.intention != "reponse" or not _est_etayee(question, verdict):
+    elif not _repond(brouillon, verdict) or not _est_etayee(question, verdict):
         decliner(question, texte, brouillon)
     elif not brouillon.reponse:
         _se_passer_du_modele(question, brouillon)
@@ -48,6 +48,13 @@ def juger(question: Question, texte: str) -> None:
         question.tour.explication = brouillon.explication
         tracer(question, preuves, verdict)
         _completer(question)
+
+
+def _repond(brouillon: Brouillon, verdict: Verdict) -> bool:
+    """Nothing but a question is a question back, even after a query."""
+    retour = question_en_retour(brouillon)
+    interroge = retour and retour.split() == brouillon.reponse.split() and not verdict.citations
+    return brouillon.intention == "reponse" and not interroge
 
 
 def _a_un_resultat(question: Question) -> bool:

@@ -21,8 +21,12 @@ _TITRE = re.compile(
     rf"|^[#\d. -]{{0,8}}{_NOM}{_SUITE}[^\S\n]{{0,2}}(?::|$)",
     re.IGNORECASE | re.MULTILINE,
 )
-# The model's account of its query, in a fence or inline, may not be the query that ran.
-_SQL = re.compile(r"```.*?(?:```|\Z)|`\s*(?:select|with)\b[^`]*`", re.IGNORECASE | re.DOTALL)
+# The model's account of its query, fenced, inline or bare, may not be the query that ran.
+_SQL = re.compile(
+    r"(```|~~~).*?(?:\1|\Z)|`\s*(?i:select|with)\b[^`]*`"
+    r"| ?\bSELECT\b(?:(?!\.\s|\n\n).){0,2000}?\bFROM\b.*?(?:;|(?=\.\s|\n\n|\.?\Z))",
+    re.DOTALL,
+)
 
 
 class Parties(NamedTuple):

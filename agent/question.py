@@ -39,10 +39,11 @@ from data.langue import _, en_langue
 from data.sources import noms_des_sources, source
 from garde_fous.erreurs import RequeteRefusee
 from garde_fous.question import LONGUEUR_MAX, verifier_question
+from garde_fous.reponse.tableau import LIGNES_VUES
 from garde_fous.resultat import Execution, abreger
 
 T = TypeVar("T")
-LIGNES_DU_MODELE = 50
+LIGNES_DU_MODELE = LIGNES_VUES
 TOURS_RETENUS = 30
 
 

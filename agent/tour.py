@@ -118,6 +118,7 @@ class Tour(BaseModel):
             "requetes": self.requetes,
             "refus": self.refus,
             "dernier_resultat": self.resultat,
+            "avertissements": self.avertissements,
             "conversation": self.conversation or None,
             "trace": self.trace,
             "modele": self.modele,

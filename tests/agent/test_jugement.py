@@ -174,6 +174,12 @@ def test_un_appel_invalide_revient_au_modele(gemini, appel, code):
         ("1. **Réponse**\na\n2. **Requête**\nb\n3. **Explication**\nc", Brouillon("a", "c")),
         ("a\n```sql\nSELECT 1\n```", Brouillon("a")),
         ("a `SELECT 1 FROM t`\n```\n-- b\nSELECT 2\n```", Brouillon("a")),
+        ("a\n~~~sql\nSELECT 1\n~~~", Brouillon("a")),
+        ("a SELECT c.id\nFROM clients c. b", Brouillon("a. b")),
+        (
+            "Un SELECT suffit. FROM est implicite.",
+            Brouillon("Un SELECT suffit. FROM est implicite."),
+        ),
         ("Requête lente, mais juste.", Brouillon("Requête lente, mais juste.")),
         ("Abstention : a", Brouillon("a", "", "abstention")),
         ("**Réponse** a\nPrécision : b", Brouillon("a\nb")),
@@ -181,3 +187,14 @@ def test_un_appel_invalide_revient_au_modele(gemini, appel, code):
 )
 def test_les_parties_d_un_message(texte, attendu):
     assert lire_brouillon(texte) == attendu
+
+
+def test_une_question_apres_une_requete_n_est_pas_une_reponse(gemini):
+    gemini(sql(PRODUITS), text("Parlez-vous des vélos seuls ?"))
+    assert demander("Combien de produits ?")[1]["statut"] == "precision"
+
+
+def test_un_avertissement_atteint_l_appelant(gemini):
+    gemini(sql("SELECT SUM(statut = 'annulee') / COUNT(*) FROM commandes"), text("Presque rien."))
+    (avertissement,) = demander("Part des annulations ?")[1]["avertissements"]
+    assert "divise deux entiers" in avertissement

@@ -156,6 +156,16 @@ def test_le_statut_montre_est_celui_du_service(gemini):
     assert "annulée" not in texte
 
 
+@pytest.mark.parametrize("faute", [{"reference": "123"}, {"numero": 123}])
+@pytest.mark.parametrize(
+    "reprise", [CONSULTER, agent.sql("SELECT statut FROM commandes WHERE id = 123")]
+)
+def test_un_appel_mal_forme_se_rattrape(gemini, faute, reprise):
+    gemini(call("consulter_commande", **faute), reprise, text("Elle a été livrée."))
+    texte, etat = demander(OU_EN_EST)
+    assert (etat["statut"], "a été livrée" in texte) == ("repondu", True)
+
+
 def test_sans_service_l_outil_est_absent(gemini, dossier):
     fichier = dossier / "vigie.toml"
     document = tomlkit.parse(fichier.read_text(encoding="utf-8"))
