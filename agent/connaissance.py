@@ -15,6 +15,7 @@ from data.catalogue import Catalogue, charger_catalogue, fichiers_du_catalogue
 from data.catalogue.graphe import Graphe
 from data.catalogue.mots import cle_de, developper, mots_de, singulier_anglais
 from data.erreurs import Refus
+from data.fichiers import etat_du_fichier
 from data.langue import _
 from data.sources import Source, source
 from data.structure import Colonne, Structure, Table, citer
@@ -142,15 +143,10 @@ def connaitre(contexte: Contexte) -> Connaissance:
     structure = porte.structure(contexte)
     fichiers = [*fichiers_du_catalogue(lue), *([] if "://" in lue.base else [Path(lue.base)])]
     cle = (lue.nom, contexte.utilisateur.role)
-    version = (lue, tuple(map(_etat, fichiers)))
+    version = (lue, tuple(map(etat_du_fichier, fichiers)))
     with _verrou:
         ancienne, connue = _connues.get(cle, (None, None))
         if connue is None or ancienne != version or connue.structure != structure:
             connue = Connaissance(lue, structure)
             _connues[cle] = (version, connue)
         return connue
-
-
-def _etat(fichier: Path) -> tuple[int, int, int] | None:
-    etat = fichier.stat() if fichier.is_file() else None
-    return etat and (etat.st_ino, etat.st_mtime_ns, etat.st_size)

@@ -13,6 +13,7 @@ from agent.question import Question, pendant
 from agent.tour import Tour
 from audit.contexte import Utilisateur, utilisateur_local
 from audit.traces import activer_traces, portee
+from data.erreurs import ErreurConfiguration
 
 
 async def demander(
@@ -29,10 +30,14 @@ async def demander(
     """
     if not isinstance(agent, AnalysteSql):
         agent = root_agent.clone(update={"model": agent.model})
-    posee = Question(
-        question, utilisateur or utilisateur_local(), agent.nom_du_modele, conversation, source
-    )
-    tour = await repondre(posee, agent)
+    try:
+        posee = Question(
+            question, utilisateur or utilisateur_local(), agent.nom_du_modele, conversation, source
+        )
+        tour = await repondre(posee, agent)
+    except ErreurConfiguration as cause:
+        # `.env` is unreadable, so not even the log can be found.
+        tour = Tour(question="", trace="", statut="erreur", code=cause.code, reponse=str(cause))
     return tour.parties.texte, tour.etat
 
 

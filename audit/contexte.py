@@ -33,7 +33,11 @@ class Utilisateur:
 
 def utilisateur_local() -> Utilisateur:
     """The owner of the working folder, who can edit its policy anyway."""
-    return Utilisateur(getpass.getuser(), "administrateur")
+    try:
+        nom = getpass.getuser()
+    except (KeyError, OSError):  # A container may run under an id that has no account.
+        nom = "local"
+    return Utilisateur(nom, "administrateur")
 
 
 @dataclass(frozen=True)

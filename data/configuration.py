@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from data.demo import preparer_dossier
 from data.environnement import dossier
@@ -13,6 +13,10 @@ from data.validation import Reglages, charger
 Droit = Literal["analyser", "auditer", "administrer", "ouvrir_ticket"]
 MOTIF_NOM = r"^\w[\w-]{0,63}$"
 NomSource = Annotated[str, Field(pattern=MOTIF_NOM)]
+# Strict, or `retention_jours = true` would keep the log for one day.
+EntierPositif = Annotated[int, Field(strict=True, gt=0)]
+Positif = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
+Tarif = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
 
 
 class ServiceCommandes(Reglages):
@@ -24,9 +28,9 @@ class ServiceCommandes(Reglages):
     jeton_env: str = ""
     # A query, run under the user's policy, that returns a row when they may see order `:numero`.
     visibilite: str
-    delai_s: PositiveFloat = 3
-    pause_s: PositiveFloat = 30
-    appels_par_minute: PositiveInt = 60
+    delai_s: Positif = 3
+    pause_s: Positif = 30
+    appels_par_minute: EntierPositif = 60
 
 
 class ReglagesSource(Reglages):
@@ -39,8 +43,8 @@ class ReglagesSource(Reglages):
     tables: list[str] = []
     colonnes_masquees: list[str] = []
     filtres_lignes: dict[str, str] = {}
-    delai_s: PositiveFloat = 10
-    memoire_mo: PositiveInt = 2048
+    delai_s: Positif = 10
+    memoire_mo: EntierPositif = 2048
     service_commandes: ServiceCommandes | None = None
     # Written by imports: the file that each table came from.
     fichiers: dict[str, str] = {}
@@ -76,25 +80,25 @@ ROLES_DE_BASE = {
 
 
 class Limites(Reglages):
-    appels_outils: PositiveInt = 12
-    appels_modele: PositiveInt = 10
-    jetons_par_question: PositiveInt = 200_000
-    delai_question_s: PositiveFloat = 180
-    delai_modele_s: PositiveFloat = 60
-    questions_par_jour: PositiveInt = 5000
-    cout_par_jour: PositiveFloat | None = None
+    appels_outils: EntierPositif = 12
+    appels_modele: EntierPositif = 10
+    jetons_par_question: EntierPositif = 200_000
+    delai_question_s: Positif = 180
+    delai_modele_s: Positif = 60
+    questions_par_jour: EntierPositif = 5000
+    cout_par_jour: Positif | None = None
 
 
 class Prix(Reglages):
     """Euros per million tokens. Thinking is billed as output."""
 
-    entree: NonNegativeFloat
-    sortie: NonNegativeFloat
-    cache: NonNegativeFloat | None = None
+    entree: Tarif
+    sortie: Tarif
+    cache: Tarif | None = None
 
 
 class ReglagesAudit(Reglages):
-    retention_jours: PositiveInt | None = None
+    retention_jours: EntierPositif | None = None
 
 
 class ReglagesIdentite(Reglages):

@@ -7,10 +7,11 @@ from io import StringIO
 from pathlib import Path
 
 from dotenv import load_dotenv
+from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
 from data.erreurs import ErreurConfiguration
-from data.fichiers import lire_texte
+from data.fichiers import etendre, lire_texte
 from data.langue import _
 
 RACINE = Path(__file__).resolve().parent.parent
@@ -22,13 +23,30 @@ def charger_env() -> None:
     for fichier in (Path.cwd() / ".env", RACINE / ".env"):
         if not fichier.is_file():
             continue
+        texte = lire_texte(fichier)
+        _verifier_les_lignes(texte, fichier)
         try:
-            load_dotenv(stream=StringIO(lire_texte(fichier)))
+            load_dotenv(stream=StringIO(texte))
         except ValueError as cause:
             raise ErreurConfiguration(
                 _("Le système refuse un caractère du fichier {fichier}.").format(fichier=fichier),
                 _("Enregistrez-le en UTF-8, et lancez Vigie avec PYTHONUTF8=1."),
             ) from cause
+
+
+def _verifier_les_lignes(texte: str, fichier: Path) -> None:
+    """dotenv skips a line that it cannot parse: the log might then go to another store."""
+    for ligne in parse_stream(StringIO(texte)):
+        if ligne.error:
+            # A statement starts with the blank lines above it. It may hold a key: never quote it.
+            ecrite, numero = ligne.original
+            numero += ecrite.removesuffix(ecrite.lstrip()).count("\n")
+            raise ErreurConfiguration(
+                _("La ligne {ligne} du fichier {fichier} est illisible.").format(
+                    ligne=numero, fichier=fichier
+                ),
+                _("Écrivez NOM=valeur, et refermez chaque guillemet."),
+            )
 
 
 def variable(nom: str) -> str:
@@ -40,7 +58,13 @@ def variable(nom: str) -> str:
 def dossier() -> Path:
     """The working folder."""
     choisi = variable("VIGIE_DOSSIER")
-    return Path(choisi).expanduser().absolute() if choisi else user_data_path("vigie", False)
+    # Between double quotes, dotenv reads the `\t` of `C:\temp` as a tab.
+    if any(signe < " " for signe in choisi):
+        raise ErreurConfiguration(
+            _("VIGIE_DOSSIER contient un caractère de contrôle."),
+            _("Dans .env, écrivez un chemin Windows sans guillemets doubles."),
+        )
+    return etendre(choisi).absolute() if choisi else user_data_path("vigie", False)
 
 
 def aujourdhui() -> date:

@@ -9,6 +9,20 @@ from data.erreurs import ErreurConfiguration
 from data.langue import _
 
 
+def etendre(chemin: str | Path) -> Path:
+    """Expands `~`. `Path.expanduser` would raise on a name such as `~ventes.db`."""
+    return Path(os.path.expanduser(chemin))  # noqa: PTH111
+
+
+def etat_du_fichier(fichier: Path) -> tuple[int, int, int] | None:
+    """Changes when the file is written or replaced; None when it cannot be reached."""
+    try:
+        etat = fichier.stat()
+    except (OSError, ValueError):
+        return None
+    return etat.st_ino, etat.st_mtime_ns, etat.st_size
+
+
 def lire_texte(fichier: Path) -> str:
     try:
         return fichier.read_text(encoding="utf-8-sig")

@@ -6,6 +6,7 @@ from pathlib import Path
 from data.configuration import ReglagesSource, Restriction, ServiceCommandes, configuration
 from data.environnement import dossier, variable
 from data.erreurs import ErreurConfiguration, Refus
+from data.fichiers import etendre
 from data.langue import _
 from data.politique import Politique
 from data.texte import libelle
@@ -58,7 +59,7 @@ def source(nom: str | None = None, role: str | None = None) -> Source:
 
 
 def _chemin(chemin: str) -> Path:
-    return dossier() / Path(chemin).expanduser()
+    return dossier() / etendre(chemin)
 
 
 def base_de(nom: str, reglages: ReglagesSource) -> str:

@@ -5,10 +5,12 @@ import io
 import json
 import math
 import re
+import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from data.langue import langue_courante
@@ -108,7 +110,14 @@ class _Classeur:
 
 def ecrire_xlsx(flux: IO[bytes], colonnes: Sequence[str], lignes: Lignes) -> None:
     """ISO dates become dates. A full sheet continues on the next; a cell holds 32,767 letters."""
-    sortie = _Classeur(flux, colonnes)
+    # Built aside: on a closed pipe or a full disk, XlsxWriter would leave its archive half open.
+    with TemporaryFile() as brouillon:
+        _remplir(_Classeur(brouillon, colonnes), lignes)
+        brouillon.seek(0)
+        shutil.copyfileobj(brouillon, flux)
+
+
+def _remplir(sortie: _Classeur, lignes: Lignes) -> None:
     with sortie.classeur:
         for ligne in lignes:
             if sortie.rang == LIGNES_PAR_FEUILLE:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from data.erreurs import ErreurConfiguration
-from data.fichiers import lire_toml
+from data.fichiers import etat_du_fichier, lire_toml
 from data.langue import _
 
 Modele = TypeVar("Modele", bound=BaseModel)
@@ -26,13 +26,20 @@ def decrire_erreurs(erreur: ValidationError) -> str:
 
 
 def _decrire(detail: ErrorDetails) -> str:
+    contexte = detail.get("ctx", {})
     causes = {
         "extra_forbidden": _("clé inconnue"),
         "missing": _("clé obligatoire absente"),
         "list_type": _("attend une liste entre crochets"),
         "string_type": _("attend un texte entre guillemets"),
+        **dict.fromkeys(("int_type", "int_parsing"), _("attend un nombre entier, sans guillemets")),
+        **dict.fromkeys(
+            ("float_type", "float_parsing", "finite_number"),
+            _("attend un nombre tel que 2.5, sans guillemets"),
+        ),
+        "greater_than": _("doit dépasser {seuil}").format(seuil=contexte.get("gt")),
         "literal_error": _("valeurs permises : {valeurs}").format(
-            valeurs=str(detail.get("ctx", {}).get("expected")).replace(" or ", ", ")
+            valeurs=str(contexte.get("expected")).replace(" or ", ", ")
         ),
     }
     cause = causes.get(detail["type"], detail["msg"].removeprefix("Value error, "))
@@ -53,9 +60,7 @@ def valider(modele: type[Modele], contenu: Any, fichier: Path) -> Modele:
 
 def charger(modele: type[Modele], fichier: Path) -> Modele:
     """Reads a TOML file, again only when it has changed."""
-    etat = fichier.stat() if fichier.is_file() else None
-    version = etat and (etat.st_ino, etat.st_mtime_ns, etat.st_size)
-    resultat: Modele = _charger(modele, fichier, version)
+    resultat: Modele = _charger(modele, fichier, etat_du_fichier(fichier))
     return resultat
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from data.erreurs import ErreurConfiguration
+from data.fichiers import etat_du_fichier, etendre
 from data.langue import _
 from data.structure import Dialecte
 
@@ -30,12 +31,11 @@ class Adresse:
         """Changes when the file, or its write-ahead log, is written or replaced."""
         etats = []
         for suffixe in ("", "-wal" if self.dialecte == "sqlite" else ".wal"):
-            try:
-                etat = Path(self.base + suffixe).stat()
-            except OSError:
+            if not (etat := etat_du_fichier(Path(self.base + suffixe))):
                 break
-            if etat.st_size or not suffixe:
-                etats.append((etat.st_ino, etat.st_mtime_ns, etat.st_size))
+            # An empty log comes and goes with the readers.
+            if etat[-1] or not suffixe:
+                etats.append(etat)
         return tuple(etats)
 
     def sans_secret(self, message: str) -> str:
@@ -54,7 +54,7 @@ class Adresse:
 def adresse_de(base: str | Path) -> Adresse:
     protocole, est_une_url, suite = str(base).partition("://")
     if not est_une_url:
-        fichier = Path(base).expanduser().absolute()
+        fichier = etendre(base).absolute()
         return Adresse(_EXTENSIONS.get(fichier.suffix.lower()) or _flairer(fichier), str(fichier))
     # SQLAlchemy's `postgresql+psycopg://` is a common way to write it.
     protocole = protocole.lower().partition("+")[0]
@@ -71,5 +71,5 @@ def _flairer(fichier: Path) -> Dialecte:
     try:
         with fichier.open("rb") as flux:
             return "duckdb" if flux.read(12)[8:] == b"DUCK" else "sqlite"
-    except OSError:
+    except (OSError, ValueError):
         return "sqlite"

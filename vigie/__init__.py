@@ -13,5 +13,7 @@ if str(RACINE) not in sys.path:
 
 def main() -> None:
     from vigie.ligne_de_commande import vigie
+    from vigie.sortie import erreurs_expliquees
 
-    vigie(prog_name="vigie")
+    with erreurs_expliquees():
+        vigie(prog_name="vigie")

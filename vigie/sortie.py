@@ -18,22 +18,49 @@ del _CONTROLES[ord("\n")], _CONTROLES[ord("\t")]
 option_json = click.option("--json", "en_json", is_flag=True, help=_("Écrit le résultat en JSON."))
 
 
+# For a command whose argument may start with a dash: a SQL comment, a negative figure.
+AVEC_TEXTE_LIBRE = {"ignore_unknown_options": True}
+
+
+def texte_libre(_contexte: click.Context, _argument: object, texte: str) -> str:
+    """A lone word that starts with a dash is still a misspelt option."""
+    if texte.startswith("-") and len(texte.split()) == 1:
+        raise click.NoSuchOption(texte)
+    return texte
+
+
 def ecrire(texte: str, *, err: bool = False) -> None:
-    click.echo(texte.translate(_CONTROLES), err=err)
+    texte = texte.translate(_CONTROLES)
+    click.echo(texte if err else _en_utf8(texte), err=err)
 
 
 def ecrire_json(valeur: object) -> None:
-    # Bytes, so that the output is UTF-8 whatever the console's encoding.
-    click.echo(json.dumps(valeur, ensure_ascii=False).encode(errors="replace"))
+    click.echo(_en_utf8(json.dumps(valeur, ensure_ascii=False)))
+
+
+def _en_utf8(texte: str) -> bytes:
+    """Windows gives a redirected output an encoding that lacks the space of `1 234`."""
+    return texte.encode(errors="replace")
 
 
 @contextmanager
 def erreurs_expliquees(en_json: bool = False) -> Iterator[None]:
     try:
         yield
-    except ErreurVigie as cause:
+    except BrokenPipeError:
+        raise  # Click ends quietly when the reader has left, as `head` does.
+    except (ErreurVigie, OSError) as cause:
+        erreur = cause if isinstance(cause, ErreurVigie) else _du_systeme(cause)
         if en_json:
-            ecrire_json(cause.en_donnees())
+            ecrire_json(erreur.en_donnees())
         else:
-            ecrire(str(cause), err=True)
-        sys.exit(REFUS if isinstance(cause, Refus) else ERREUR)
+            ecrire(str(erreur), err=True)
+        sys.exit(REFUS if isinstance(erreur, Refus) else ERREUR)
+
+
+def _du_systeme(cause: OSError) -> ErreurVigie:
+    return ErreurVigie(
+        "systeme",
+        _("Le système a refusé une lecture ou une écriture : {cause}.").format(cause=cause),
+        _("Vérifiez les droits d'accès et la place disponible."),
+    )

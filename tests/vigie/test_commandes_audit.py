@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -94,3 +97,40 @@ def test_la_demo_remplit_chaque_vue_d_evenements_marques(dossier):
     assert revue.bilan(Filtre()).taux_a_tort
     assert len(tickets.lister(AUDITEUR, tous=True)) == 1
     assert integrite.verifier().evenements == len(entrees)
+
+
+def en_processus(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    return subprocess.run([sys.executable, "-m", "vigie", *arguments], **options)
+
+
+def test_une_requete_peut_commencer_par_un_commentaire(dossier):
+    fin = lancer("sql", "-- total = tout\nSELECT COUNT(*) FROM produits", "--json")
+    assert json.loads(fin.stdout)["lignes"] == [[38]]
+    assert lancer("sql", "--jsn").exit_code == lancer("sql", "--jsn", "SELECT 1").exit_code == 2
+
+
+def test_la_sortie_est_en_utf_8_meme_sous_windows(dossier, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "1\u202f234" in en_processus("sql", "SELECT '1\u202f234'").stdout.decode()
+
+
+def test_la_langue_d_un_env_vaut_pour_l_aide(tmp_path, monkeypatch):
+    monkeypatch.delenv("VIGIE_LANGUE")
+    monkeypatch.setenv("LANG", "fr_FR.UTF-8")
+    (tmp_path / ".env").write_text("VIGIE_LANGUE=en\n", encoding="utf-8")
+    assert b"as JSON" in en_processus("sql", "--help", cwd=tmp_path).stdout
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("format_", ["jsonl", "csv", "xlsx"])
+def test_un_disque_plein_est_explique(deux_questions, format_):
+    with Path("/dev/full").open("wb") as plein:
+        fin = en_processus("audit", "exporter", "--format", format_, stdout=plein)
+    assert (fin.returncode, b"Traceback" in fin.stderr) == (1, False)
+    assert b"place disponible" in fin.stderr
+
+
+def test_un_compte_sans_nom_peut_travailler(dossier, monkeypatch):
+    monkeypatch.setattr("getpass.getuser", lambda: {}["uid"])
+    assert lancer("sql", "SELECT 1").exit_code == 0

@@ -52,6 +52,7 @@ def exporter(
     )
     with erreurs_expliquees():
         export.exporter(utilisateur_local(), filtre, format_, sys.stdout.buffer)
+        sys.stdout.buffer.flush()  # A full disk must fail here, not as Python exits.
 
 
 @commande.command(help=_("Vérifie que le journal est intact ; sinon, nomme la première atteinte."))

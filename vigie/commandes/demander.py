@@ -5,11 +5,24 @@ import sys
 import click
 
 from data.langue import _
-from vigie.sortie import ERREUR, REFUS, ecrire, ecrire_json, erreurs_expliquees, option_json
+from vigie.sortie import (
+    AVEC_TEXTE_LIBRE,
+    ERREUR,
+    REFUS,
+    ecrire,
+    ecrire_json,
+    erreurs_expliquees,
+    option_json,
+    texte_libre,
+)
 
 
-@click.command("demander", help=_("Pose une question, en français ou en anglais."))
-@click.argument("question")
+@click.command(
+    "demander",
+    help=_("Pose une question, en français ou en anglais."),
+    context_settings=AVEC_TEXTE_LIBRE,
+)
+@click.argument("question", callback=texte_libre)
 @click.option("--source", help=_("Nom de la source."))
 @click.option("--conversation", help=_("Identifiant de la conversation à poursuivre."))
 @option_json
@@ -30,6 +43,8 @@ def commande(question: str, source: str | None, conversation: str | None, en_jso
             ecrire(tour.parties.texte)
             for suggestion in tour.suggestions:
                 ecrire(f"→ {suggestion}", err=True)
+        for avertissement in tour.avertissements:
+            ecrire(avertissement, err=True)
         if tour.proposition_ticket and _faire_confirmer(tour.proposition_ticket):
             return
     sys.exit({"repondu": 0, "erreur": ERREUR}.get(tour.statut, REFUS))

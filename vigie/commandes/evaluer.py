@@ -25,7 +25,7 @@ def commande(fichier: Path, source: str | None, en_json: bool) -> None:
         cas = [(c, evaluation.resultat_attendu(c, source)) for c in evaluation.lire_cas(fichier)]
         return [
             await evaluation.eprouver(un_cas, attendu, source)
-            for un_cas, attendu in tqdm(cas, unit="question", leave=False)
+            for un_cas, attendu in tqdm(cas, unit="question", leave=False, disable=None)
         ]
 
     with erreurs_expliquees(en_json):

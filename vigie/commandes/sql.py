@@ -6,7 +6,14 @@ from typing import Any
 import click
 
 from data.langue import _, ngettext
-from vigie.sortie import ecrire, ecrire_json, erreurs_expliquees, option_json
+from vigie.sortie import (
+    AVEC_TEXTE_LIBRE,
+    ecrire,
+    ecrire_json,
+    erreurs_expliquees,
+    option_json,
+    texte_libre,
+)
 
 
 def _cellule(valeur: Any) -> str:
@@ -30,8 +37,12 @@ def _en_tableau(colonnes: list[str], lignes: list[list[Any]]) -> str:
     )
 
 
-@click.command("sql", help=_("Exécute un SELECT sous la politique de la source, et le journalise."))
-@click.argument("requete")
+@click.command(
+    "sql",
+    help=_("Exécute un SELECT sous la politique de la source, et le journalise."),
+    context_settings=AVEC_TEXTE_LIBRE,
+)
+@click.argument("requete", callback=texte_libre)
 @click.option("--source", default="", help=_("Nom de la source."))
 @click.option(
     "--lignes",
