@@ -1,7 +1,7 @@
 """Adds an existing database as a source, and removes sources."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import garde_fous
@@ -12,15 +12,17 @@ from audit.administration.changement import (
     restrictions,
 )
 from audit.contexte import Contexte
-from data.configuration import configuration
+from data.configuration import Restriction, configuration
 from data.edition import editer, verifier_nom
 from data.environnement import dossier, variable
 from data.erreurs import ErreurVigie, Refus
+from data.fichiers import etendre
 from data.importation import depot, sensibles
 from data.importation.lecture import est_une_base
 from data.importation.modeles import Rapport, Remarque, TableRapportee
 from data.importation.plan import colonnes_designees, remarques_de_masques, sources_importees
 from data.langue import _
+from data.sources import politique_de
 from data.structure import Table, citer
 
 _LIGNES_EXAMINEES = 200
@@ -30,7 +32,7 @@ _SERVEURS = ("postgresql://", "postgres://", "trino://")
 def enregistrer_fichier(contexte: Contexte, chemin: Path, masquer: Collection[str] = ()) -> Rapport:
     """Registers a SQLite or DuckDB file where it is, with today's tables allowed."""
     exiger_administrateur(contexte)
-    chemin = chemin.expanduser().resolve()
+    chemin = etendre(chemin).resolve()
     source = contexte.source
     _verifier_fichier(chemin, source)
     tables = garde_fous.inventaire(str(chemin)).tables
@@ -60,10 +62,32 @@ def enregistrer_fichier(contexte: Contexte, chemin: Path, masquer: Collection[st
         edition.definir(["sources", source, "base"], str(chemin))
         edition.definir(["sources", source, "tables"], permises)
         edition.definir(["sources", source, "colonnes_masquees"], list(dict.fromkeys(masques)))
+        politique = politique_de(edition.apres.sources[source], Restriction())
+        lisibles = garde_fous.connecter(chemin, politique).structure().tables
         enregistrer(contexte, edition, "import", lignes={t.nom: t.lignes for t in rapportees})
-    proposees = [nom for nom in sensibles.colonnes_a_examiner(tables) if nom not in masques]
+    return _rapport(rapportees, lisibles, personnelles, remarques)
+
+
+def _rapport(
+    lues: Sequence[TableRapportee],
+    lisibles: Sequence[Table],
+    personnelles: Sequence[str],
+    remarques: list[Remarque],
+) -> Rapport:
+    """What the policy really gives: a view inherits masks, or is left out because of them."""
+    noms = {table.nom for table in lisibles}
+    if cachees := [table.nom for table in lues if table.nom not in noms]:
+        message = _(
+            "Ces tables ou ces vues restent cachées : {noms}. "
+            "Réglez leur accès sur la page Données."
+        )
+        remarques = [*remarques, Remarque(message.format(noms=", ".join(cachees)))]
+    masques = [f"{t.nom}.{c.nom}" for t in lisibles for c in t.colonnes if c.masquee]
+    proposees = [nom for nom in sensibles.colonnes_a_examiner(lisibles) if nom not in masques]
     return Rapport(
-        rapportees, masques, [*remarques, *remarques_de_masques(personnelles, proposees)]
+        [table for table in lues if table.nom in noms],
+        masques,
+        [*remarques, *remarques_de_masques(personnelles, proposees)],
     )
 
 

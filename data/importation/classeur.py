@@ -135,6 +135,9 @@ def _etendre_les_fusions(
 def _en_texte(valeur: object) -> str:
     """Cells take the same path as a text file's, so that both give the same table."""
     if type(valeur) is float:
+        # Programs write identifiers of 16 digits, which rounding would merge.
+        if valeur.is_integer() and abs(valeur) <= 2**53:
+            return str(int(valeur))
         # A spreadsheet shows 15 digits; past them lies the noise of 0.1 + 0.2.
         texte = f"{valeur:.15g}"
         return f"{Decimal(texte):f}" if "e" in texte and 1e-9 < abs(valeur) < 1e30 else texte

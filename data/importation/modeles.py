@@ -61,7 +61,6 @@ class Grille:
     """Cells as trimmed text, null when empty. Row `n` is row `n + 1` of the spreadsheet."""
 
     cellules: "pa.Table"
-    feuille: str = ""
     separateur: str = ""
     # Text files: the field count of each row that does not have `largeur` of them.
     largeur: int = 0

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -44,6 +44,8 @@ _NATURES: Mapping[TypeImporte, Nature] = {
 # Spreadsheets count days from there; these bounds are 1927 and 2119.
 _ORIGINE_TABLEUR, _SERIE_MIN, _SERIE_MAX = "1899-12-30", 10_000, 80_000
 _CHIFFRES_IDENTIFIANT = 14
+# Beside these, a bare number may be on another scale: `0,15` for `15 %`.
+_ECHELLES = ("%", "‰", "k€", "K€", "M€")
 
 
 @dataclass
@@ -180,12 +182,8 @@ def _en_nombres(
     remarques: list[Remarque] = []
     decimales = conventions.marques_decimales(colonne, formes, remarques)
     valeurs = nombres.convertir_nombres(colonne, formes, decimales)
-    unite = unites.pop() if len(unites) == 1 else ""
-    if unite:
-        message = _(
-            "« {colonne} » : les nombres sont gardés tels qu'écrits, sans le signe {unite}."
-        )
-        remarques.append(Remarque(message.format(colonne=colonne.nom, unite=unite)))
+    unite = min(unites) if len(unites) == 1 else ""
+    remarques += _signaler_les_unites(colonne, formes, sorted(unites))
     if impose == "entier":
         valeurs = _en_entiers(colonne, valeurs)
     elif impose == "decimal" and pa.types.is_integer(valeurs.type):
@@ -195,6 +193,30 @@ def _en_nombres(
         message = _("« {colonne} » reste un nombre, mais ressemble à des dates de tableur.")
         remarques.append(Remarque(message.format(colonne=colonne.nom), "--type"))
     return _Essai("entier" if entier else "decimal", valeurs, unite, remarques)
+
+
+def _signaler_les_unites(
+    colonne: ColonneBrute, formes: Mapping[str, nombres.FormeNombre], unites: Sequence[str]
+) -> Iterator[Remarque]:
+    if len(unites) > 1:
+        message = _(
+            "« {colonne} » mêle plusieurs unités, dont les nombres sont gardés tels qu'écrits : "
+            "{unites}."
+        )
+        yield Remarque(message.format(colonne=colonne.nom, unites=enumerer(unites)), "--type")
+    elif unites:
+        message = _(
+            "« {colonne} » : les nombres sont gardés tels qu'écrits, sans le signe {unite}."
+        )
+        yield Remarque(message.format(colonne=colonne.nom, unite=unites[0]))
+        nues = [forme for forme, lue in formes.items() if not lue.unite]
+        if nues and unites[0] in _ECHELLES:
+            message = _(
+                "« {colonne} » : « {valeur} » (ligne {ligne}) n'a pas le signe {unite} des autres "
+                "valeurs, mais est lu dans cette unité."
+            )
+            exemple = colonne.exemple(colonne.de_forme(nues))
+            yield Remarque(message.format(unite=unites[0], **exemple), "--type")
 
 
 def _en_entiers(colonne: ColonneBrute, valeurs: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -272,6 +294,9 @@ def _en_dates(
     heures = any(lue.heure for lue in formes.values())
     if impose == "horodatage" or (heures and not impose):
         return _Essai("horodatage", valeurs, remarques=remarques)
+    if heures:
+        message = _("« {colonne} » : seul le jour est gardé, sans l'heure.")
+        remarques.append(Remarque(message.format(colonne=colonne.nom), "--type"))
     return _Essai("date", valeurs.cast(pa.date32(), safe=False), remarques=remarques)
 
 

@@ -199,7 +199,10 @@ def test_une_base_s_enregistre_avec_les_tables_du_jour(tmp_path):
         "Mes clients": 1,
         "annuaire": 1,
     }
-    bases.enregistrer_fichier(sur(), base)
+    rapport = bases.enregistrer_fichier(sur(), base)
+    assert rapport.masques == ["Mes clients.contact", "annuaire.contact"]
+    assert "paies" not in [table.nom for table in rapport.tables]
+    assert "restent cachées : paies" in rapport.remarques[0].texte
     assert lignes("SELECT * FROM annuaire") == [[1, None]]
     with pytest.raises(Refus):
         lignes("SELECT * FROM paies")

@@ -193,3 +193,8 @@ def test_un_champ_de_structure_se_masque_seul():
 def test_une_colonne_parquet_change_de_type():
     lu = lire(parquet(a=["15/01/2025"], b=[7]), types={"a": "date", "b": "texte"})
     assert lu.lignes == [(date(2025, 1, 15), "7")]
+
+
+def test_un_identifiant_de_seize_chiffres_n_est_pas_arrondi():
+    lu = lire(classeur(Cartes=[["id"], [1234567890123456], [1234567890123457]]))
+    assert lu.lignes == [("1234567890123456",), ("1234567890123457",)]

@@ -261,3 +261,16 @@ def test_un_instant_se_relit_exactement(instants, motif):
 def test_les_donnees_personnelles_sont_reperees(nom, valeurs, attendu):
     lue = lecture(fichier(valeurs, nom)).tables[0].colonnes[1]
     assert (lue.sensible, lue.a_examiner) == (attendu == "masquee", attendu == "proposee")
+
+
+@pytest.mark.parametrize(
+    ("valeurs", "type_", "remarque"),
+    [
+        (["12 %", "0,15"], None, "« 0,15 » (ligne 3) n'a pas le signe %"),
+        (["1 k€", "3 M€"], "decimal", "mêle plusieurs unités"),
+        (["13/01/2025 23:30", "14/01/2025 08:00"], "date", "sans l'heure"),
+    ],
+)
+def test_ce_qu_une_conversion_perd_est_dit(valeurs, type_, remarque):
+    contenu = "nom;v\n" + "".join(f"a;{valeur}\n" for valeur in valeurs)
+    assert remarque in lire(contenu, types={"v": type_} if type_ else {}).remarques
