@@ -28,6 +28,7 @@ _EPITHETES = (
     "fonction",
     "identifiant",
     "cumul",
+    "tendance",
 )
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from agent.connaissance import Connaissance
 from agent.indicateurs.compilation import compiler
 from agent.indicateurs.demande import Demande
 from agent.indicateurs.plan import planifier
+from agent.local.apartes import detacher_un_aparte
 from agent.local.assemblage import (
     comparaisons,
     contresens,
@@ -104,6 +106,11 @@ def comprendre(
         return _assembler(Brouillon(contexte, connaissance, phrase, base))
 
     phrase = reconnaitre(contexte, connaissance, question, langue)
+    if aparte := detacher_un_aparte(phrase):
+        texte, reste = aparte
+        comprise = comprendre(contexte, connaissance, reste, langue, precedente)
+        remarque = _("« {texte} » ne change pas le calcul.").format(texte=texte)
+        return replace(comprise, remarques=(*comprise.remarques, remarque))
     if not precedente or precedente.question_certifiee or phrase.tous("nouveau_sujet"):
         return lire(Demande(), phrase)
     if _sans_sujet(phrase) or _elliptique(phrase, precedente):

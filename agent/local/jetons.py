@@ -16,6 +16,8 @@ _JETON = re.compile(
     |(?P<signe>[<>!]=|<>|[%€$£\#/×+&<>=≥≤≠,;:?!()*^÷@])""",
     re.VERBOSE,
 )
+# Without their marks, `ça` would be the abbreviation `CA`, and `là` an article.
+_SIGNES_UTILES = {"ça": "cela", "là": "là"}
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,21 @@ class Jeton:
 
 
 def normaliser(question: str) -> str:
-    return unicodedata.normalize("NFC", question).replace("’", "'").replace("–", "-").strip()
+    question = unicodedata.normalize("NFC", question).replace("’", "'").replace("–", "-")
+    # Elsewhere a dash only parts words.
+    return re.sub(r"(?i)\b(le|la|les) - (?=\w)", r"\1 moins ", question).strip()
 
 
 def decouper(texte: str) -> list[Jeton]:
     jetons: list[Jeton] = []
     for trouve in _JETON.finditer(texte):
         brut, nature = trouve[0], str(trouve.lastgroup)
-        # Without its cedilla, `ça` would be the abbreviation `CA`.
-        mot = "cela" if brut.lower() == "ça" else plier(brut)
+        mot = _SIGNES_UTILES.get(brut.lower()) or plier(brut)
         if nature == "courriel":
             nature, mot = "mot", "email"
         joint = texte[jetons[-1].fin : trouve.start()] if jetons else " "
+        if mot == "la" and joint == "-" and not texte[trouve.end() :].startswith("-"):
+            mot = _SIGNES_UTILES["là"]
         jetons.append(Jeton(nature, mot, brut, trouve.start(), trouve.end(), joint))
     return jetons
 

@@ -71,7 +71,7 @@ class Segment:
             avant = self.precedent
             if self.lie("article"):
                 return self.lie("pluriel")
-            return self.lie("pluriel") or avant.lie("pluriel") or avant.texte.endswith("s")
+            return self.lie("pluriel") or avant.lie("pluriel") or _au_pluriel(avant.texte)
         return any(mot.endswith(("s", "x")) for mot in (mots[0], mots[-1]))
 
     def prendre(self, role: str = "") -> "Segment":
@@ -101,6 +101,10 @@ class Segment:
         segment = self
         while (segment := segment.precedent).sens:
             yield segment
+
+
+def _au_pluriel(texte: str) -> bool:
+    return texte.endswith("s") and not texte.endswith(("gros", "bas", "mauvais", "plus"))
 
 
 class Phrase:

@@ -388,6 +388,13 @@ class _Redacteur:
             self._nom(ligne, axes) + (f" ({self._nombre(ligne, tri)})" if tri else "")
             for ligne in self.lignes[: LIGNES_CITEES * 2]
         ]
+        if self.demande.limite == 1 and self.demande.trier_par in self.demande.axes[1:]:
+            recente = _("la ligne la plus récente est {cite} ({date})")
+            ancienne = _("la ligne la plus ancienne est {cite} ({date})")
+            rang = self.demande.axes.index(self.demande.trier_par)
+            date = self._nom(self.lignes[0], [self.plan.axes[rang]])
+            modele = recente if self.demande.ordre == "desc" else ancienne
+            return self._encadrer(modele.format(cite=noms[0], date=date))
         complete = len(self.lignes) <= LIGNES_CITEES * 2
         modele = _("la liste comprend {cites}") if complete else _("la liste commence par {cites}")
         phrase = modele.format(cites=formater_liste(noms if complete else noms[:LIGNES_CITEES]))

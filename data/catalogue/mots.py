@@ -29,7 +29,7 @@ def racine(mot: str) -> str:
     if len(mot) <= 3 or mot == "pays":  # Not the plural of `payé`.
         return mot
     mot = re.sub(r"(?<=...)aux$", "al", mot) if not mot.endswith("eaux") else mot
-    mot = re.sub(r"(?<=...)[sx]$", "", mot)
+    mot = re.sub(r"(?<=...)s$|(?<=..u)x$", "", mot)
     return re.sub(r"(?<=...)e+$", "", mot)
 
 

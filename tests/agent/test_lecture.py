@@ -141,3 +141,18 @@ def test_les_exemples_et_les_relances_ont_une_reponse(lecteur, langue):
             assert all(lecteur.repondre(f"{question} >> {relance}") for relance in relances)
     assert lecteur.repondre(masque)[0].execution.resultat["colonnes_masquees"]
     assert lecteur.lire(refus).code == "sujet_interdit"
+
+
+def test_un_aparte_est_cite_dans_l_explication(lecteur):
+    _calcul, _reponse, explication = lecteur.repondre("Pour préparer la clôture, CA de 2025")
+    assert "« Pour préparer la clôture » ne change pas le calcul." in explication
+
+
+def test_la_derniere_ligne_est_donnee_avec_sa_date(lecteur):
+    calcul, reponse, _explication = lecteur.repondre("Latest order of customer 411")
+    numero, jour, *_autres = calcul.execution.resultat["lignes"][0]
+    assert [numero, jour] in lecteur.lignes(
+        axes=["commande", "date_commande"], filtres=[{"axe": "client", "valeurs": ["411"]}]
+    )
+    assert f"the latest row is order {numero} (" in reponse
+    assert jour[:4] in reponse

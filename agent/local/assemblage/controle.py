@@ -28,6 +28,8 @@ def controler(brouillon: Brouillon, demande: Demande) -> Demande:
     _exiger_une_mesure(brouillon, demande)
     if (vagues := brouillon.phrase.de_role("combien")) and demande == brouillon.base:
         raise Incompris(*vagues)
+    if demande.limite and not (demande.axes or demande.detail):
+        raise Incompris(message=_("Précisez ce qu'il faut classer."))
     _exiger_une_date(brouillon, demande)
     _verifier_filtres_multiples(brouillon, demande)
     _verifier_supports(brouillon, demande)
@@ -50,6 +52,7 @@ def _prendre_les_accessoires(brouillon: Brouillon, demande: Demande) -> None:
         ("suite",): brouillon.suite,
         ("meme", "aussi", "ce"): brouillon.suite,
         ("ventiler", "repartition", "separement"): bool(demande.axes) or len(demande.mesures) > 1,
+        ("comment",): bool(phrase.tous("repartition", "evolution", "variation", "comparer")),
         ("comparer",): bool(demande.axes or compare),
         ("contre", "entre"): cotes or demande.comparaison == "ecart",
         ("identifiant",): any(

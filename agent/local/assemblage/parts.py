@@ -26,6 +26,10 @@ def choisir_part(brouillon: Brouillon, demande: Demande) -> Demande:
         contre.pris = contre.suivant.est("total", "mesure")
     if actifs := _part_des_actifs(brouillon, demande):
         return actifs
+    # `répartition entre pros et particuliers, en %`
+    repartis = [g.axe for g in brouillon.groupes if g.segments[0].precedent.est("entre")]
+    if phrase.tous("repartition") and repartis and not demande.axes:
+        return demande.avec(comparaison="part", axes=repartis)
     cibles = _cibles(brouillon, demande, mots[0])
     for groupe in cibles:
         separees = groupe.opposees or (len(groupe.segments) > 1 and phrase.tous("separement"))

@@ -43,12 +43,15 @@ def choisir_axes(brouillon: Brouillon, demande: Demande) -> Demande:
         for axe in demande.axes
         if _reste(brouillon, demande, axe, ajoute=ajoute, temporel=temporel)
     ]
+    renommes = [groupe.axe for groupe in brouillon.groupes if not groupe.exclure]
     en_serie = temporel or any(est_temporel(brouillon, axe) for axe in gardes)
     return demande.avec(
         axes=list(dict.fromkeys([*gardes, *axes])),
         # `CA en Bretagne`, then `et par région ?`, would otherwise show that one region.
         filtres=[
-            f for f in demande.filtres if f.exclure or f.axe not in axes or len(f.valeurs) > 1
+            f
+            for f in demande.filtres
+            if f.exclure or f.axe not in axes or len(f.valeurs) > 1 or f.axe in renommes
         ],
         comparaison=None
         if demande.comparaison in ("variation", "cumul") and not en_serie

@@ -14,7 +14,9 @@ def separer_les_valeurs(brouillon: Brouillon, demande: Demande) -> Demande:
         plusieurs = any(
             f.axe == groupe.axe and len(f.valeurs) > 1 and not f.exclure for f in demande.filtres
         )
-        if not plusieurs or groupe.axe in axes or groupe.en_plus or groupe.exclure:
+        if not plusieurs or groupe.axe in axes or groupe.exclure:
+            continue
+        if groupe.en_plus and not groupe.opposees:
             continue
         if _cote_a_cote(brouillon, demande, groupe):
             # `casques vs antivols` would compare products, not the two families.

@@ -23,6 +23,10 @@ def choisir_tri(brouillon: Brouillon, demande: Demande) -> Demande:
             raise Incompris(*phrase.tous(*_MARQUES))
         return demande.avec(trier_par=demande.axes[0], ordre="asc")
     if phrase.de_role("chronologie"):
+        if groupes := phrase.de_role("axe"):  # `la dernière commande de chaque client`
+            raise Incompris(
+                *groupes, message=_("Je ne sais pas détailler un classement ou une sélection.")
+            )
         chronologie = demande.avec(
             detail=True, axes=[*demande.axes, brouillon.date], trier_par=brouillon.date
         )

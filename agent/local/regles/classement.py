@@ -1,8 +1,9 @@
 """Reads rankings: `top 5`, `quelle région… le plus`, `du plus élevé au plus faible`."""
 
 from agent.local.brouillon import NOMS, Brouillon, Classement
-from agent.local.phrase import COORDINATIONS, Candidat, Incompris, Segment
-from data.catalogue.mots import ARTICLES, cle_de, mots_de
+from agent.local.phrase import COORDINATIONS, Incompris, Segment
+from agent.local.regles.homonymes import detacher_la_table
+from data.langue import _
 
 
 def lire_classement(brouillon: Brouillon) -> None:
@@ -98,10 +99,19 @@ def _lire_rang(brouillon: Brouillon, segment: Segment) -> None:
     mesures = brouillon.phrase.tous("mesure", "nombre", "verbe")
     selon = any(m.debut > nom.debut and (m.lie("en") or m.precedent.est("par")) for m in mesures)
     if dates and not selon:
-        if mesures or not nombre or (len(dates) > 1 and not brouillon.date):
+        relative = segment.lie("possessif") or brouillon.phrase.tous("combien")
+        if (
+            mesures
+            or relative
+            or (nom.pluriel and not nombre)
+            or (len(dates) > 1 and not brouillon.date)
+        ):
             return
         brouillon.date = brouillon.date or dates[0]
         segment.role = "chronologie"
+        brouillon.phrase.remarques.append(_("Les lignes d'une même date ne sont pas départagées."))
+        for date in brouillon.phrase.libres("grain"):  # `la date de la dernière commande`
+            date.pris = date.valeur == "jour" and not date.precedent.est("par", "chaque")
         segment.sens, segment.valeur = "superlatif", "desc" if segment.est("dernier") else "asc"
     elif selon or not nom.suivant.est("verbe"):  # `le dernier produit vendu` is a date too.
         segment.sens, segment.valeur = "superlatif", "asc" if segment.est("dernier") else "desc"
@@ -187,26 +197,10 @@ def _selon(brouillon: Brouillon, marque: Segment) -> Segment | None:
     return None
 
 
-def _detacher_la_table(brouillon: Brouillon, nom: Segment) -> None:
-    """`ville du client` may be one axis's name; before a superlative, it is two nouns."""
-    if not nom.libre("axe") or brouillon.est_entite(nom) or nom.precedent.est("par", "chaque"):
-        return
-    table, mots = nom.choisi.table, mots_de(nom.texte)
-    entite = brouillon.catalogue.entite(table)
-    if entite and len(mots) > 2 and mots[-2] in ARTICLES and not nom.pluriel:
-        libelle = brouillon.catalogue.axes[entite].libelle
-        if cle_de(mots[-1]) in (cle_de(libelle.fr), cle_de(libelle.en)):
-            lieu = (nom.fin - len(mots[-1]), nom.fin)
-            candidats = [Candidat("axe", entite, table)]
-            brouillon.phrase.inserer(
-                nom, Segment("axe", entite, mots[-1], *lieu, ("de", "article"), candidats)
-            )
-
-
 def _nom_decrit(brouillon: Brouillon, marques: list[Segment]) -> Segment | None:
     """`la catégorie du produit le plus vendu` ranks products, and shows the winner's category."""
     for nom in list(marques[0].precedents()) if marques else ():
-        _detacher_la_table(brouillon, nom)
+        detacher_la_table(brouillon, nom)
     for nom in marques[0].precedents() if marques else ():
         attribut = nom.precedent
         complement = nom.lie("de") and nom.lie("article") and not nom.pluriel

@@ -3,6 +3,7 @@
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import Candidat, Segment, equivoque
 from data.catalogue import glossaire
+from data.catalogue.mots import ARTICLES, cle_de, mots_de
 from data.langue import _
 
 _MOTS_DE_CALCUL = (
@@ -148,3 +149,19 @@ def _preciser(brouillon: Brouillon, segment: Segment, candidat: Candidat) -> str
     if len(homonymes) > 1 and entite:
         libelle = f"{catalogue.axes[entite].libelle} {libelle.lower()}"
     return f"{libelle} {segment.texte}" if candidat.sens == "valeur" else libelle
+
+
+def detacher_la_table(brouillon: Brouillon, nom: Segment) -> None:
+    """`ville du client` may be one axis's name; before a superlative or a key, it is two nouns."""
+    if not nom.libre("axe") or brouillon.est_entite(nom) or nom.precedent.est("par", "chaque"):
+        return
+    table, mots = nom.choisi.table, mots_de(nom.texte)
+    entite = brouillon.catalogue.entite(table)
+    if entite and len(mots) > 2 and mots[-2] in ARTICLES and not nom.pluriel:
+        libelle = brouillon.catalogue.axes[entite].libelle
+        if cle_de(mots[-1]) in (cle_de(libelle.fr), cle_de(libelle.en)):
+            lieu = (nom.fin - len(mots[-1]), nom.fin)
+            candidats = [Candidat("axe", entite, table)]
+            brouillon.phrase.inserer(
+                nom, Segment("axe", entite, mots[-1], *lieu, ("de", "article"), candidats)
+            )

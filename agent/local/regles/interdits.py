@@ -31,6 +31,7 @@ def refuser_ecritures(brouillon: Brouillon) -> None:
             ecrit = verbe.est("supprimer") and lignes and not phrase.tous("filtre")
         else:
             ecrit = not verbe.precedent.sens or (en_tete and verbe.est("supprimer"))
+            ecrit &= not verbe.texte.lower().startswith(("oubli", "forget", "ignore", "laisse"))
         if ecrit:
             raise Refus(
                 "lecture_seule",

@@ -261,7 +261,11 @@ def _proche(phrase: Phrase, segment: Segment) -> Lu:
     if segment.est("dernier") and suivant.est("complet") and _grain(suivant.suivant):
         return relatif(suivant.suivant.valeur, -1), suivant.suivant
     grain, qualite = (segment, suivant) if _grain(segment) else (suivant, segment)
-    if not _grain(grain) or suivant.lie(*COORDINATIONS) or segment.precedent.est("entier"):
+    if (
+        not _grain(grain)
+        or suivant.lie(*COORDINATIONS, "article")
+        or segment.precedent.est("entier")
+    ):
         return None
     if qualite is suivant and (phrase.langue == "en" or qualite.est("ce")):
         return None

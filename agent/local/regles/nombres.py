@@ -2,12 +2,16 @@
 
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import Candidat, Phrase, Segment
+from agent.local.regles.homonymes import detacher_la_table
 
 
 def assembler_nombres(phrase: Phrase) -> None:
     for segment in phrase.libres("entier", "decimal"):
         suivant = segment.suivant
-        if suivant.est("suffixe_ordinal") and "soude" in suivant.liens:
+        seuil = segment.precedent.est("plus", "moins", "comparateur")
+        if seuil and suivant.texte == "e":  # `moins de 20e`
+            suivant.sens, suivant.valeur = "monnaie", "€"
+        elif suivant.est("suffixe_ordinal") and "soude" in suivant.liens:
             phrase.fondre(segment, suivant, "ordinal", segment.valeur)
         elif suivant.est("multiple") and suivant.accole:
             phrase.fondre(segment, suivant, "decimal", segment.valeur * suivant.valeur)
@@ -19,6 +23,9 @@ def assembler_nombres(phrase: Phrase) -> None:
 def lire_cles(brouillon: Brouillon) -> None:
     """A number just after a numeric axis is one of its values; so is the name of a yes/no axis."""
     phrase, axes = brouillon.phrase, brouillon.catalogue.axes
+    for nom in phrase.libres("axe"):
+        if nom.suivant.libre("entier", "identifiant") and nom.suivant.accole:
+            detacher_la_table(brouillon, nom)
     for nom in phrase.libres("axe"):
         axe = axes[nom.valeur]
         groupe = nom.precedent.est("par", "chaque", "quel") and not nom.lie("article")

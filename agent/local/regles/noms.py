@@ -29,6 +29,9 @@ def lire_noms(brouillon: Brouillon) -> None:
     phrase = brouillon.phrase
     for marque in phrase.libres("nombre", "combien"):
         _lire_compte(brouillon, marque)
+    for marque in phrase.libres("entre"):
+        if marque.suivant.libre("axe") and phrase.tous("repartition", "ventiler"):
+            marque.sens = "par"  # `la répartition entre les canaux`
     for marque in phrase.libres("par", "chaque"):
         _lire_regroupement(brouillon, marque)
     for segment in phrase.libres("frequence"):
@@ -181,6 +184,8 @@ def _lire_nom_seul(brouillon: Brouillon, nom: Segment) -> None:
             nom.prendre("axe")
     elif not brouillon.est_entite(nom):
         nom.prendre(_role_d_un_axe(brouillon, nom))
+    elif _double_une_mesure(nom):
+        nom.prendre("liste")
     elif _parmi_les_mesures(brouillon, nom):
         nom.prendre("compte")
     elif mesures := [*phrase.tous("mesure"), *phrase.de_role("compte", *_SUJETS)]:
@@ -212,6 +217,12 @@ def _role_d_un_axe(brouillon: Brouillon, nom: Segment) -> str:
         nom.suivant.lie("qui", "avec") or nom.suivant.est("tendance")
     )
     return "liste" if decrit or not (phrase.tous("mesure") or phrase.de_role("compte")) else "axe"
+
+
+def _double_une_mesure(nom: Segment) -> bool:
+    """In `produits et quantités`, counting the products would give the quantities twice."""
+    suivant = nom.suivant
+    return suivant.est("mesure") and suivant.lie("et") and suivant.valeur in nom.noms("mesure")
 
 
 def _parmi_les_mesures(brouillon: Brouillon, nom: Segment) -> bool:

@@ -1,5 +1,6 @@
 """Joins moments into periods: ranges, open ends, missing years, `la même période l'an dernier`."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -48,6 +49,8 @@ def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
         if mot.suivant.sens and not mot.suivant.est("filtre"):  # `sur la période de mars à juin`
             mot.liens = ()
             phrase.effacer(mot)
+    _effacer_la_formule(phrase)
+    _lire_meme_annee(phrase, anterieures)
     lire_moments(phrase)
     _lire_etendues(phrase)
     _preter_les_annees(phrase)
@@ -86,6 +89,26 @@ def lire_periodes(phrase: Phrase, anterieures: list[Periode]) -> None:
         repere = periode if len(segments) > 1 else repere
     _arreter_a_ce_jour(phrase)
     _soustraire(phrase)
+    _prendre_le_rappel(phrase)
+
+
+def _effacer_la_formule(phrase: Phrase) -> None:
+    """`(2026 moins 2025)` says which way a difference goes; it goes that way anyhow."""
+    formule = re.search(r"\((\d{4}) (?:moins|minus|-) (\d{4})\)", phrase.texte)
+    if not (formule and formule[1] > formule[2] and phrase.tous("ecart", "variation")):
+        return
+    dedans = [s for s in phrase.segments if formule.start() < s.debut < formule.end()]
+    if {*formule.groups()} <= {s.texte for s in phrase.segments if s not in dedans}:
+        for segment in dedans:
+            phrase.effacer(segment)
+
+
+def _lire_meme_annee(phrase: Phrase, anterieures: list[Periode]) -> None:
+    """`cette année-là` is the one year that was named, in this question or else the last."""
+    annees = {s.valeur for s in phrase.tous("entier") if 1900 < s.valeur < 2100}
+    annees = annees or {jour.year for p in anterieures for jour in (p.debut, p.fin) if jour}
+    for segment in phrase.tous("meme_annee") if len(annees) == 1 else ():
+        segment.sens, segment.valeur = "moment_lu", Moment("annee", annee=min(annees))
 
 
 def _deja_ecoule(intervalle: Intervalle) -> Intervalle:
@@ -319,11 +342,37 @@ def _arreter_a_ce_jour(phrase: Phrase) -> None:
             segment.valeur = Intervalle(periode.model_copy(update={"fin": fin}))
 
 
+def _prendre_le_rappel(phrase: Phrase) -> None:
+    """`juillet-août, les deux mois cumulés` only says again how long the period is."""
+    periodes = [segment.valeur.periode for segment in phrase.tous("periode")]
+    if phrase.tous("top", "superlatif") or not all(p.debut and p.fin for p in periodes):
+        return
+    mois = sum(round((periode.fin - periode.debut).days / 30.4) for periode in periodes)
+    for nombre in phrase.libres("entier"):
+        grain = nombre.suivant
+        duree = (
+            nombre.valeur * calendrier.MOIS_PAR_GRAIN.get(grain.valeur, 0)
+            if grain.est("grain")
+            else 0
+        )
+        if nombre.lie("article") and duree == mois > 0:
+            phrase.effacer(nombre)
+            phrase.effacer(grain)
+
+
 def _soustraire(phrase: Phrase) -> None:
     """`2025 sauf août` is what comes before August and what comes after."""
     segments = phrase.tous("periode")
-    if len(segments) != 2 or not segments[1].precedent.est("sauf", "sans"):
+    if len(segments) < 2 or not segments[1].precedent.est("sauf", "sans"):
         return
+    while len(segments) > 2:  # `sauf juillet et août` is one gap.
+        avant, apres = (segment.valeur.periode for segment in segments[1:3])
+        if not (segments[1].suivant is segments[2] and apres.debut and avant.fin):
+            return
+        if avant.fin + UN_JOUR != apres.debut:
+            return
+        reunies = Intervalle(Periode(debut=avant.debut, fin=apres.fin))
+        segments[1:3] = [phrase.fondre(segments[1], segments[2], "periode", reunies)]
     tout, trou = (segment.valeur.periode for segment in segments)
     if not (tout.debut and tout.fin and trou.debut and trou.fin):
         return

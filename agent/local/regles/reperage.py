@@ -51,7 +51,7 @@ def _lire_dernier(phrase: Phrase, segment: Segment) -> None:
 def _debut_du_moment(segment: Segment, moment: Moment) -> Segment:
     """Takes in `le mois de`, `toute l'année`: words that only announce the moment."""
     avant = segment.precedent
-    groupe = avant.precedent.est(*set(INTRODUCTEURS) - {"tous"}) and not avant.lie("en")
+    groupe = avant.precedent.est(*set(INTRODUCTEURS) - {"tous", "sans"}) and not avant.lie("en")
     annonce = avant.libre("grain") and avant.valeur == moment.grain and not groupe
     if annonce and not segment.lie(*COORDINATIONS):
         segment, avant = avant, avant.precedent

@@ -62,6 +62,9 @@ def _lire_nombre(brouillon: Brouillon, nombre: Segment) -> None:
         _ajouter(
             brouillon, avant.prendre(), ">" if avant.est("plus") else "<", nombre.valeur, nombre
         )
+    elif fin.suivant.suivant.valeur == "=" and not fin.suivant.suivant.suivant.est(*_NOMBRES):
+        fin.suivant.suivant.prendre()  # `3 commandes pile`
+        _ajouter(brouillon, nombre, "=", nombre.valeur, nombre)
     elif borne:
         phrase.effacer(borne)
         _ajouter(brouillon, nombre, borne.valeur, nombre.valeur, nombre)

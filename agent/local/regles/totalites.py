@@ -2,7 +2,7 @@
 
 from agent.indicateurs.demande import GRAINS
 from agent.local.brouillon import Brouillon
-from agent.local.phrase import Doute, Incompris, Segment
+from agent.local.phrase import Doute, Incompris, Phrase, Segment
 from data.environnement import aujourdhui
 from data.langue import _
 
@@ -36,9 +36,21 @@ def _reconnaitre_les_synonymes(brouillon: Brouillon) -> None:
             marque.sens = "tous"
 
 
+def _lire_les_exceptions(phrase: Phrase) -> None:
+    """`every channel but the store`."""
+    for valeur in phrase.tous("valeur"):
+        if valeur.lie("mais") and any(s.est("tous", "chaque") for s in valeur.precedents()):
+            if not valeur.precedent.est("axe"):
+                raise Incompris(valeur)
+            fin = valeur.precedent.fin
+            phrase.inserer(valeur.precedent, Segment("sauf", "", "but", fin + 1, fin + 4))
+            valeur.liens = ()
+
+
 def lire_totalites(brouillon: Brouillon) -> None:
     phrase = brouillon.phrase
     _reconnaitre_les_synonymes(brouillon)
+    _lire_les_exceptions(phrase)
     for marque in phrase.libres("tous", "quelconque"):
         nom = marque.suivant
         if marque.precedent.libre("aussi") and nom.est("axe"):  # `en comptant tous les statuts`

@@ -53,11 +53,11 @@ def _prendre_le_rappel(brouillon: Brouillon, groupe: Groupe) -> None:
     """`les casques, les deux modèles` only says again how many values there are."""
     for nombre in brouillon.phrase.libres("entier"):
         nom = nombre.suivant
-        meme = (
-            nom.libre("axe") and nom.valeur == groupe.axe and nombre.valeur == len(groupe.valeurs)
-        )
-        en_aparte = nombre.lie("article") and nombre.lie("virgule")
-        if meme and en_aparte and not brouillon.phrase.tous("top", "superlatif"):
+        anciennes = [v for f in brouillon.base.filtres if f.axe == groupe.axe for v in f.valeurs]
+        nombres = (len(groupe.valeurs), len({*groupe.valeurs, *anciennes}))
+        meme = nom.libre("axe") and nom.valeur == groupe.axe and nombre.valeur in nombres
+        if meme and nombre.lie("article") and not brouillon.phrase.tous("top", "superlatif"):
+            groupe.opposees |= nom.suivant.est("separement")
             nombre.prendre()
             nom.prendre("valeur")
 
@@ -65,7 +65,11 @@ def _prendre_le_rappel(brouillon: Brouillon, groupe: Groupe) -> None:
 def _prendre_l_annonce(brouillon: Brouillon, valeur: Segment) -> None:
     """In `la catégorie Vélos` and `the web channel`, the noun only announces the value."""
     axes = brouillon.catalogue.axes
-    for nom in (valeur.precedent, valeur.suivant):
+    avant = valeur.precedent
+    # `un statut autre que livrée`
+    if avant.est("sauf", "pas") and avant.precedent.lie("un", "possessif", "dont"):
+        avant = avant.precedent
+    for nom in (avant, valeur.suivant):
         if not nom.libre("axe") or nom.valeur != valeur.valeur:
             continue
         if nom is valeur.suivant and nom.liens:
@@ -85,6 +89,9 @@ def _marque(brouillon: Brouillon, valeur: Segment) -> Segment:
             and brouillon.est_entite(avant)
             and not avant.precedent.est("par", "chaque")
         )
+        # `hors ventes par téléphone`
+        support |= avant.est("mesure") and avant.choisi.vague and avant.precedent.est(*_NEGATIONS)
+        support |= avant.est("par") and avant.precedent.est("mesure", "axe", "verbe", "sauf")
         if not (support or avant.est("verbe", "tous", "filtre")):
             return avant
     return Segment()
@@ -107,16 +114,23 @@ def _ranger(brouillon: Brouillon, segment: Segment) -> None:
         _enchainer(dernier, groupe, liens)
     elif (
         dernier
-        and marque.est("contre", "par")
+        and (marque.est("contre", "par") or _meme_compte(marque))
         and _marque(brouillon, marque) is dernier.segments[-1]
     ):
         # `web vs boutique`, `web / boutique`, `par téléphone ou par internet`
-        opposee = marque.est("contre") or marque.texte == "/"
+        opposee = marque.est("contre", "combien") or marque.texte == "/"
         if opposee or marque.lie(*COORDINATIONS):
             liens |= {"contre"} if opposee else {*marque.liens}
             _enchainer(dernier, groupe, liens)
             marque.prendre()
     _reunir(brouillon, groupe, liens)
+
+
+def _meme_compte(marque: Segment) -> bool:
+    """`combien de clients à Lyon et combien à Paris` counts one thing in two places."""
+    nom = marque.suivant
+    repete = not nom.est("axe") or any(s.valeur == nom.valeur for s in marque.precedents())
+    return marque.est("combien") and marque.lie("et") and repete
 
 
 def _reunir(brouillon: Brouillon, groupe: Groupe, liens: set[str]) -> None:

@@ -28,7 +28,7 @@ class Vocabulaire:
     faux_amis: frozenset[str]
 
 
-def _cles(motifs: list[str]) -> list[Cle]:
+def cles_de(motifs: list[str]) -> list[Cle]:
     phrases = (phrase for motif in motifs for phrase in developper(motif))
     return [tuple(jeton.mot for jeton in decouper(phrase)) for phrase in phrases]
 
@@ -38,18 +38,20 @@ def vocabulaire(langue: Langue) -> Vocabulaire:
     sections: dict[str, Any] = lire_toml(Path(__file__).with_name(f"{langue}.toml"))
     faux_amis = frozenset(sections.pop("faux_amis"))
     reecritures = {
-        cle: texte for motif, texte in sections.pop("reecritures").items() for cle in _cles([motif])
+        cle: texte
+        for motif, texte in sections.pop("reecritures").items()
+        for cle in cles_de([motif])
     }
     liens: dict[Cle, tuple[str, ...]] = defaultdict(tuple)
     for lien, motifs in sections.pop("liens").items():
-        for cle in _cles(motifs):
+        for cle in cles_de(motifs):
             liens[cle] += (lien,)
-    en_tete = {c: nom for nom, motifs in sections.pop("en_tete").items() for c in _cles(motifs)}
+    en_tete = {c: nom for nom, motifs in sections.pop("en_tete").items() for c in cles_de(motifs)}
     sens = {
         cle: (nom, "") if section == "mots" else (section, nom)
         for section, entrees in sections.items()
         for nom, motifs in entrees.items()
-        for cle in _cles(motifs)
+        for cle in cles_de(motifs)
     }
     cles = [*reecritures, *sens, *liens, *en_tete]
     return Vocabulaire(
