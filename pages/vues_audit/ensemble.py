@@ -43,7 +43,7 @@ def afficher(lecture: Lecture) -> None:
             "mauvais" if refusees else "neutre",
         ),
         Chiffre(
-            _("Réponses retenues"),
+            _("Réponses bloquées"),
             formater_nombre(ensemble.retenues),
             _("faute de preuve, jamais montrées"),
             "attention" if ensemble.retenues else "neutre",

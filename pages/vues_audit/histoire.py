@@ -136,7 +136,10 @@ def _afficher_etape(auditeur: Utilisateur, entree: Entree, debut: Entree, fuseau
 
 def _proposer_rejeu(auditeur: Utilisateur, numero: int) -> None:
     aide = _("Soumet cette requête aux règles actuelles de son rôle, sans l'exécuter.")
-    if not st.button(_("Rejouer"), f"audit_rejeu_{numero}", aide, icon=":material/replay:"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        demande = st.button(_("Rejouer"), f"audit_rejeu_{numero}", icon=":material/replay:")
+        st.html(bloc("note", aide))
+    if not demande:
         return
     with erreurs_affichees():
         decision = revue.rejouer(auditeur, numero)

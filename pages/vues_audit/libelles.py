@@ -15,7 +15,7 @@ TYPES = {
     "requete": N_("Requête exécutée"),
     "refus": N_("Demande refusée"),
     "echec": N_("Requête en échec"),
-    "reponse_retenue": N_("Réponse retenue"),
+    "reponse_retenue": N_("Réponse bloquée"),
     "reponse": N_("Réponse rendue"),
     "appel_service": N_("Appel à un service"),
     "export": N_("Fichier exporté"),
@@ -35,7 +35,7 @@ ISSUES = {
     "abstention": N_("Restée sans réponse"),
     "refus": N_("Refusée"),
     "erreur": N_("En erreur"),
-    "retenue": N_("Réponse retenue"),
+    "retenue": N_("Réponse bloquée"),
     "executee": N_("Exécutée"),
 }
 VERDICTS = {
@@ -71,6 +71,32 @@ OUTILS = {
     "rechercher_faq": N_("Chercher dans la FAQ"),
     "consulter_commande": N_("Consulter une commande"),
     "ouvrir_ticket": N_("Proposer un ticket"),
+}
+# The usual keys of tool calls, exports and policies.
+CHAMPS = {
+    "mesures": N_("Mesures"),
+    "axes": N_("Axes"),
+    "axe": N_("Axe"),
+    "filtres": N_("Filtres"),
+    "valeur": N_("Valeur"),
+    "valeurs": N_("Valeurs"),
+    "exclure": N_("Exclure"),
+    "periodes": N_("Périodes"),
+    "debut": N_("Début"),
+    "fin": N_("Fin"),
+    "comparaison": N_("Comparaison"),
+    "seuils": N_("Seuils"),
+    "ordre": N_("Ordre"),
+    "limite": N_("Limite"),
+    "question_certifiee": N_("Question certifiée"),
+    "reference": N_("Référence"),
+    "requete": N_("Requête"),
+    "texte": N_("Texte"),
+    "colonnes_masquees": N_("Colonnes masquées"),
+    "filtres_lignes": N_("Filtres de lignes"),
+    "fichiers": N_("Fichiers"),
+    "lignes": N_("Lignes"),
+    "roles": N_("Rôles"),
 }
 OBJETS = {
     "resultat": N_("Résultat d'une requête"),

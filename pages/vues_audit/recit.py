@@ -11,7 +11,6 @@ from audit import evenements as ev
 from audit.entree import EvenementIllisible
 from data.formats import formater_nombre
 from data.langue import _, ngettext
-from data.texte import libelle
 from pages.vues_audit import libelles
 from pages.vues_audit.balises import euros, pastille, pastille_de
 from pages.vues_audit.libelles import Ton, nom
@@ -61,7 +60,9 @@ def _en_mots(valeur: Any) -> str:
 
 def _champs(valeurs: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [
-        (libelle(cle), _en_mots(v)) for cle, v in valeurs.items() if v not in (None, "", [], {})
+        (nom(libelles.CHAMPS, cle), _en_mots(v))
+        for cle, v in valeurs.items()
+        if v not in (None, "", [], {})
     ]
 
 
@@ -228,10 +229,10 @@ def _differences(avant: Mapping[str, Any], apres: Mapping[str, Any]) -> Iterator
         if isinstance(ancien, list) and isinstance(nouveau, list):
             ajouts = [f"+ {_en_mots(element)}" for element in nouveau if element not in ancien]
             retraits = [f"− {_en_mots(element)}" for element in ancien if element not in nouveau]
-            yield libelle(cle), "\n".join(ajouts + retraits)
+            yield nom(libelles.CHAMPS, cle), "\n".join(ajouts + retraits)
         else:
             etats = [ancien, nouveau or "∅"] if ancien else [nouveau]
-            yield libelle(cle), " → ".join(map(_en_mots, etats))
+            yield nom(libelles.CHAMPS, cle), " → ".join(map(_en_mots, etats))
 
 
 @raconter.register
