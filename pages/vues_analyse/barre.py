@@ -13,6 +13,7 @@ from pages.vues_analyse import actions
 from pages.vues_analyse.actions import Situation
 from pages.vues_analyse.presentation import Presentation
 from pages.vues_analyse.resultat import formes_choisies, regler_le_graphique
+from pages.vues_analyse.texte import nom_de_fichier
 
 
 def afficher_la_barre(situation: Situation, tour: Tour) -> None:
@@ -20,7 +21,7 @@ def afficher_la_barre(situation: Situation, tour: Tour) -> None:
         return st.button(titre, f"{nom}_{tour.trace}", icon=f":material/{icone}:", type="tertiary")
 
     abouti = tour.montre_un_resultat
-    with st.container(horizontal=True, vertical_alignment="center", key=f"barre_{tour.trace}"):
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
         if abouti:
             _proposer_le_graphique(tour)
         if _requete(tour) and bouton("modifier", _("Modifier le SQL"), "edit_note"):
@@ -30,7 +31,6 @@ def afficher_la_barre(situation: Situation, tour: Tour) -> None:
         if abouti and bouton("enregistrer", _("Enregistrer"), "bookmark_add"):
             favoris.enregistrer(situation.utilisateur, situation.source, tour)
             st.rerun()
-        st.space("stretch")
         if tour.statut != "erreur":
             _proposer_un_avis(tour)
 
@@ -63,7 +63,9 @@ def _modifier(tour: Tour) -> None:
         requete = st.text_area(_("Requête"), _requete(tour), height=320, key="vigie_sql")
         st.caption(_("Elle passe par les mêmes contrôles et le même journal que celles du modèle."))
         if st.form_submit_button(_("Exécuter"), type="primary", icon=":material/play_arrow:"):
-            actions.executer(_("SQL modifié"), requete)
+            # Named after its question, or all edits would look alike once saved or logged.
+            titre = _("{question} (SQL modifié)").format(question=tour.question[:200])
+            actions.executer(tour.question if tour.modele == SANS_MODELE else titre, requete)
             st.rerun()
 
 
@@ -77,17 +79,18 @@ def _telecharger(tour: Tour) -> None:
         st.write(taille.format(nombre=formater_nombre(nombre)))
         if pret.resultat["tronque"]:
             st.warning(_("Le résultat est plus long : le fichier s'arrête là. Ajoutez un filtre."))
+        nom = nom_de_fichier(tour.question)
         with st.container(horizontal=True):
             st.download_button(
                 "Excel",
                 lambda: pret.fichier("xlsx"),
-                "vigie.xlsx",
+                f"{nom}.xlsx",
                 TYPE_XLSX,
                 on_click="ignore",
                 type="primary",
             )
             st.download_button(
-                "CSV", lambda: pret.fichier("csv"), "vigie.csv", TYPE_CSV, on_click="ignore"
+                "CSV", lambda: pret.fichier("csv"), f"{nom}.csv", TYPE_CSV, on_click="ignore"
             )
         st.caption(_("Les colonnes masquées restent vides, et le téléchargement est journalisé."))
 

@@ -13,7 +13,8 @@ from data.langue import _
 from pages.commun.graphiques import Graphique
 
 BARRES_MAX = 20
-_HAUTEUR = 320
+_HAUTEUR = 360
+_LARGEUR_DE_LEGENDE = 85  # In characters.
 
 
 def _titre(entete: Entete, *, unite: bool = False) -> str:
@@ -62,7 +63,8 @@ def dessiner(
     couleur: dict[str, Any] = {}
     if series:
         bulle.insert(0, alt.Tooltip("serie:N", title=_("Série")))
-        legende = alt.Legend(orient="top", title=None, columns=4)
+        par_ligne = _LARGEUR_DE_LEGENDE // min(max(map(len, points["serie"]), default=0) + 4, 28)
+        legende = alt.Legend(orient="top", title=None, columns=par_ligne, rowPadding=2)
         couleur["color"] = alt.Color("serie:N", legend=legende)
     if forme.genre == "nuage":
         bulle.insert(0, alt.Tooltip("repere:N", title=" "))
@@ -109,7 +111,11 @@ def _barres(
     gardees = ordre[:BARRES_MAX]
     points = points[points["x"].isin(gardees)].drop(columns="cle")
     series = points["serie"].nunique()
-    hauteur = len(gardees) * max(30, 11 * series + 8) + 60 + 40 * bool(couleur)
+    hauteur = (
+        len(gardees) * max(40 if len(gardees) <= 6 else 30, 11 * series + 8)
+        + 60
+        + 40 * bool(couleur)
+    )
     base = alt.Chart(points, height=hauteur).encode(
         x=alt.X("y:Q", title=titre, stack=None, axis=alt.Axis(tickCount=5)),
         y=alt.Y("x:N", title=None, sort=gardees, axis=alt.Axis(labelLimit=220, labelOverlap=False)),

@@ -12,6 +12,7 @@ from pages.vues_analyse import actions, rapport, reponse
 from pages.vues_analyse.accueil import afficher_le_catalogue
 from pages.vues_analyse.actions import Situation
 from pages.vues_analyse.resultat import formes_choisies
+from pages.vues_analyse.texte import nom_de_fichier
 
 # Older turns wait for a click, so that a long conversation redraws as fast as a short one.
 _TOURS_VISIBLES = 5
@@ -88,8 +89,8 @@ def _afficher_l_attente(attendus: list[suivi.Suivi]) -> None:
 
 
 def _afficher_l_en_tete(situation: Situation, conversation: Conversation) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(inerte.etiquette(conversation.titre), anchor=False, width="stretch")
+    st.subheader(inerte.etiquette(conversation.titre), anchor=False)
+    with st.container(horizontal=True, width="content", key="vigie_outils"):
         aide = st.popover(
             _("Que demander ?"),
             icon=":material/help:",
@@ -104,7 +105,7 @@ def _afficher_l_en_tete(situation: Situation, conversation: Conversation) -> Non
         st.download_button(
             _("Rapport"),
             lambda: rapport.rediger_le_rapport(situation.utilisateur, conversation, formes, langue),
-            f"vigie-{conversation.id[:8]}.html",
+            f"{nom_de_fichier(conversation.titre)}.html",
             "text/html",
             icon=":material/description:",
             type="tertiary",

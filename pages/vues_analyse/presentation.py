@@ -10,6 +10,8 @@ from agent.forme import Forme, choisir_forme
 from agent.tour import Tour
 from data.langue import _
 
+_TEXTE_COURT = 40
+
 
 @dataclass(frozen=True)
 class Presentation:
@@ -50,15 +52,23 @@ class Presentation:
             return _("masqué")
         return ecrire_cellule(valeur, self.entetes[position])
 
-    def grands_chiffres(self, forme: Forme) -> str:
-        ligne = self.lignes[0]
-        reperes = [
-            self.cellule(i, ligne[i])
+    def _reperes(self) -> list[str]:
+        """What names the only row, as far as a card has room for it."""
+        textes = (
+            self.cellule(i, self.lignes[0][i])
             for i, entete in enumerate(self.entetes)
             if entete.role != "mesure" and i not in self.masquees
-        ]
+        )
+        return [texte for texte in textes if len(texte) <= _TEXTE_COURT][:2]
+
+    def tient_en_chiffres(self, forme: Forme) -> bool:
+        """Whether the cards say it all, so that a table would only repeat them."""
+        return len(forme.y) + len(self._reperes()) == len(self.entetes)
+
+    def grands_chiffres(self, forme: Forme) -> str:
+        ligne, reperes = self.lignes[0], self._reperes()
         cartes = "".join(
-            f"<div><small>{escape(' · '.join([self.titre(i), *reperes[:2]])[:120])}</small>"
+            f"<div><small>{escape(' · '.join([self.titre(i), *reperes])[:160])}</small>"
             f"<b>{escape(self.cellule(i, ligne[i]))}</b></div>"
             for i in forme.y
         )
@@ -73,10 +83,15 @@ class Presentation:
                 )
             )
 
-        classes = ["masque" if i in self.masquees else e.role for i, e in enumerate(self.entetes)]
-        corps = "".join(
-            rangee("td", [self.cellule(*case) for case in enumerate(ligne)])
-            for ligne in self.lignes[:lignes_max]
-        )
+        def classer(position: int) -> str:
+            if any(len(ligne[position]) > _TEXTE_COURT for ligne in lignes):
+                return "long"
+            return "masque" if position in self.masquees else self.entetes[position].role
+
+        lignes = [
+            [self.cellule(*case) for case in enumerate(ligne)] for ligne in self.lignes[:lignes_max]
+        ]
+        classes = list(map(classer, range(len(self.entetes))))
+        corps = "".join(rangee("td", ligne) for ligne in lignes)
         titres = rangee("th", [self.titre(i) for i in range(len(classes))])
         return f'<div class="vigie-cadre"><table class="vigie-table">{titres}{corps}</table></div>'

@@ -36,10 +36,12 @@ def _etape(etape: Etape) -> str:
 def afficher_le_tour(situation: Situation, tour: Tour, *, dernier: bool) -> None:
     afficher_la_question(tour.question)
     with st.container(border=True, key=f"tour_{tour.trace}"):
-        st.html(
-            f'<div class="vigie-marques">{marques(tour)}</div>'
-            f'<p class="vigie-texte vigie-reponse">{en_html(tour.reponse, tour.provenances)}</p>'
-        )
+        # Above the answer, where a long result cannot push the buttons off the screen.
+        with st.container(horizontal=True, vertical_alignment="center", key=f"tete_{tour.trace}"):
+            st.html(f'<div class="vigie-marques">{marques(tour)}</div>')
+            barre.afficher_la_barre(situation, tour)
+        texte = en_html(tour.reponse, tour.provenances)
+        st.html(f'<p class="vigie-texte vigie-reponse">{texte}</p>')
         if tour.montre_un_resultat:
             resultat.afficher_le_resultat(tour)
         for avertissement in tour.avertissements:
@@ -63,7 +65,6 @@ def afficher_le_tour(situation: Situation, tour: Tour, *, dernier: bool) -> None
                 question=tour.question,
                 proposition_id=tour.proposition_ticket,
             )
-        barre.afficher_la_barre(situation, tour)
     if dernier:
         with erreurs_affichees():
             _afficher_les_suites(tour, proposer_des_suites(situation.contexte, tour))

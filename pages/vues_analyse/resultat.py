@@ -17,6 +17,7 @@ from pages.vues_analyse.presentation import Presentation
 
 # Up to here a plain table reads best; past it, the grid brings sorting and search.
 _LIGNES_A_PLAT = 60
+_LIGNES_SANS_DEFILER = 12
 _COLONNES_A_COTE = 3
 
 
@@ -31,10 +32,10 @@ def afficher_le_resultat(tour: Tour) -> None:
     forme = formes_choisies().get(tour.trace) or vue.forme
     if forme and forme.genre == "chiffre":
         st.html(vue.grands_chiffres(forme))
-        if len(forme.y) < len(vue.entetes):
+        if not vue.tient_en_chiffres(forme):
             _afficher_les_lignes(vue)
     elif forme:
-        cote_a_cote = len(vue.entetes) <= _COLONNES_A_COTE
+        cote_a_cote = len(vue.entetes) - len(vue.masquees) <= _COLONNES_A_COTE
         gauche, droite = st.columns([3, 2]) if cote_a_cote else (st.container(), st.container())
         with gauche:
             graphique, partiel = dessiner(vue.lignes, vue.entetes, forme)
@@ -50,7 +51,13 @@ def afficher_le_resultat(tour: Tour) -> None:
 def _afficher_les_lignes(vue: Presentation) -> None:
     if len(vue.lignes) <= _LIGNES_A_PLAT:
         st.html(vue.tableau(_LIGNES_A_PLAT))
-        return
+    else:
+        _afficher_la_grille(vue)
+    if len(vue.lignes) > _LIGNES_SANS_DEFILER:
+        st.caption(_("{nombre} lignes").format(nombre=formater_nombre(len(vue.lignes))))
+
+
+def _afficher_la_grille(vue: Presentation) -> None:
     colonnes, reglages = {}, {}
     for position, entete in enumerate(vue.entetes):
         valeurs = [ligne[position] for ligne in vue.lignes]
@@ -64,7 +71,6 @@ def _afficher_les_lignes(vue: Presentation) -> None:
     st.dataframe(
         pd.DataFrame(colonnes), height=330, hide_index=True, column_config=reglages, placeholder="–"
     )
-    st.caption(_("{nombre} lignes").format(nombre=formater_nombre(len(vue.lignes))))
 
 
 def _colonne(vue: Presentation, position: int, valeurs: list[Any]) -> Any:
@@ -75,6 +81,16 @@ def _colonne(vue: Presentation, position: int, valeurs: list[Any]) -> Any:
     if vue.entetes[position].role == "temps":
         return [valeur and str(valeur) for valeur in valeurs]
     return [vue.cellule(position, valeur) for valeur in valeurs]
+
+
+def changer(forme: Forme, champ: str, valeur: Any, series: list[int | None]) -> Forme:
+    """The axis and the series trade places: on the same column, marks would hide each other."""
+    changement: dict[str, Any] = {champ: (valeur,) if champ == "y" else valeur}
+    if champ == "x" and valeur == forme.serie:
+        changement["serie"] = forme.x if forme.x in series else None
+    elif champ == "serie" and valeur == forme.x and forme.serie is not None:
+        changement["x"] = forme.serie
+    return replace(forme, **changement)
 
 
 def regler_le_graphique(tour: Tour, vue: Presentation, forme: Forme) -> None:
@@ -90,14 +106,12 @@ def regler_le_graphique(tour: Tour, vue: Presentation, forme: Forme) -> None:
 
     def retenir(champ: str) -> None:
         valeur = st.session_state[f"{champ}_{tour.trace}"]
-        changement: dict[str, Any] = {champ: (valeur,) if champ == "y" else valeur}
-        formes_choisies()[tour.trace] = replace(forme, **changement)
+        formes_choisies()[tour.trace] = changer(forme, champ, valeur, series)
 
     def choisir(champ: str, titre: str, options: list[Any], actuel: Any, noms: Any) -> None:
         cle = f"{champ}_{tour.trace}"
-        st.selectbox(
-            titre, options, options.index(actuel), noms, cle, on_change=retenir, args=(champ,)
-        )
+        st.session_state[cle] = actuel  # One choice may have moved another.
+        st.selectbox(titre, options, format_func=noms, key=cle, on_change=retenir, args=(champ,))
 
     choisir("genre", _("Type"), list(genres), forme.genre, genres.get)
     choisir("x", _("Axe"), colonnes, forme.x, vue.titre)

@@ -6,10 +6,15 @@ from html import escape
 from agent.choix_du_modele import LOCAL, SANS_MODELE
 from agent.tour import Provenance, Tour
 from data.langue import _
+from data.texte import plier
 
 _GRAS = re.compile(r"(?<!\w)\*\*(?=\S)([^*\n]+)\*\*(?!\w)")
 _CODE = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")
 _PUCE = re.compile(r"^ {0,3}[-*] +(?=[^\d\s])", re.MULTILINE)
+
+
+def nom_de_fichier(titre: str) -> str:
+    return "-".join(["vigie", *re.findall(r"[a-z0-9]+", plier(titre))])[:60].rstrip("-")
 
 
 def decrire_provenance(provenance: Provenance) -> str:
@@ -54,7 +59,7 @@ def marques(tour: Tour) -> str:
     masquees = resultat["colonnes_masquees"] if repondu and resultat else []
     possibles = [
         (not repondu, *issues.get(tour.statut, ("", ""))),
-        (repondu and tour.retenue, _("Texte du modèle retenu"), "orange"),
+        (repondu and tour.retenue, _("Texte du modèle bloqué"), "orange"),
         (
             any(provenance.colonne for provenance in tour.provenances),
             "✓ " + _("Chiffres vérifiés"),

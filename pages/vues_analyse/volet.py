@@ -38,10 +38,10 @@ def afficher_volet(situation: Situation) -> None:
         key="choix_source",
         on_change=lambda: actions.aller(st.session_state["choix_source"]),
     )
-    _afficher_les_favoris(situation)
-    _afficher_les_conversations(situation)
     if situation.utilisateur.peut("ouvrir_ticket"):
         mes_tickets(situation.utilisateur)
+    _afficher_les_favoris(situation)
+    _afficher_les_conversations(situation)
 
 
 def _afficher_les_favoris(situation: Situation) -> None:

@@ -95,6 +95,7 @@ def test_le_travail_quotidien(serveur, nouvelle_page):
     page.get_by_role("button", name="Exécuter").click()
     expect(page.locator(TOURS).last.locator(BARRES)).to_have_count(2)
     rapport = telecharger(page, "Rapport")
+    assert "nombre de commandes par canal (SQL modifié)" in rapport
     assert (rapport.count("data:image/svg+xml"), rapport.count("<pre>")) == (2, 2)
     assert "<script" not in rapport
     assert [e.objet for e in evenements("export")] == ["resultat", "conversation"]
@@ -104,6 +105,23 @@ def test_le_travail_quotidien(serveur, nouvelle_page):
     expect(page.get_by_text("Que voulez-vous savoir ?")).to_be_visible()
     page.locator('[class*="st-key-favori_"] button').first.click()
     expect(page.locator(BARRES)).to_have_count(3)
+
+
+def test_sur_un_projecteur_rien_d_utile_ne_sort_de_l_ecran(serveur, nouvelle_page):
+    page = nouvelle_page(viewport={"width": 1280, "height": 720})
+    page.goto(serveur)
+    poser(page, "chiffre d'affaires par mois en 2025")
+    tour = poser(page, "chiffre d'affaires par région et par canal")
+    for bouton in ("Rapport", "Que demander ?", "Télécharger"):
+        expect(page.get_by_role("button", name=bouton).last).to_be_in_viewport(ratio=0.99)
+    expect(tour.locator("td.vigie-mesure").first).to_be_in_viewport(ratio=0.99)
+
+    tour.get_by_role("button", name="Graphique").click()
+    axe, serie = (page.get_by_role("combobox", name=nom) for nom in ("Axe", "Série"))
+    expect(serie).to_have_value("Canal")
+    axe.click()
+    page.get_by_role("option", name="Canal").click()
+    expect(serie).to_have_value("Région")
 
 
 def test_les_etapes_un_clic_l_arret_et_le_repli_local(ouvrir):

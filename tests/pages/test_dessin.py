@@ -2,13 +2,16 @@
 
 from itertools import product
 
+import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from agent.colonnes import decrire_colonnes
+from agent.entete import Entete
 from agent.forme import Forme
 from pages.vues_analyse.dessin import dessiner
 from pages.vues_analyse.presentation import Presentation
+from pages.vues_analyse.texte import nom_de_fichier
 
 COLONNES = [
     st.integers(-(2**127), 2**127),
@@ -36,3 +39,21 @@ def test_tout_resultat_se_dessine(tirage):
         for genre, x in product(("barres", "ligne", "nuage"), range(len(genres))):
             graphique, _ = dessiner(lignes, vue.entetes, Forme(genre, forme.y, x, forme.serie))
             assert {"x", "y"} <= set(graphique.to_dict(validate=False)["encoding"])
+
+
+@pytest.mark.parametrize(
+    ("repere", "masquees", "suffit"),
+    [("Bretagne", set(), True), ("x" * 200, set(), False), (None, {0}, False)],
+)
+def test_un_grand_chiffre_ne_remplace_le_tableau_que_s_il_dit_tout(repere, masquees, suffit):
+    entetes = [Entete("Région", "axe"), Entete("Total", "mesure")]
+    vue = Presentation([[repere, 12]], entetes, masquees, set(), set())
+    assert vue.tient_en_chiffres(vue.forme) is suffit
+
+
+@pytest.mark.parametrize(
+    ("titre", "nom"),
+    [("CA d'été / ../région ?", "vigie-ca-d-ete-region"), ("売上", "vigie")],
+)
+def test_un_fichier_porte_le_nom_de_sa_question(titre, nom):
+    assert nom_de_fichier(titre) == nom
