@@ -1,11 +1,13 @@
 """Loads the application in the background, so that neither a page nor a question waits for it."""
 
 import gc
+import signal
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 from streamlit import delta_generator
 
@@ -29,6 +31,8 @@ async def demarrer(_application: object) -> AsyncIterator[None]:
     # Or the first element drawn inspects every loaded module, to learn that this is no REPL.
     delta_generator._use_warning_has_been_displayed = True
     threading.Thread(target=_preparer_l_accueil, daemon=True).start()
+    for numero in (signal.SIGINT, signal.SIGTERM):
+        _s_arreter_proprement(numero)
     yield
 
 
@@ -44,6 +48,19 @@ def preparer_les_reponses() -> None:
     minuterie = threading.Timer(0.5, _importer, _POUR_LES_REPONSES)
     minuterie.daemon = True
     minuterie.start()
+
+
+def _s_arreter_proprement(numero: signal.Signals) -> None:
+    """Uvicorn would raise the signal again once stopped: a failure, and no trace flushed."""
+    habituel = signal.getsignal(numero)
+    serveur: Any = getattr(habituel, "__self__", None)
+
+    def arreter(*_signal: object) -> None:
+        serveur.should_exit = True
+        signal.signal(numero, habituel)  # For whoever insists.
+
+    if hasattr(serveur, "should_exit"):
+        signal.signal(numero, arreter)
 
 
 def _importer(*modules: str) -> None:

@@ -1,4 +1,5 @@
 import gc
+import signal
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ import pytest
 from streamlit import delta_generator
 
 from pages.commun import demarrage
-from tests.outillage.serveur import RACINE
+from tests.outillage.serveur import RACINE, port_libre, processus_servant
 
 LOURDS = {"google.adk", "altair", "pandas", "duckdb", "agent.local.comprehension"}
 
@@ -24,6 +25,18 @@ def test_un_import_qui_echoue_ne_bloque_ni_les_pages_ni_le_ramasse_miettes(monke
         demarrage._preparer_l_accueil()
     demarrage.attendre()
     assert gc.isenabled()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
+@pytest.mark.parametrize("numero", [signal.SIGINT, signal.SIGTERM])
+def test_un_arret_demande_n_est_pas_un_echec(dossier, tmp_path, numero):
+    port = port_libre()
+    commande = [sys.executable, "-m", "vigie", f"--port={port}"]
+    sonde = f"http://127.0.0.1:{port}/_stcore/health"
+    with processus_servant(commande, sonde, tmp_path / "vigie.log", cwd=RACINE) as serveur:
+        serveur.send_signal(numero)
+        assert serveur.wait(60) == 0
+    assert "Traceback" not in (tmp_path / "vigie.log").read_text(encoding="utf-8")
 
 
 def test_streamlit_retient_toujours_son_avertissement_sous_ce_nom():
