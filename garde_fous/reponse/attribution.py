@@ -122,6 +122,12 @@ class Phrase:
     def _dans(self, repere: Repere, periodes: list[Periode], colonne: Colonne) -> bool:
         if any(jour in repere.periodes for jour in colonne.tableau.requete.filtres.lendemains):
             return True
+        # The date of the latest order, told beside a count, is not when that count stands.
+        constats = [c for c in colonne.tableau.du_genre("temps") if c.formule.agregat]
+        if colonne.tableau.total == 1 and any(
+            c.periodes.get(0) in repere.periodes for c in constats
+        ):
+            return True
         seul = sum(autre.axe == TEMPS for autre in self.reperes) == 1
         etendue = colonne.tableau.requete.filtres.etendue
         if seul and periodes == [etendue] and len(colonne.tableau.colonnes) == 1:

@@ -117,13 +117,15 @@ def _compiler(forme: str) -> re.Pattern[str]:
 
 
 _MOTIFS = tuple(map(_compiler, _FORMES))
+# Only beside a result that holds days may `27/11` be a date wherever it stands.
+_JOUR_ET_MOIS = _compiler(r"(?P<jour>[0-3]?\d)/(?P<ou>[0-3]\d)FIN")
 _ISO = re.compile(r"(?P<an>[12]\d{3})(?:-(?P<mois>\d\d)(?:-(?P<jour>\d\d)(?:[T ].*)?|-?%)?|-?%)?")
 
 
-def lire_dates(texte: Texte) -> list[Date]:
+def lire_dates(texte: Texte, *, en_jours: bool = False) -> list[Date]:
     """Hides each date that it finds. A year alone is left: it could be a count."""
     dates = []
-    for motif in _MOTIFS:
+    for motif in (*_MOTIFS, _JOUR_ET_MOIS) if en_jours else _MOTIFS:
         for trouve in motif.finditer(texte.reste):
             champs = {nom: valeur for nom, valeur in trouve.groupdict().items() if valeur}
             debut, fin = trouve.span()

@@ -43,6 +43,8 @@ class _Examen:
         self.citations = [cite for cite in cites if cite in preuves.documents]
         self.inconnues = [cite for cite in cites if cite not in preuves.documents]
         self.dossier = Dossier(preuves, self.citations, brut if toutes_les_lignes else None)
+        cellules = (cellule for tableau in self.dossier.recents for cellule in tableau.periodes)
+        self.jours = [(periode, source) for periode, source in cellules if periode.jours == 1]
         self.reperes: list[Repere] = []
         self.sources: dict[int, Source] = {}
         self.constats: list[tuple[int, int, Source | None]] = []
@@ -51,7 +53,7 @@ class _Examen:
         self._cacher_le_sql_cite()
         self._cacher_les_puces()
         self._lire_libelles()
-        for trouvee in lire_dates(self.texte):
+        for trouvee in lire_dates(self.texte, en_jours=bool(self.jours)):
             self._lire_date(trouvee)
         self._lire_nombres()
         chiffres, sans_preuve = [], []
@@ -142,7 +144,8 @@ class _Examen:
         figures = [
             nombre
             for nombre in lire_nombres(self.texte)
-            if not (self._lire_annee(nombre) or self._anodin(nombre) or self._lire_id(nombre))
+            if not (self._lire_annee(nombre) or self._lire_jour(nombre))
+            and not (self._anodin(nombre) or self._lire_id(nombre))
         ]
         self.reperes.sort()
         phrases = [Phrase(nombre, self.reperes, figures, self.sources) for nombre in figures]
@@ -183,6 +186,18 @@ class _Examen:
             self._noter(nombre.debut, nombre.fin, connue)
             return True
         return False
+
+    def _lire_jour(self, nombre: Nombre) -> bool:
+        """`le 27`, when the result holds a single day with that number."""
+        annonce = mots.AVANT_UN_JOUR.search(nombre.avant) and mots.APRES_UN_JOUR.match(nombre.apres)
+        if not annonce or nombre.en_lettres or nombre.unite not in ("", "rang"):
+            return False
+        jours = {jour: source for jour, source in self.jours if jour.premier.day == nombre.valeur}
+        if len(jours) != 1:
+            return False
+        self.reperes.append(Repere(nombre.debut, nombre.fin, TEMPS, (), tuple(jours)))
+        self._noter(nombre.debut, nombre.fin, *jours.values())
+        return True
 
     def _lire_id(self, nombre: Nombre) -> bool:
         """`client 168` labels a row, as a name would."""

@@ -206,8 +206,14 @@ DETOUR = parmi(
     r"|contrairement|unlike|preced\w+|autres?|rapport|tandis|alors|mais|plus tot"
     r"|(?:an|annee|mois) dernier\w*|ahead|against|than|next|previous\w*|prior|others?|while"
     r"|last (?:year|month)|whereas|but|earlier|versus|vs|compar\w+|from"
+    r"|fini[rt]|termine\w*|ends?|ending"
 )
 AUTRE_MOMENT = parmi(r"suivante?|precedente?|plus t[oa]\w+|following|next|previous|later|earlier")
+# `le 27 est…`, `les 17, 18 et 20`, `on the 14th`: a day of the month, with no noun after it.
+AVANT_UN_JOUR = re.compile(
+    r"\b(?:les?|du|au|the|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|[a-z]+day) (?:\d\d?, )*$"
+)
+APRES_UN_JOUR = re.compile(r"[,.;:)]|$| (?:[(:]|(?:est|a|au|et|avec|was|is|with|and|to)\b)")
 RUPTURE = re.compile(r"[,|]| (?:et|and|devant|contre|ahead|versus|vs) ")
 RESPECTIVEMENT = parmi(r"respective(?:ment|ly)")
 COLLE_AVANT = re.compile(r"[ \t:(|=—→-]*")

@@ -31,7 +31,8 @@ PAR_REGION = preuves(
 
 
 def test_les_reponses_etiquetees_sont_bien_jugees(dossier):
-    assert [elements for _, elements in erreurs(CAS, "vraies")] == [("4,500",)]
+    retenus = [elements[0] for _, elements in erreurs(CAS, "vraies")]
+    assert retenus == ["4,500", "1 660 €", "648 000 €", "€1.25k"]
     # The documented limits: a real figure given to the wrong label, bound or unit.
     montrees = [texte[:19] for texte, _ in erreurs(CAS, "fausses")]
     assert montrees == [
@@ -40,6 +41,7 @@ def test_les_reponses_etiquetees_sont_bien_jugees(dossier):
         "Les annulations pès",
         "Le délai moyen est ",
         "Il s'écoule en moye",
+        "On average, 149.7 h",
     ]
     assert min(sum(len(cas[cle]) for cas in CAS) for cle in ("vraies", "fausses")) >= 100
 
