@@ -1,6 +1,7 @@
 """Start-up and navigation only: each page checks access itself."""
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.commun import demarrage
 
@@ -14,3 +15,5 @@ def afficher() -> None:
 
 
 app = st.App(afficher, lifespan=demarrage.demarrer)
+if get_script_run_ctx(suppress_warning=True):  # Streamlit's AppTest runs this file as a script.
+    afficher()

@@ -186,3 +186,8 @@ def test_un_autre_nom_d_hote_ne_recoit_rien(serveur, tmp_path):
     assert refus not in dessin(serveur, "localhost")
     with lance(tmp_path, port_libre()) as url, pytest.raises(InvalidStatus, match="403"):
         dessin(url, "ailleurs.example")
+
+
+def test_l_atelier_se_pilote_avec_apptest(dossier):
+    app = AppTest.from_file(str(RACINE / "app.py"), default_timeout=60).run()
+    assert (len(app.chat_input), list(app.exception)) == (1, [])
