@@ -42,7 +42,9 @@ class Bilan:
         try:
             execution = garde_fous.executer_en_detail(con, sql, lignes_max=LIGNES_MAX)
         except garde_fous.RequeteRefusee as refus:
-            self.noter("refused", f"{sql}\n  {refus}")
+            # A view that picks its rows by a masked column must be refused.
+            voulu = refus.code == "vue_non_protegee" and con.politique.colonnes_masquees
+            self.noter("protected" if voulu else "refused", f"{sql}\n  {refus}")
             return
         self.surcouts_ms.append((time.perf_counter() - milieu - (milieu - debut)) * 1000)
         self.avertissements.update({un.code for un in execution.avertissements})
@@ -63,7 +65,7 @@ class Bilan:
         click.echo(f"Queries: {dict(self.fins)}. With a warning: {dict(self.avertissements)}.")
         p95 = statistics.quantiles(self.surcouts_ms, n=20)[-1]
         click.echo(f"Added: median {statistics.median(self.surcouts_ms):.2f} ms, p95 {p95:.2f} ms.")
-        sys.exit(0 if set(self.fins) == {"equal"} else 1)
+        sys.exit(0 if set(self.fins) <= {"equal", "protected"} else 1)
 
 
 def par_base(fichier: Path) -> Iterator[tuple[str, list[str]]]:
