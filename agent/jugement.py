@@ -86,7 +86,7 @@ def _retenir(question: Question, texte: str, verdict: Verdict) -> None:
     question.inscrire(retenue)
     # The figures themselves are not shown: that would defeat withholding them.
     question.signaler(
-        _("Texte du modèle retenu"),
+        _("Texte du modèle bloqué"),
         refusee=True,
         detail=_("Il cite un chiffre ou une source que rien n'établit."),
     )

@@ -32,8 +32,9 @@ def rassembler(question: Question) -> Preuves:
 
 
 def _noms_chiffres(question: Question) -> list[str]:
-    """Column names such as `Pop 15-24 ans`, which an answer may quote."""
-    noms = {c.nom for table in question.connaissance.structure.tables for c in table.colonnes}
+    """Names such as `Pop 15-24 ans`, which an answer may quote."""
+    tables = question.connaissance.structure.tables
+    noms = {c.nom for table in tables for c in table.colonnes} | {table.nom for table in tables}
     return [nom for nom in noms if any(map(str.isdigit, nom)) and any(map(str.isalpha, nom))]
 
 
@@ -53,6 +54,7 @@ def tracer(question: Question, preuves: Preuves, verdict: Verdict) -> None:
     )
     certifiees = {i for i, appel in zip(connues, reussis, strict=True) if appel.calcul}
     tour.certifiee = bool(montrees) and certifiees.issuperset(montrees)
+    tour.sans_catalogue = tour.certifiee and not question.connaissance.source.catalogue
     tour.documents = [doc for doc in question.documents if doc.id in verdict.citations]
     for chiffre in verdict.chiffres:
         if chiffre.fin > len(tour.reponse):

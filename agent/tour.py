@@ -70,6 +70,8 @@ class Tour(BaseModel):
     avertissements: list[str] = []
     # Every query shown was compiled from the catalogue.
     certifiee: bool = False
+    # That catalogue was derived from the schema: nobody reviewed it.
+    sans_catalogue: bool = False
     provenances: list[Provenance] = []
     # The model's text failed the check, and the result was put in words instead.
     retenue: bool = False

@@ -9,7 +9,7 @@ from sqlglot import exp
 from agent.connaissance import Connaissance
 from agent.indicateurs import calendrier
 from agent.indicateurs.demande import PERIODE
-from data.catalogue import Axe, Mesure
+from data.catalogue import Axe, Mesure, mots
 from data.catalogue.expressions import analyser, colonne_sql
 from data.catalogue.modele import Texte
 from data.erreurs import Refus
@@ -201,10 +201,7 @@ def date_de_la_table(connaissance: Connaissance, table: str) -> str:
 def au_pluriel(axe: AxeChoisi) -> str:
     if axe.definition and axe.definition.pluriel:
         return str(axe.definition.pluriel)
-    premier, espace, reste = axe.libelle.partition(" ")
-    if espace or premier.endswith(("s", "x")):
-        return axe.libelle.lower()
-    return f"{premier}s{reste}".lower()
+    return mots.au_pluriel(axe.libelle.lower())
 
 
 def libelle_du_compte(axe: AxeChoisi) -> str:

@@ -130,6 +130,16 @@ def comprendre(
         raise
 
 
+def est_une_suite(phrase: Phrase) -> bool:
+    """Whether the question needs the one before it."""
+    return not phrase.segments or _enchainee(phrase) or not _autonome(phrase)
+
+
+def est_enchainee(phrase: Phrase) -> bool:
+    """Whether it says so, and could not stand alone."""
+    return _enchainee(phrase) and not _autonome(phrase)
+
+
 def _sans_sujet(phrase: Phrase) -> bool:
     """In `combien de commandes ont-ils passées ?`, only the last answer says who they are."""
     noms = phrase.tous("axe", "valeur")
@@ -203,6 +213,8 @@ def _dit_quoi(phrase: Phrase, segment: Segment) -> bool:
         )
     if segment.est("part", "pourcent"):
         return suivant.est("axe") and suivant.pluriel and bool(phrase.tous("entier"))
+    if segment.est("taux"):
+        return suivant.est("valeur") and not segment.lie("en")
     return segment.est("mesure") or (segment.est("liste") and suivant.est("axe", "valeur"))
 
 

@@ -1,13 +1,15 @@
 """Reads a question: every meaningful word is accounted for, or there is no answer."""
 
+from collections.abc import Sequence
+
 from agent.connaissance import Connaissance
 from agent.indicateurs.demande import Demande
-from agent.local.comprehension import comprendre
+from agent.local.comprehension import comprendre, est_enchainee, est_une_suite
 from agent.local.jetons import normaliser
-from agent.local.phrase import Doute, Incompris
-from agent.local.reconnaissance import detecter_langue
+from agent.local.phrase import Doute, Incompris, Phrase
+from agent.local.reconnaissance import detecter_langue, reconnaitre
 from agent.local.suggestions import comprises, questions_voisines
-from agent.local.verdicts import Abstention, Lecture, Precision
+from agent.local.verdicts import Abstention, Comprise, Lecture, Precision
 from audit.contexte import Contexte
 from data.erreurs import Refus
 from data.formats import formater_liste
@@ -21,16 +23,23 @@ def langue_de_la_question(connaissance: Connaissance, question: str) -> Langue:
 
 
 def lire(
-    contexte: Contexte, connaissance: Connaissance, question: str, precedente: Demande | None
+    contexte: Contexte,
+    connaissance: Connaissance,
+    question: str,
+    precedente: Demande | None,
+    sans_reponse: Sequence[str] = (),
 ) -> Lecture:
-    """Texts come in the question's language."""
+    """`sans_reponse` were asked since `precedente`. Texts come in the question's language."""
     question = normaliser(question)
     langue = detecter_langue(connaissance, question)
     with en_langue(langue):
         try:
-            return connaissance.sujet_interdit(question) or comprendre(
-                contexte, connaissance, question, langue, precedente
-            )
+            if refus := connaissance.sujet_interdit(question):
+                return refus
+            comprise = comprendre(contexte, connaissance, question, langue, precedente)
+            if sans_reponse:
+                _exiger_le_fil(contexte, connaissance, question, comprise, sans_reponse)
+            return comprise
         except Refus as refus:
             return refus
         except Doute as doute:
@@ -39,6 +48,25 @@ def lire(
             return _abstention(contexte, connaissance, question, Incompris(message=doute.message))
         except Incompris as incompris:
             return _abstention(contexte, connaissance, question, incompris)
+
+
+def _exiger_le_fil(
+    contexte: Contexte,
+    connaissance: Connaissance,
+    question: str,
+    comprise: Comprise,
+    sans_reponse: Sequence[str],
+) -> None:
+    """After a new question that got no answer, `et en 2025 ?` is not about the one before."""
+
+    def phrase(texte: str) -> Phrase:
+        texte = normaliser(" ".join(texte.split()[:60]))
+        return reconnaitre(contexte, connaissance, texte, detecter_langue(connaissance, texte))
+
+    nouvelle = any(not est_une_suite(phrase(texte)) for texte in sans_reponse[-3:])
+    if nouvelle and (comprise.suite or est_enchainee(phrase(question))):
+        message = _("La question précédente est restée sans réponse : posez celle-ci en entier.")
+        raise Incompris(message=message)
 
 
 def _abstention(

@@ -8,7 +8,7 @@ from agent.connaissance import Connaissance
 from agent.local.phrase import Candidat
 from agent.local.vocabulaire import Cle
 from audit.contexte import Contexte
-from data.catalogue import Catalogue
+from data.catalogue import Catalogue, glossaire
 from data.catalogue.mots import cle_de, developper, mots_de
 from data.texte import plier
 
@@ -20,15 +20,23 @@ _DECOMPTES = ("nombre d", "number of")
 _NOMS_ABREGES = 150
 
 
+def est_participe(mot: str) -> bool:
+    return mot.lower().rstrip("es").endswith("é")
+
+
 class Lexique:
     def __init__(self) -> None:
         self.entrees: dict[Cle, list[Candidat]] = defaultdict(list)
         self.debuts: set[Cle] = set()
         self.mots: set[str] = set()
+        # The phrases that were written with a participle: `montant commandé`.
+        self.participes: set[tuple[Cle, Candidat]] = set()
 
     def ajouter(self, phrases: Iterable[str], candidat: Candidat) -> None:
         for phrase in phrases:
             cle = cle_de(phrase)
+            if est_participe(phrase):
+                self.participes.add((cle, candidat))
             if cle and len(cle) <= _MOTS_PAR_VALEUR and candidat not in self.entrees[cle]:
                 self.entrees[cle].append(candidat)
                 self.debuts.update(cle[:taille] for taille in range(1, len(cle) + 1))
@@ -87,17 +95,25 @@ def lexique_des_valeurs(contexte: Contexte, connaissance: Connaissance, nom: str
     def produire() -> Lexique:
         axe = connaissance.catalogue.axes[nom]
         valeurs = connaissance.valeurs(contexte, axe.table, axe.colonne) or ()
-        return indexer(nom, axe.table, valeurs, debuts=axe.entite and len(valeurs) <= _NOMS_ABREGES)
+        peu = len(valeurs) <= _NOMS_ABREGES
+        # A written catalogue gives its own synonyms.
+        traduites = peu and not axe.valeurs and connaissance.catalogue.completer
+        return indexer(nom, axe.table, valeurs, debuts=axe.entite and peu, traduites=traduites)
 
     return connaissance.retenir(("lexique", nom), produire)
 
 
-def indexer(nom: str, table: str, valeurs: Iterable[str], *, debuts: bool) -> Lexique:
+def indexer(
+    nom: str, table: str, valeurs: Iterable[str], *, debuts: bool, traduites: bool = False
+) -> Lexique:
     """With `debuts`, a value also answers to the start of its name: `casque`, `batterie 500`."""
     lexique = Lexique()
     for valeur in valeurs:
         lexique.ajouter([valeur], Candidat("valeur", nom, table, (valeur,)))
         mots = mots_de(valeur)
+        if traduites:
+            autres = (t for t in glossaire.traductions(valeur) if cle_de(t) != cle_de(valeur))
+            lexique.ajouter(autres, Candidat("valeur", nom, table, (valeur,), vague=True))
         if debuts and mots and len(mots[0]) > 2:
             abreges = (" ".join(mots[:taille]) for taille in range(1, min(len(mots), 4)))
             lexique.ajouter(abreges, Candidat("valeur", nom, table, (valeur,), vague=True))

@@ -1,6 +1,7 @@
 """The local model as ADK sees it: one turn to choose a tool, one to word its reply."""
 
 from collections.abc import AsyncGenerator
+from itertools import takewhile
 from typing import Any
 
 from google.adk.models.base_llm import BaseLlm
@@ -44,9 +45,16 @@ def demande_precedente(question: Question) -> Demande | None:
         return None
 
 
+def _sans_reponse(question: Question) -> list[str]:
+    """The questions about the data that were not understood since the last result."""
+    recents = takewhile(lambda tour: not tour.executions, reversed(question.precedents))
+    return [tour.question for tour in recents if tour.statut in ("abstention", "precision")][::-1]
+
+
 def _choisir(question: Question) -> types.Part:
     connaissance, tour = question.connaissance, question.tour
-    lecture = lire(question.contexte, connaissance, question.texte, demande_precedente(question))
+    precedente, depuis = demande_precedente(question), _sans_reponse(question)
+    lecture = lire(question.contexte, connaissance, question.texte, precedente, depuis)
     choix = aiguillage.aiguiller(connaissance, question.texte, lecture) or lecture
     match choix:
         case aiguillage.Appel():

@@ -9,6 +9,7 @@ from agent.local.jetons import Jeton, decouper, lire_nombre
 from agent.local.lexique import (
     Lexique,
     axes_de_texte,
+    est_participe,
     indexer,
     lexique_des_valeurs,
     lexique_du_catalogue,
@@ -22,6 +23,7 @@ from data.langue import LANGUES, Langue, _, langue_courante
 _COLONNES_FOUILLEES = 6
 _CORRECTIONS_MAX = 4
 _STATUTS_MAX = 30
+_DETERMINANTS = ("nos", "mes", "vos", "des", "aux", "ces")
 _OUVERTURES = (",", ";", ":", "!", "?", "stp", "svp", "please", "ok")
 
 
@@ -227,17 +229,30 @@ class _Lecteur:
                 for lexique in lexiques
                 for candidat in lexique.entrees.get(cle, ())
                 if self._plausible(candidat, jetons, precedent, lexique)
+                and not self._verbe_pris_pour_un_nom(candidat, jetons, cle)
             ]
             if candidats:
                 meilleure = (taille, _ranger(candidats, jeton.brut))
         return meilleure
+
+    def _verbe_pris_pour_un_nom(self, candidat: Candidat, jetons: list[Jeton], cle: Cle) -> bool:
+        """`quantités commandées` is not `quantité de commandes`."""
+        lexique, dernier = self.lexiques[0], jetons[-1]
+        return (
+            candidat.sens in ("mesure", "axe")
+            and est_participe(dernier.brut)
+            and (cle, candidat) not in lexique.participes
+            and any(c.sens == "verbe" for c in lexique.entrees.get(cle[-1:], ()))
+        )
 
     def _plausible(
         self, candidat: Candidat, jetons: list[Jeton], precedent: Segment, lexique: Lexique
     ) -> bool:
         """A stored value that reads like plain words (`Est`, `Total`, `12`) must stand out."""
         if candidat.sens == "verbe":  # `a la commande` is not `a commandé`.
-            return not any(jeton.mot in LIAISONS for jeton in jetons)
+            rang = self.jetons.index(jetons[0])
+            determine = rang and self.jetons[rang - 1].mot in _DETERMINANTS  # `nos soldes`
+            return not (determine or any(jeton.mot in LIAISONS for jeton in jetons))
         # Among a few statuses, `Reçu` or `Réalisé` is no filler.
         liens = {*self.vocabulaire.liens.get((jetons[0].mot,), ())}
         statut = (
@@ -290,7 +305,7 @@ def _cles_possibles(lu: Vocabulaire, jetons: Sequence[Jeton]) -> list[Cle]:
 
 def _ranger(candidats: list[Candidat], dernier_mot: str) -> list[Candidat]:
     """Best first, with the values of one axis together. `commandé` is a verb, `commande` a noun."""
-    participe = dernier_mot.lower().rstrip("es").endswith("é")
+    participe = est_participe(dernier_mot)
     ordre = ["masque", "mesure", "axe", "date", "valeur", "verbe", "absent", "neutre"]
     if any(c.sens in ("axe", "mesure") and not c.vague for c in candidats):
         ordre.append(ordre.pop(0))

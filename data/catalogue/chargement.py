@@ -77,6 +77,7 @@ def _completer(ecrit: Catalogue, derive: Catalogue) -> Catalogue:
             "axes": axes,
             "mesures": mesures,
             "jointures": jointures,
+            "mots_neutres": Mots(communs=[*ecrit.mots_neutres.tous(), *derive.mots_neutres.tous()]),
             "masques": [*ecrit.masques, *derive.masques],
         }
     )

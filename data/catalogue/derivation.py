@@ -5,17 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from itertools import product
 
-from data.catalogue import glossaire
+from data.catalogue import glossaire, lignes
 from data.catalogue.expressions import colonne_sql
 from data.catalogue.glossaire import aerer, contient, equivalents, est, fragments
+from data.catalogue.lignes import nom_court, nom_dans_la_cle
 from data.catalogue.modele import Axe, Catalogue, Jointure, Masque, Mesure, Mots, Texte
-from data.catalogue.mots import cle_de, identifiant
-from data.structure import Colonne, Dialecte, Structure, Table
+from data.catalogue.mots import LIAISONS, au_pluriel, cle_de, developper, identifiant, mots_de
+from data.structure import CleEtrangere, Colonne, Dialecte, Structure, Table
 from data.texte import libelle
 
 
 def deriver(structure: Structure) -> Catalogue:
     """Counts and numeric columns as measures, other columns as axes, foreign keys as joins."""
+    liens = jointures(structure)
     homonymes = Counter(
         identifiant(aerer(c.nom)) for table in structure.tables for c in table.colonnes
     )
@@ -26,25 +28,48 @@ def deriver(structure: Structure) -> Catalogue:
         entite = _entite(table)
         axes[nom_d_entite := _libre(prefixe, axes)] = entite
         mesures[_libre(f"nombre_{prefixe}", mesures)] = _decompte(table)
-        for colonne in _colonnes_utiles(table, entite):
+        for colonne in _colonnes_utiles(table, entite, liens):
             nom = identifiant(aerer(colonne.nom)) or "colonne"
             nom = f"{prefixe}_{nom}" if homonymes[nom] > 1 else nom
             if _est_mesure(table, colonne):
                 mesures[nom := _libre(nom, mesures)] = _mesure(table, colonne)
-                if mesures[nom].verbes.tous():
+                if _est_vendue(table, colonne):
                     axes[nom_d_entite] = entite.model_copy(update={"quantite": nom})
             else:
                 axes[_libre(nom, axes)] = _axe(table, colonne, structure.dialecte)
+        axes[nom_d_entite] = _avec_son_montant(axes[nom_d_entite], mesures)
     dates = _dates_principales(structure, axes)
     mesures = {n: m.model_copy(update={"date": dates.get(m.table, "")}) for n, m in mesures.items()}
+    # Among several tables, a verb may say which one is meant.
+    verbes = lignes.verbes_des_lignes(structure.tables[0]) if len(structure.tables) == 1 else []
     return Catalogue(
-        mesures=mesures, axes=axes, jointures=jointures(structure), masques=masques(structure)
+        mesures=mesures,
+        axes=axes,
+        jointures=liens,
+        masques=masques(structure),
+        mots_neutres=Mots(communs=verbes),
     )
+
+
+def _avec_son_montant(entite: Axe, mesures: dict[str, Mesure]) -> Axe:
+    """With a single sum of money, that is what makes a row big."""
+    montants = [
+        nom
+        for nom, mesure in mesures.items()
+        if mesure.table == entite.table
+        and mesure.expression.startswith("SUM")
+        and (mesure.unite in tuple("€$£") or contient(str(mesure.libelle), "sommes"))
+    ]
+    return entite.model_copy(update={"montant": montants[0]}) if len(montants) == 1 else entite
 
 
 def jointures(structure: Structure) -> list[Jointure]:
     """Only keys that lead to one row: SQLite accepts a foreign key to any column."""
     tables = {table.nom: table for table in structure.tables}
+    par_cle: dict[str, list[Table]] = defaultdict(list)
+    for table in structure.tables:
+        if nom_dans_la_cle(table) or est(" ".join(table.cle_primaire), "codes_propres"):
+            par_cle[table.cle_primaire[0]].append(table)
     return [
         Jointure(
             table=table.nom,
@@ -54,12 +79,22 @@ def jointures(structure: Structure) -> list[Jointure]:
             facultative=True,
         )
         for table in structure.tables
-        for cle in table.cles_etrangeres
+        for cle in table.cles_etrangeres or _cles_presumees(table, par_cle)
         if (cible := tables.get(cle.table_cible)) not in (None, table)
         and cible is not None
         and (structure.dialecte != "sqlite" or set(cle.colonnes_cibles) == set(cible.cle_primaire))
         and not any(c.masquee and c.nom in cle.colonnes for c in table.colonnes)
         and not any(c.masquee and c.nom in cle.colonnes_cibles for c in cible.colonnes)
+    ]
+
+
+def _cles_presumees(table: Table, par_cle: dict[str, list[Table]]) -> list[CleEtrangere]:
+    """Sheets have no foreign keys: `Code client` leads to the one table whose key it is."""
+    return [
+        CleEtrangere((colonne.nom,), cibles[0].nom, (colonne.nom,))
+        for colonne in table.colonnes
+        if len(cibles := par_cle.get(colonne.nom, [])) == 1
+        and any((c.nom, c.type) == (colonne.nom, colonne.type) for c in cibles[0].colonnes)
     ]
 
 
@@ -78,7 +113,7 @@ def _dates_principales(structure: Structure, axes: dict[str, Axe]) -> dict[str, 
     for nom, axe in axes.items():
         if axe.temporel:
             candidates[axe.table].append(nom)
-    mots = {table.nom: set(cle_de(_nom_court(table))) for table in structure.tables}
+    mots = {table.nom: set(cle_de(nom_court(table))) for table in structure.tables}
     dates = {}
     for table, noms in candidates.items():
         precises = [nom for nom in noms if axes[nom].type != "annee"] or noms
@@ -101,22 +136,35 @@ def _libre(nom: str, pris: Container[str]) -> str:
     return nom
 
 
-def _nom_court(table: Table) -> str:
-    return aerer(table.nom.rpartition(".")[2])
-
-
 def _noms(table: Table, colonne: Colonne) -> Mots:
     return Mots(communs=[*equivalents(colonne.nom), *_situes(table, colonne)])
 
 
+def _fragments(table: Table, colonne: Colonne) -> list[str]:
+    """In a table of sales, `ventes` are its rows sooner than its `Délai de vente`."""
+    prises = set(map(cle_de, lignes.noms_des_lignes(table))) if " de " in colonne.nom else ()
+    premier, *suite = aerer(colonne.nom).split() or [""]
+    # Nor are `biens` the values of `Type de bien`.
+    mots = equivalents(premier) if suite and est(premier, "genres") else fragments(colonne.nom)
+    return [mot for mot in mots if cle_de(mot) not in prises]
+
+
+def _chose_nommee(table: Table, colonne: Colonne) -> list[str]:
+    """`Intitulé de la formation` is what one groups by, in `par formation`."""
+    mots = [mot for mot in mots_de(aerer(colonne.nom)) if mot not in LIAISONS]
+    choses = [mot for mot in mots if not est(mot, "libelles")]
+    nomme = len(mots) == 2 and len(choses) == 1 and cle_de(choses[0]) == cle_de(nom_court(table))
+    return equivalents(choses[0]) if nomme and colonne.type == "texte" else []
+
+
 def _situes(table: Table, colonne: Colonne) -> list[str]:
     """`ville du client` and `customer city`, for when several tables have one."""
-    paires = product(equivalents(colonne.nom), equivalents(_nom_court(table)))
+    paires = product(equivalents(colonne.nom), equivalents(nom_court(table)))
     return [f"{a} {b}" for paire in paires for a, b in (paire, paire[::-1])]
 
 
 def _entite(table: Table) -> Axe:
-    nom = _nom_court(table)
+    nom, chose = nom_court(table), lignes.sujet(table)
     visibles = [colonne for colonne in table.colonnes if not colonne.masquee]
     cle = [c for c in visibles if (c.nom,) == table.cle_primaire]
     propres = [
@@ -125,31 +173,33 @@ def _entite(table: Table) -> Axe:
         for colonne in visibles
         if colonne.type == "texte"
         and cle_de(aerer(colonne.nom))
-        in (cle_de(intitule), cle_de(f"{nom} {intitule}"), cle_de(f"{intitule} {nom}"))
+        in (cle_de(intitule), cle_de(f"{chose} {intitule}"), cle_de(f"{intitule} {chose}"))
     ]
     affichee = next(iter([*propres, *cle]), None) if cle else None
-    personnel = any(contient(colonne.nom, "personnel") for colonne in table.colonnes)
-    personnes = glossaire.liste("personnes") * personnel
+    sujet = nom_dans_la_cle(table)
     return Axe(
         table=table.nom,
         colonne=affichee.nom if affichee else "",
         type="nombre" if affichee and affichee.type == "entier" else "texte",
         entite=True,
-        libelle=Texte(fr=nom.lower()),
+        libelle=Texte(fr=chose),
         synonymes=Mots(
             communs=[
                 *equivalents(nom),
+                *equivalents(chose),
+                *(equivalents(sujet) if sujet else ()),
+                *(equivalents(affichee.nom) if sujet and affichee in cle and affichee else ()),
                 *(_situes(table, affichee) if affichee else ()),
             ]
         ),
-        indices=Mots(communs=[*glossaire.liste("lignes"), *fragments(nom), *personnes]),
+        indices=Mots(communs=lignes.noms_des_lignes(table)),
     )
 
 
 def _decompte(table: Table) -> Mesure:
-    nom = _nom_court(table).lower()
+    nom = lignes.sujet(table)
     accorde = not nom[-1:].isalpha() or any(mot.endswith(("s", "x")) for mot in nom.split())
-    pluriel = nom if accorde else f"{nom}s"
+    pluriel = nom if accorde else au_pluriel(nom)
     de = "d'" if identifiant(nom)[:1] in tuple("aeiou") else "de "
     return Mesure(
         table=table.nom,
@@ -162,8 +212,9 @@ def _decompte(table: Table) -> Mesure:
     )
 
 
-def _colonnes_utiles(table: Table, entite: Axe) -> list[Colonne]:
+def _colonnes_utiles(table: Table, entite: Axe, jointures: list[Jointure]) -> list[Colonne]:
     liens = {nom for cle in table.cles_etrangeres for nom in cle.colonnes}
+    liens |= {nom for lien in jointures if lien.table == table.nom for nom in lien.colonnes}
     return [
         colonne
         for colonne in table.colonnes
@@ -178,8 +229,7 @@ def _est_mesure(table: Table, colonne: Colonne) -> bool:
     return (
         colonne.type in ("entier", "decimal")
         and colonne.nom not in table.cle_primaire
-        and not contient(colonne.nom, "codes")
-        and not colonne.nom.lower().startswith("n°")
+        and not glossaire.est_un_code(colonne.nom)
         and not est(colonne.nom, "classes")
         and not _est_annee(colonne)
     )
@@ -190,11 +240,17 @@ def _est_annee(colonne: Colonne) -> bool:
     return colonne.type == "entier" and contient(colonne.nom, "annees") and not pluriel
 
 
+def _est_vendue(table: Table, colonne: Colonne) -> bool:
+    return contient(nom_court(table), "ventes") and est(colonne.nom, "quantites")
+
+
 def _mesure(table: Table, colonne: Colonne) -> Mesure:
     fonction = "AVG" if contient(colonne.nom, "moyennes") else "SUM"
     unite = re.search(r"[€$£%]", re.sub(r"(?i)\beur(os?)?\b", "€", aerer(colonne.nom)))
-    de_ventes = contient(_nom_court(table), "ventes")
-    vendue = de_ventes and est(colonne.nom, "quantites")
+    # An import notes there the sign that it took off the cells.
+    signe = colonne.description if colonne.description in tuple("€$£%") else ""
+    de_ventes = contient(nom_court(table), "ventes")
+    vendue = _est_vendue(table, colonne)
     recette = (
         de_ventes
         and est(colonne.nom, "sommes")
@@ -205,15 +261,24 @@ def _mesure(table: Table, colonne: Colonne) -> Mesure:
             for autre in table.colonnes
         )
     )
+    grandeurs = glossaire.familles("grandeurs", colonne.nom)
+    unites, verbes = ([mot for g in grandeurs for mot in g[cle]] for cle in ("noms", "verbes"))
+    indices = [*_fragments(table, colonne), *unites, *glossaire.liste("recettes") * recette]
+    verbes += glossaire.liste("verbes_de_vente") * vendue
+    if fonction == "SUM" and contient(colonne.nom, "sommes"):
+        verbes += lignes.verbes_des_montants(table)
+    # `coûté` and `coût` are compared alike, and the noun says more.
+    noms = set(map(cle_de, indices))
+    verbes = [forme for motif in verbes for forme in developper(motif) if cle_de(forme) not in noms]
     return Mesure(
         table=table.nom,
         expression=f"{fonction}({colonne_sql(table.nom, colonne.nom)})",
         libelle=Texte(fr=libelle(colonne.nom)),
-        description=Texte(fr=colonne.description),
+        description=Texte(fr="" if signe else colonne.description),
         synonymes=_noms(table, colonne),
-        indices=Mots(communs=[*fragments(colonne.nom), *glossaire.liste("recettes") * recette]),
-        verbes=Mots(communs=glossaire.liste("verbes_de_vente") * vendue),
-        unite=unite[0] if unite else "",
+        indices=Mots(communs=indices),
+        verbes=Mots(communs=verbes),
+        unite=unite[0] if unite else signe,
         variantes=True,
     )
 
@@ -230,7 +295,7 @@ def _axe(table: Table, colonne: Colonne, dialecte: Dialecte) -> Axe:
             "type": nature,
             "libelle": libelle(colonne.nom),
             "description": colonne.description,
-            "synonymes": _noms(table, colonne),
-            "indices": fragments(colonne.nom),
+            "synonymes": [*_noms(table, colonne).tous(), *_chose_nommee(table, colonne)],
+            "indices": _fragments(table, colonne),
         }
     )

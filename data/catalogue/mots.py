@@ -33,6 +33,16 @@ def racine(mot: str) -> str:
     return re.sub(r"(?<=...)e+$", "", mot)
 
 
+def au_pluriel(nom: str) -> str:
+    """`types de bien`, `commerciaux`. Another name of several words is left as it is."""
+    premier, espace, reste = nom.partition(" ")
+    if premier.endswith(("s", "x")) or (espace and not reste.startswith(("de ", "d'", "du "))):
+        return nom
+    if premier.endswith("eau") or premier in ("canal", "commercial", "local", "journal"):
+        return f"{re.sub('al$', 'au', premier)}x{espace}{reste}"
+    return f"{premier}s{espace}{reste}"
+
+
 def singulier_anglais(texte: str) -> str:
     """`cities` gives `city`. Kept out of `racine`, or `salariés` would be `salary`."""
     return re.sub(r"(?<=\w\w\w)ies\b", "y", texte)

@@ -7,14 +7,19 @@ from pathlib import Path
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from data.catalogue.glossaire import est_un_code
 from data.edition import ecriture_exclusive
 from data.environnement import dossier
 from data.erreurs import ErreurVigie
 from data.importation.colonnes import SANS_BARRE
-from data.importation.modeles import ErreurImport, TableLue
+from data.importation.modeles import ColonneLue, ErreurImport, TableLue
 from data.langue import _
 from data.structure import citer, ecrire_litteral
+
+# Beyond this, building the key's index would take longer than the import.
+_LIGNES_AVEC_CLE = 200_000
 
 
 def base_importee(source: str) -> str:
@@ -71,11 +76,23 @@ def publication(source: str, brouillon: Path) -> Iterator[None]:
         raise
 
 
+def _identifie_les_lignes(colonne: ColonneLue) -> bool:
+    valeurs = colonne.valeurs
+    return (
+        est_un_code(colonne.nom)
+        and colonne.type in ("texte", "entier")
+        and 1 < len(valeurs) <= _LIGNES_AVEC_CLE
+        and pc.count_distinct(valeurs).as_py() == len(valeurs)
+    )
+
+
 def _ecrire(connexion: duckdb.DuckDBPyConnection, table: TableLue) -> None:
     valeurs = pa.table({colonne.nom: colonne.valeurs for colonne in table.colonnes})
     # With a space, so that no imported table can have this name.
     connexion.register("valeurs lues", valeurs)
     connexion.execute(f'CREATE OR REPLACE TABLE {citer(table.nom)} AS FROM "valeurs lues"')
+    if _identifie_les_lignes(premiere := table.colonnes[0]):
+        connexion.execute(f"ALTER TABLE {citer(table.nom)} ADD PRIMARY KEY ({citer(premiere.nom)})")
     for colonne in table.colonnes:
         if colonne.description:
             cible = f"{citer(table.nom)}.{citer(colonne.nom)}"

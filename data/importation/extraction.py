@@ -98,7 +98,7 @@ def _lignes_de_donnees(
     signaler(_("En-tête répété, ignoré aux lignes {lignes}."), repetes, "--tout-garder")
     rangs = _sans(rangs, repetes)
     totaux, douteux = hors_donnees.totaux(grille, tableau, rangs)
-    message = _("Lignes de total ignorées, car elles fausseraient les sommes : {lignes}.")
+    message = _("Totaux ignorés aux lignes {lignes} : ils fausseraient les sommes.")
     signaler(message, totaux, "--tout-garder")
     message = _(
         "Lignes gardées, mais qui sont peut-être des totaux à exclure des sommes : {lignes}."

@@ -57,6 +57,9 @@ def marques(tour: Tour) -> str:
     }
     repondu, resultat = tour.statut == "repondu", tour.resultat
     masquees = resultat["colonnes_masquees"] if repondu and resultat else []
+    definitions = (
+        _("Calcul sur vos colonnes") if tour.sans_catalogue else _("Définitions certifiées")
+    )
     possibles = [
         (not repondu, *issues.get(tour.statut, ("", ""))),
         (repondu and tour.retenue, _("Texte du modèle bloqué"), "orange"),
@@ -66,7 +69,7 @@ def marques(tour: Tour) -> str:
             "verte",
         ),
         (repondu and tour.documents, "✓ " + _("Source citée"), "verte"),
-        (repondu and tour.certifiee, _("Définitions certifiées"), "bleue"),
+        (repondu and tour.certifiee, definitions, "bleue"),
         (masquees, _("Masqué : {colonnes}").format(colonnes=", ".join(masquees)), "violette"),
         (repondu and resultat and resultat["tronque"], _("Résultat tronqué"), "orange"),
         (tour.modele == LOCAL, _("Sans modèle de langage"), "grise"),

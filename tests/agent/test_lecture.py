@@ -11,6 +11,7 @@ from agent.evaluation import lire_cas, noter
 from agent.local.suggestions import exemples, suggerer
 from agent.local.verdicts import Abstention, Comprise, Precision
 from data.langue import en_langue
+from tests.outillage.agent import demander
 from tests.outillage.lecteur import Lecteur, resumer
 
 CAS = Path(__file__).parent.parent / "cas"
@@ -156,3 +157,18 @@ def test_la_derniere_ligne_est_donnee_avec_sa_date(lecteur):
     )
     assert f"the latest row is order {numero} (" in reponse
     assert jour[:4] in reponse
+
+
+def test_une_suite_ne_saute_pas_une_nouvelle_question_restee_sans_reponse(dossier):
+    conversation = None
+    for question, statut in (
+        ("CA par région", "repondu"),
+        ("et pour les clients fidèles ?", "abstention"),
+        ("et en 2024 ?", "repondu"),
+        ("nombre de commandes des clients fidèles par canal", "abstention"),
+        ("et en 2025 ?", "abstention"),
+        ("nombre de commandes par canal", "repondu"),
+    ):
+        _texte, etat = demander(question, conversation=conversation)
+        conversation = etat["conversation"]
+        assert etat["statut"] == statut, question

@@ -22,10 +22,13 @@ class Lecteur:
 
     def lire(self, conversation):
         """Questions are parted by ` >> `."""
-        precedente = None
+        precedente, sans_reponse = None, []
         for question in conversation.split(" >> "):
-            lecture = lire(self.contexte, self.connaissance, question, precedente)
-            precedente = lecture.demande if isinstance(lecture, Comprise) else precedente
+            lecture = lire(self.contexte, self.connaissance, question, precedente, sans_reponse)
+            if isinstance(lecture, Comprise):
+                precedente, sans_reponse = lecture.demande, []
+            elif isinstance(lecture, Abstention | Precision):
+                sans_reponse.append(question)
         return lecture
 
     def calculer(self, **demande):

@@ -264,6 +264,32 @@ def _ecart_a_une_periode(brouillon: Brouillon, demande: Demande) -> list[Segment
     return [mot, *periodes] if a_rebours and mot.finit_par("qu", "qu'", "que") else []
 
 
+def _autre_sujet(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`% des commandes avec des produits de 2 catégories` is no share of products."""
+    noms = [s for s in brouillon.phrase.tous("axe") if brouillon.est_entite(s)]
+    compte = demande.resume in ("compte", "pourcentage") and not brouillon.suite
+    return noms[:2] if compte and noms and noms[0].role == "support" else []
+
+
+def _au_moins_une_fois(brouillon: Brouillon, _demande: Demande) -> list[Segment]:
+    """`ont commandé, mais pas plus de deux fois` leaves out those who never did."""
+    return [
+        condition.segment
+        for condition in brouillon.conditions
+        if condition.operateur in ("<", "<=")
+        and len(brouillon.conditions) == 1
+        and condition.segment.lie("et")
+        and any(s.est("verbe") for s in condition.segment.precedents())
+    ]
+
+
+def _nombre_sans_objet(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """`count` must count something, and a sum of money is no count."""
+    argent = demande.mesures and all(brouillon.mesure(m).definition.unite for m in demande.mesures)
+    mots = [s for s in brouillon.phrase.de_role("combien") if s.est("nombre")]
+    return mots if argent and not demande.resume else []
+
+
 def _autres_actes(brouillon: Brouillon) -> list[Segment]:
     """`que commandent les clients qui achètent un vélo ?` is about their other orders too."""
     for verbe in brouillon.phrase.tous("verbe"):
@@ -323,4 +349,7 @@ _CONTROLES: tuple[Callable[[Brouillon, Demande], list[Segment]], ...] = (
     _montant_d_un_compte,
     _unites_apres_le_verbe,
     _ecart_a_une_periode,
+    _autre_sujet,
+    _au_moins_une_fois,
+    _nombre_sans_objet,
 )

@@ -6,6 +6,7 @@ from agent.indicateurs.plan import ECART, VARIATION
 from agent.local.assemblage.mesures import douter_de_la_mesure
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import Doute, Incompris, Segment
+from data.catalogue import glossaire
 from data.catalogue.mots import cle_de
 from data.langue import _
 
@@ -56,7 +57,8 @@ def _prendre_les_accessoires(brouillon: Brouillon, demande: Demande) -> None:
         ("comparer",): bool(demande.axes or compare),
         ("contre", "entre"): cotes or demande.comparaison == "ecart",
         ("identifiant",): any(
-            a in axes and axes[a].entite and axes[a].type == "nombre" for a in demande.axes
+            a in axes and axes[a].entite and glossaire.est_un_code(axes[a].colonne)
+            for a in demande.axes
         ),
         ("distinct",): any(
             "DISTINCT" in brouillon.mesure(m).definition.expression[:15] for m in demande.mesures

@@ -59,6 +59,12 @@ def _compte_des_groupes(brouillon: Brouillon, nom: Segment) -> bool:
 
 def _nommees(brouillon: Brouillon) -> dict[Segment, str]:
     """A vague word yields to a precise one: `ventes en unités`."""
+    for segment in brouillon.phrase.tous("mesure"):
+        # `note de satisfaction`, `transit time`: two words for one column.
+        avant = segment.precedent
+        double = avant.est("mesure") and avant.valeur == segment.valeur and not segment.role
+        if double and brouillon.catalogue.completer and not segment.lie(*COORDINATIONS, "avec"):
+            brouillon.phrase.effacer(segment)
     segments = brouillon.phrase.prendre("mesure")
     precises = [s.valeur for s in segments if not s.choisi.vague]
     montants = [
@@ -253,6 +259,8 @@ def mesure_du_verbe(brouillon: Brouillon, verbe: Segment, sujet: Axe | None) -> 
     """`vendre` means units when said of products; of a shop, it may mean money."""
     catalogue, phrase = brouillon.catalogue, brouillon.phrase
     noms, defaut = verbe.noms("verbe"), catalogue.mesure_par_defaut
+    if catalogue.completer and len(noms) > 1:
+        raise douter_de_la_mesure(brouillon, noms)
     en_argent = [nom for nom in noms if catalogue.mesures[nom].unite]
     if en_argent and phrase.de_role("combien", "argent"):
         return en_argent[0]

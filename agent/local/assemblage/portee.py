@@ -221,6 +221,8 @@ def _appliquer(
         )
     # `et à Lyon ?` after a region: a value replaces those above and below it.
     parentes = _lignee(brouillon, groupe.axe)
+    if groupe.segments[0].role == "compte" and groupe.segments[0].precedent.lie("reprise"):
+        parentes = set()  # `ça fait combien de vélos ?` only names the unit.
     return [
         f for f in autres if f.exclure or f not in brouillon.base.filtres or f.axe not in parentes
     ] + [groupe.filtre]

@@ -23,6 +23,7 @@ def compter_ou_lister(brouillon: Brouillon, demande: Demande) -> Demande:
 
 def choisir_resume(brouillon: Brouillon, demande: Demande) -> Demande:
     phrase = brouillon.phrase
+    demande = _sans_l_axe_des_lignes(brouillon, demande)
     if not (mots := phrase.prendre("fonction")):
         return demande
     fonction = mots[0].valeur
@@ -50,6 +51,16 @@ def choisir_resume(brouillon: Brouillon, demande: Demande) -> Demande:
     return demande.avec(
         resume=fonction, resume_par=groupe, axes=[a for a in demande.axes if a != groupe]
     )
+
+
+def _sans_l_axe_des_lignes(brouillon: Brouillon, demande: Demande) -> Demande:
+    """`coût moyen par envoi` is the average of a column, not a list of every row."""
+    mesures = [brouillon.mesure(nom) for nom in demande.mesures]
+    if not (brouillon.phrase.de_role("fonction") and all(m.argument for m in mesures)):
+        return demande
+    lignes = {brouillon.catalogue.entite(mesure.definition.table) for mesure in mesures}
+    inutiles = {nom.valeur for nom in brouillon.phrase.de_role("axe")} & lignes
+    return demande.avec(axes=[axe for axe in demande.axes if axe not in inutiles])
 
 
 def _groupe_resume(brouillon: Brouillon, demande: Demande, mot: Segment) -> str:

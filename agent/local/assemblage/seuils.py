@@ -5,8 +5,9 @@ from agent.indicateurs.plan import VARIATION
 from agent.indicateurs.termes import choisir_axe
 from agent.local.assemblage.decomptes import mesure_comptee, ouvrir_les_filtres_d_office
 from agent.local.brouillon import Brouillon, Condition
-from agent.local.phrase import Incompris, Segment, detail_ou_total, imbriquee
+from agent.local.phrase import Doute, Incompris, Segment, detail_ou_total, imbriquee
 from data.catalogue import Axe
+from data.langue import _
 
 
 def choisir_seuils(brouillon: Brouillon, demande: Demande) -> Demande:
@@ -86,16 +87,24 @@ def _mesure_implicite(
     attendues += [nom for verbe in verbes for nom in verbe.noms("verbe")]
     attendues += [seuil.mesure for seuil in demande.seuils if seuil.mesure in catalogue.mesures]
     attendues += demande.mesures if brouillon.suite or not unite else []
+    propres = [
+        n
+        for n, m in catalogue.mesures.items()
+        if unite and porteur and (m.table, m.unite) == (porteur.table, unite)
+    ]
     if unite and not (verbes and porteur and porteur.quantite):
-        propres = [
-            n
-            for n, m in catalogue.mesures.items()
-            if porteur and (m.table, m.unite) == (porteur.table, unite)
-        ]
         attendues += [montant, catalogue.mesure_par_defaut, *(propres if len(propres) == 1 else ())]
-    return next(
+    mesure = next(
         (n for n in attendues if n and unite in ("", brouillon.mesure(n).definition.unite)), ""
     )
+    if not mesure and propres and condition.porteur:
+        porte = condition.porteur
+        libelles = (catalogue.mesures[nom].libelle for nom in propres[:6])
+        choix = [_("{chose} avec {mesure}").format(chose=porte.texte, mesure=m) for m in libelles]
+        raise Doute(
+            _("Quelle mesure voulez-vous ?"), [brouillon.phrase.remplacee(porte, c) for c in choix]
+        )
+    return mesure
 
 
 def _activite(brouillon: Brouillon, nom: Segment, porteur: Axe | None) -> str:

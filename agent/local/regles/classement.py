@@ -10,6 +10,9 @@ def lire_classement(brouillon: Brouillon) -> None:
     phrase = brouillon.phrase
     marques = _marques(brouillon)
     ordres, tris = phrase.prendre("ordre"), phrase.prendre("trier")
+    for tri in tris:
+        if tri.precedent.sens and tri.suivant.est("valeur") and not tri.suivant.liens:
+            raise Incompris(tri)  # `logements classés F` sorts nothing.
     nombre = _nombre(brouillon, marques, bool(ordres or tris))
     if not (marques or ordres or tris or nombre):
         return
@@ -85,6 +88,8 @@ def _marques(brouillon: Brouillon) -> list[Segment]:
 def _lire_rang(brouillon: Brouillon, segment: Segment) -> None:
     """`les 3 premières régions` ranks; `la première commande` is a matter of dates."""
     nom, catalogue = brouillon.tete(segment), brouillon.catalogue
+    if not nom.sens and segment.lie("article") and brouillon.est_entite(segment.precedent):
+        nom = segment.precedent  # `la commande la plus récente`
     axe = brouillon.axe(nom)
     nombre = segment.precedent.est("entier") or segment.suivant.est("entier")
     if nom.est("grain", "mesure", "frequence") or (
@@ -185,6 +190,8 @@ def _selon(brouillon: Brouillon, marque: Segment) -> Segment | None:
         if not (
             segment.precedent.libre("par") or (segment.lie("en") and not segment.lie("article"))
         ):
+            continue
+        if marque.precedent.est("meme") and segment.est("axe"):  # `same ranking for products`
             continue
         nom = brouillon.tete(segment) if segment.est("nombre") else segment
         compte = segment.est("nombre") or (

@@ -74,6 +74,10 @@ def _sans_les_codes(
 def _rendre_aux_colonnes(brouillon: Brouillon) -> None:
     """A column may be called `Total`, `Mois` or `Évolution`."""
     phrase, catalogue = brouillon.phrase, brouillon.catalogue
+    for segment in phrase.tous("grain", "fois"):
+        if segment.noms("mesure") and _est_une_unite(segment):
+            segment.candidats = [c for c in segment.candidats if c.sens == "mesure"]
+            segment.choisir(segment.choisi)
     for segment in reversed(phrase.segments):
         candidat = next((c for c in segment.candidats if not c.vague), None)
         if candidat is None or candidat.sens == segment.sens:
@@ -90,6 +94,17 @@ def _rendre_aux_colonnes(brouillon: Brouillon) -> None:
             annonce = segment.precedent.est("par", "fonction", "superlatif")
             if not mesures or (annonce and not segment.suivant.est("mesure", "nombre")):
                 segment.choisir(candidat)
+
+
+def _est_une_unite(segment: Segment) -> bool:
+    """With a column in days: `plus de 5 jours`, `transit time`."""
+    avant = segment.precedent
+    if avant.est("entier"):
+        return avant.precedent.est("comparateur", "plus", "moins") or segment.suivant.est(
+            "borne_incluse"
+        )
+    compose = avant.est("mesure") and avant.valeur in segment.noms("mesure") and not segment.liens
+    return compose or (segment.est("fois") and avant.est("fonction"))
 
 
 def _rivaux(brouillon: Brouillon, segment: Segment) -> list[Candidat]:
@@ -129,10 +144,11 @@ def _note(
         ecart += sum(distance(candidat.table, table) for table in sujets)
     else:
         ecart = sum(distance(table, candidat.table) for table in sujets)
-    groupe = segment.precedent.est("par", "chaque", "quel")
+    groupe = segment.precedent.est("par", "chaque", "quel", "liste", "top", "entier", "superlatif")
     axe = catalogue.axes.get(candidat.nom) if candidat.sens == "axe" else None
     # A table and its own column may share a name: one counts rows, and groups by the column.
-    inapte = bool(axe and axe.entite) == bool(groupe and not (axe and axe.entite and axe.colonne))
+    nommee = axe and axe.entite and axe.colonne and not glossaire.est_un_code(axe.colonne)
+    inapte = bool(axe and axe.entite) == bool(groupe and not nommee)
     deja = candidat.nom in (*brouillon.base.axes, *(f.axe for f in brouillon.base.filtres))
     return (not annonce, comptee, not en_liste, not deja, candidat.sens == "valeur", inapte, ecart)
 
@@ -153,15 +169,22 @@ def _preciser(brouillon: Brouillon, segment: Segment, candidat: Candidat) -> str
 
 def detacher_la_table(brouillon: Brouillon, nom: Segment) -> None:
     """`ville du client` may be one axis's name; before a superlative or a key, it is two nouns."""
-    if not nom.libre("axe") or brouillon.est_entite(nom) or nom.precedent.est("par", "chaque"):
+    if not nom.libre("axe", "mesure", "date") or brouillon.est_entite(nom):
         return
-    table, mots = nom.choisi.table, mots_de(nom.texte)
-    entite = brouillon.catalogue.entite(table)
-    if entite and len(mots) > 2 and mots[-2] in ARTICLES and not nom.pluriel:
-        libelle = brouillon.catalogue.axes[entite].libelle
-        if cle_de(mots[-1]) in (cle_de(libelle.fr), cle_de(libelle.en)):
-            lieu = (nom.fin - len(mots[-1]), nom.fin)
-            candidats = [Candidat("axe", entite, table)]
-            brouillon.phrase.inserer(
-                nom, Segment("axe", entite, mots[-1], *lieu, ("de", "article"), candidats)
-            )
+    mots, table = mots_de(nom.texte), table_citee(brouillon, nom)
+    seule = len(mots) > 2 and mots[-2] in ARTICLES and not nom.pluriel
+    if table and seule and not nom.precedent.est("par", "chaque"):
+        entite = brouillon.catalogue.entite(table) or ""
+        lieu, candidats = (nom.fin - len(mots[-1]), nom.fin), [Candidat("axe", entite, table)]
+        brouillon.phrase.inserer(
+            nom, Segment("axe", entite, mots[-1], *lieu, ("de", "article"), candidats)
+        )
+
+
+def table_citee(brouillon: Brouillon, nom: Segment) -> str:
+    """The table whose rows end a name: `montant moyen des commandes`."""
+    *debut, dernier = cle_de(nom.texte) or ("",)
+    for axe in brouillon.catalogue.axes.values():
+        if debut and axe.entite and (dernier,) in (cle_de(axe.libelle.fr), cle_de(axe.libelle.en)):
+            return axe.table
+    return ""

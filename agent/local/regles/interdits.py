@@ -19,7 +19,7 @@ def refuser_ecritures(brouillon: Brouillon) -> None:
         elif verbe.est("ecrire"):
             # `change la période` and `mets les régions par ordre croissant` reword a result.
             ecrit = (
-                not brouillon.suite
+                not (brouillon.suite or (verbe.precedent.sens and _colonnes(suivants)))
                 or lignes
                 or any(s.est("valeur", "monnaie", "pourcent") for s in suivants)
             )
@@ -38,6 +38,11 @@ def refuser_ecritures(brouillon: Brouillon) -> None:
                 _("Vigie lit les données et ne les modifie jamais."),
                 _("Posez une question sur ces données, ou adressez-vous à leur responsable."),
             )
+
+
+def _colonnes(segments: list[Segment]) -> bool:
+    """After a question, `mets les montants` asks for a column."""
+    return all(segment.est("mesure", "nombre") for segment in segments)
 
 
 def refuser_masques(brouillon: Brouillon) -> None:
@@ -110,7 +115,7 @@ def _refuser_personne(brouillon: Brouillon, inconnus: list[Segment]) -> None:
             and inconnus[0].accole
         )
         if annonce or (
-            len(inconnus) > 1
+            len(inconnus) == 2
             and inconnus[0].debut
             and not inconnus[0].lie("a", "en")
             and not inconnus[1].liens

@@ -23,8 +23,8 @@ def assembler_nombres(phrase: Phrase) -> None:
 def lire_cles(brouillon: Brouillon) -> None:
     """A number just after a numeric axis is one of its values; so is the name of a yes/no axis."""
     phrase, axes = brouillon.phrase, brouillon.catalogue.axes
-    for nom in phrase.libres("axe"):
-        if nom.suivant.libre("entier", "identifiant") and nom.suivant.accole:
+    for nom in phrase.libres("axe", "mesure", "date"):
+        if nom.suivant.libre("entier", "identifiant", "dernier") and nom.suivant.accole:
             detacher_la_table(brouillon, nom)
     for nom in phrase.libres("axe"):
         axe = axes[nom.valeur]

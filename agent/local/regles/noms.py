@@ -2,6 +2,7 @@
 
 from agent.local.brouillon import NOMS, Brouillon
 from agent.local.phrase import COORDINATIONS, Incompris, Segment, equivoque, imbriquee
+from agent.local.regles.homonymes import table_citee
 from data.catalogue import glossaire
 from data.langue import _
 
@@ -38,6 +39,8 @@ def lire_noms(brouillon: Brouillon) -> None:
         segment.prendre("axe")
     for marque in phrase.prendre("quel", "liste"):
         nom = brouillon.tete(marque)
+        if marque.suivant.est("total") and nom.lie("de"):  # `quel est le total des factures`
+            continue
         valeur = nom.est("valeur") and nom.choisi.table and not nom.role and not nom.lie("a", "en")
         if (valeur or nom.libre("axe", "grain")) and not phrase.de_role("classe"):
             nom.prendre("liste")
@@ -102,6 +105,9 @@ def _verifier_denombrable(brouillon: Brouillon, marque: Segment, nom: Segment) -
         or marque.valeur == "unites"
         or (marque.valeur == "indifferent" and partitif)
     )
+    # `combien d'honoraires`: in a column's name, only a word like `ventes` may also count rows.
+    if catalogue.completer and marque.est("combien"):
+        denombre &= glossaire.est(nom.texte, "montants")
     if denombre and mesure.unite and not brouillon.phrase.tous("monnaie"):
         autres = [
             m
@@ -207,6 +213,11 @@ def _lire_nom_seul(brouillon: Brouillon, nom: Segment) -> None:
 def _role_d_un_axe(brouillon: Brouillon, nom: Segment) -> str:
     phrase = brouillon.phrase
     if brouillon.suite:
+        # `du total de la catégorie` is the category that the last question named.
+        if nom.lie("de") and nom.lie("article") and nom.precedent.sens and not nom.pluriel:
+            if not any(f.axe == nom.valeur for f in brouillon.base.filtres):
+                raise Incompris(nom)
+            return "valeur"
         return "axe"
     if nom.lie("avec", "possessif", "qui"):
         # `top 5 clients avec leur ville` shows a column; `clients avec une ville` tests one.
@@ -249,7 +260,8 @@ def _role_en_suite(brouillon: Brouillon, nom: Segment) -> str:
         return "support"
     return (
         "classe"
-        if brouillon.base.limite and (nom.lie("article") or not nom.lie("en"))
+        if brouillon.base.limite
+        and (nom.lie("article") or not nom.lie("en") or nom.precedent.est("top", "suite"))
         else "compte"
     )
 
@@ -259,8 +271,10 @@ def _role_du_sujet(brouillon: Brouillon, nom: Segment) -> str:
     phrase, axe = brouillon.phrase, brouillon.catalogue.axes[nom.valeur]
     verbes = phrase.tous("verbe")
     # In `combien ont dépensé les clients`, the verb is the measure.
+    decrit = nom.suivant.est("verbe") and nom.suivant.texte.startswith(("ayant", "ont"))
+    decrit = (decrit or nom.suivant.lie("qui")) and not nom.precedent.sens
     if phrase.de_role("argent") or (
-        verbes and (phrase.de_role("combien") or nom.precedent.est("par"))
+        verbes and not decrit and (phrase.de_role("combien") or nom.precedent.est("par"))
     ):
         return "support"
     sommes = [
@@ -268,7 +282,10 @@ def _role_du_sujet(brouillon: Brouillon, nom: Segment) -> str:
         for m in brouillon.catalogue.mesures.values()
         if m.table == axe.table and m.expression.startswith("SUM")
     ]
-    if sommes and glossaire.est(nom.texte, "montants") and not phrase.de_role("combien"):
+    # `le total des factures`
+    totalise = brouillon.catalogue.completer and nom.precedent.est("total") and nom.lie("de")
+    montant = totalise or glossaire.est(nom.texte, "montants")
+    if sommes and montant and not phrase.de_role("combien"):
         nombre = _("nombre de {choses}").format(choses=nom.texte)
         raise equivoque(phrase, nom, [*(str(m.libelle) for m in sommes[:4]), nombre])
     if phrase.de_role("axe", "combien") or phrase.tous(*_CALCULS):
@@ -291,7 +308,9 @@ def _verifier_supports(brouillon: Brouillon) -> None:
     phrase = brouillon.phrase
     if not phrase.tous("mesure") and not phrase.de_role("argent"):
         return
-    for nom in phrase.de_role("support"):
+    tables = {nom: nom.choisi.table for nom in phrase.de_role("support")}
+    tables |= {s: table for s in phrase.tous("mesure") if (table := table_citee(brouillon, s))}
+    for nom, lignes in tables.items():
         relative = False
         for suivant in nom.suivants():
             if suivant.est("mesure") or suivant.lie(*COORDINATIONS):
@@ -302,5 +321,5 @@ def _verifier_supports(brouillon: Brouillon) -> None:
                 or (suivant.est("aussi", "sans") and not suivant.suivant.lie("article"))
             )
             table = suivant.choisi.table if suivant.est("valeur", "verbe", "axe") else ""
-            if relative and table and not brouillon.unique(nom.choisi.table, table):
+            if relative and table and not brouillon.unique(lignes, table):
                 raise imbriquee(nom, suivant)

@@ -176,7 +176,9 @@ def _fin_de_l_etendue(phrase: Phrase, debut: Segment) -> Segment | None:
         fin.valeur = replace(fin.valeur, annee=debut.valeur.annee)  # `en 2026 jusqu'à juin`
     entre = debut.precedent.est("entre") and fin.lie("et")
     de_a = fin.lie("a") and (debut.lie("de") or not phrase.tous("comparer"))
-    return fin if jusqua or entre or de_a or fin.lie("tiret") else None
+    # In `inscrits en 2023, ont-ils commandé en 2025`, neither is the dash of a range.
+    collee = not fin.lie("en", "pronom", "pivot")
+    return fin if jusqua or entre or ((de_a or fin.lie("tiret")) and collee) else None
 
 
 def coordonnees(premiere: Segment, seconde: Segment) -> bool:

@@ -52,7 +52,9 @@ def _debut_du_moment(segment: Segment, moment: Moment) -> Segment:
     """Takes in `le mois de`, `toute l'année`: words that only announce the moment."""
     avant = segment.precedent
     groupe = avant.precedent.est(*set(INTRODUCTEURS) - {"tous", "sans"}) and not avant.lie("en")
-    annonce = avant.libre("grain") and avant.valeur == moment.grain and not groupe
+    # `la semaine du 9 au 15 novembre`
+    bornee = moment.grain == "jour" and segment.lie("de") and segment.suivant.lie("a")
+    annonce = avant.libre("grain") and (avant.valeur == moment.grain or bornee) and not groupe
     if annonce and not segment.lie(*COORDINATIONS):
         segment, avant = avant, avant.precedent
     if avant.libre("complet", "tous") and not segment.lie(*COORDINATIONS):

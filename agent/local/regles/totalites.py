@@ -10,7 +10,8 @@ from data.langue import _
 def ecarter_la_periode_englobante(brouillon: Brouillon) -> None:
     """After March 2025, `et sur l'année ?` may be 2025 or this year."""
     phrase, periodes = brouillon.phrase, brouillon.base.periodes
-    noms = [s for s in phrase.segments if not s.est("tous", "complet", "total")]
+    autres = ("tous", "complet", "total", "valeur", "seulement")
+    noms = [s for s in phrase.segments if not s.est(*autres)]
     if not periodes or len(noms) != 1 or not noms[0].est("grain"):
         return
     nom = noms[0]

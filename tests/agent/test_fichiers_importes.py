@@ -1,0 +1,85 @@
+"""Questions about imported sheets, which have no written catalogue."""
+
+import pytest
+
+from audit.administration import imports
+from audit.contexte import Contexte, Utilisateur
+from tests.outillage.agent import demander, evenements
+from tests.outillage.fichiers import lecture
+from tests.outillage.lecteur import Lecteur, resumer
+
+ENVOIS = """N° d'envoi;Date d'envoi;Pays;Type de colis;Poids (kg);Coût HT (€);Coût TTC (€);Statut
+E-1;03/02/2026;Espagne;Carton;12;10;12;Perdu
+E-2;04/02/2026;Espagne;Palette;600;100;120;Livré
+E-3;15/03/2026;Allemagne;Carton;8;20;24;Livré
+"""
+FACTURES = """N° facture;Date;Code client;Montant
+F-1;13/01/2026;C1;100 €
+F-2;14/01/2026;C2;6 000 €
+F-3;15/01/2026;C1;50 €
+"""
+CLIENTS = "Code client;Secteur\nC1;Santé\nC2;Industrie\nC3;Industrie\n"
+
+
+def importer(**fichiers):
+    contexte = Contexte(Utilisateur("camille", "administrateur"), "essai")
+    imports.importer(
+        contexte, [lecture(texte, f"{nom}.csv") for nom, texte in fichiers.items()], ()
+    )
+    return Lecteur("essai")
+
+
+@pytest.mark.parametrize(
+    ("fichiers", "attendus"),
+    [
+        (
+            {"export_2025_2026": ENVOIS},
+            {
+                "Combien d'envois avons-nous expédiés en février 2026 ?": [[2]],
+                "total TTC par pays": [["Espagne", 132], ["Allemagne", 24]],
+                "combien d'envois de plus de 500 kg ?": [[1]],
+                "how many shipments to Spain were lost?": [[1]],
+                "poids moyen par envoi vers l'Espagne": [[306]],
+                "l'envoi le plus lourd": [["E-2", 600]],
+                "combien de colis ?": "abstention",
+                "combien d'envois assurés ?": "abstention",
+                "combien a coûté le mois de mars ?": "precision",
+                "envois de plus de 50 €": "precision",
+            },
+        ),
+        (
+            {"factures": FACTURES, "clients": CLIENTS},
+            {
+                "montant par secteur": [["Industrie", 6000], ["Santé", 150]],
+                "combien a-t-on facturé en 2026 ?": [[6150]],
+                "combien de factures de plus de 5 000 € ?": [[1]],
+                "combien de clients sans facture ?": [[1]],
+                "quel est le total des factures ?": "precision",
+            },
+        ),
+    ],
+    ids=["une feuille", "deux feuilles"],
+)
+def test_les_mots_d_une_feuille_sont_compris_ou_declines(dossier, fichiers, attendus):
+    lecteur = importer(**fichiers)
+
+    def issue(question, attendu):
+        if isinstance(attendu, str):
+            return resumer(lecteur.lire(question))
+        return lecteur.repondre(question)[0].execution.resultat["lignes"]
+
+    assert {
+        question: issue(question, attendu) for question, attendu in attendus.items()
+    } == attendus
+
+
+def test_un_code_qui_se_repete_n_est_pas_une_cle(dossier):
+    lecteur = importer(lignes="N° facture;Montant\nF-1;10\nF-1;20\nF-2;5\n")
+    assert lecteur.lignes(**dict(lecteur.lire("combien de factures ?").demande)) == [[2]]
+
+
+def test_la_reponse_garde_le_signe_des_cellules_et_passe_la_verification(dossier):
+    importer(factures_2025_2026=FACTURES)
+    assert "6 150 €" in " ".join(demander("montant total", source="essai")[0].split())
+    assert demander("nombre de factures", source="essai")[1]["statut"] == "repondu"
+    assert evenements("reponse_retenue") == []
