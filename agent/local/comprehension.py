@@ -137,7 +137,8 @@ def est_une_suite(phrase: Phrase) -> bool:
 
 def est_enchainee(phrase: Phrase) -> bool:
     """Whether it says so, and could not stand alone."""
-    return _enchainee(phrase) and not _autonome(phrase)
+    situee = phrase.tous("axe", "valeur", "entier", "grain", "frequence", "moment", "mois")
+    return _enchainee(phrase) and not (situee and _autonome(phrase))
 
 
 def _sans_sujet(phrase: Phrase) -> bool:

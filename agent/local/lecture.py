@@ -38,7 +38,7 @@ def lire(
                 return refus
             comprise = comprendre(contexte, connaissance, question, langue, precedente)
             if sans_reponse:
-                _exiger_le_fil(contexte, connaissance, question, comprise, sans_reponse)
+                _exiger_le_fil(contexte, connaissance, question, comprise, precedente, sans_reponse)
             return comprise
         except Refus as refus:
             return refus
@@ -55,6 +55,7 @@ def _exiger_le_fil(
     connaissance: Connaissance,
     question: str,
     comprise: Comprise,
+    precedente: Demande | None,
     sans_reponse: Sequence[str],
 ) -> None:
     """After a new question that got no answer, `et en 2025 ?` is not about the one before."""
@@ -63,7 +64,7 @@ def _exiger_le_fil(
         texte = normaliser(" ".join(texte.split()[:60]))
         return reconnaitre(contexte, connaissance, texte, detecter_langue(connaissance, texte))
 
-    nouvelle = any(not est_une_suite(phrase(texte)) for texte in sans_reponse[-3:])
+    nouvelle = not precedente or any(not est_une_suite(phrase(t)) for t in sans_reponse[-3:])
     if nouvelle and (comprise.suite or est_enchainee(phrase(question))):
         message = _("La question précédente est restée sans réponse : posez celle-ci en entier.")
         raise Incompris(message=message)

@@ -258,7 +258,7 @@ class _Lecteur:
         statut = (
             len(lexique.entrees) <= _STATUTS_MAX
             and len(jetons[0].mot) > 3
-            and liens & {"neutre", "pivot"}
+            and (liens & {"neutre", "pivot"} or jetons[0].mot.endswith("ed"))
         )
         if (
             lexique is self.lexiques[0]

@@ -7,7 +7,7 @@ from itertools import product
 
 from data.catalogue import glossaire, lignes
 from data.catalogue.expressions import colonne_sql
-from data.catalogue.glossaire import aerer, contient, equivalents, est, fragments
+from data.catalogue.glossaire import aerer, contient, equivalents, est, fragments, sans_unite
 from data.catalogue.lignes import nom_court, nom_dans_la_cle
 from data.catalogue.modele import Axe, Catalogue, Jointure, Masque, Mesure, Mots, Texte
 from data.catalogue.mots import LIAISONS, au_pluriel, cle_de, developper, identifiant, mots_de
@@ -52,14 +52,10 @@ def deriver(structure: Structure) -> Catalogue:
 
 
 def _avec_son_montant(entite: Axe, mesures: dict[str, Mesure]) -> Axe:
-    """With a single sum of money, that is what makes a row big."""
-    montants = [
-        nom
-        for nom, mesure in mesures.items()
-        if mesure.table == entite.table
-        and mesure.expression.startswith("SUM")
-        and (mesure.unite in tuple("€$£") or contient(str(mesure.libelle), "sommes"))
-    ]
+    """What makes a row big: its only `Montant`, or else its only column of money."""
+    sommes = {n: m for n, m in mesures.items() if m.table == entite.table and m.variantes}
+    montants = [n for n, m in sommes.items() if est(sans_unite(str(m.libelle)), "sommes")]
+    montants = montants or [n for n, m in sommes.items() if m.unite in tuple("€$£")]
     return entite.model_copy(update={"montant": montants[0]}) if len(montants) == 1 else entite
 
 
@@ -111,7 +107,7 @@ def _dates_principales(structure: Structure, axes: dict[str, Axe]) -> dict[str, 
     """The date that a period means for each table, where the schema leaves no doubt."""
     candidates: dict[str, list[str]] = defaultdict(list)
     for nom, axe in axes.items():
-        if axe.temporel:
+        if axe.temporel and not contient(axe.colonne, "dates_d_origine"):
             candidates[axe.table].append(nom)
     mots = {table.nom: set(cle_de(nom_court(table))) for table in structure.tables}
     dates = {}
@@ -142,7 +138,8 @@ def _noms(table: Table, colonne: Colonne) -> Mots:
 
 def _fragments(table: Table, colonne: Colonne) -> list[str]:
     """In a table of sales, `ventes` are its rows sooner than its `Délai de vente`."""
-    prises = set(map(cle_de, lignes.noms_des_lignes(table))) if " de " in colonne.nom else ()
+    complement = re.search(r" (de |du |d')", colonne.nom) or colonne.type == "booleen"
+    prises = set(map(cle_de, lignes.noms_des_lignes(table))) if complement else ()
     premier, *suite = aerer(colonne.nom).split() or [""]
     # Nor are `biens` the values of `Type de bien`.
     mots = equivalents(premier) if suite and est(premier, "genres") else fragments(colonne.nom)
@@ -188,12 +185,18 @@ def _entite(table: Table) -> Axe:
                 *equivalents(nom),
                 *equivalents(chose),
                 *(equivalents(sujet) if sujet else ()),
-                *(equivalents(affichee.nom) if sujet and affichee in cle and affichee else ()),
+                *(equivalents(affichee.nom) if affichee and _parlante(affichee, table) else ()),
                 *(_situes(table, affichee) if affichee else ()),
             ]
         ),
         indices=Mots(communs=lignes.noms_des_lignes(table)),
     )
+
+
+def _parlante(colonne: Colonne, table: Table) -> bool:
+    """Any table has an `id` and a `nom`; `Désignation` and `Code session` say more."""
+    cle_nommee = (colonne.nom,) == table.cle_primaire and nom_dans_la_cle(table)
+    return bool(cle_nommee) or est(colonne.nom, "intitules")
 
 
 def _decompte(table: Table) -> Mesure:
@@ -241,7 +244,18 @@ def _est_annee(colonne: Colonne) -> bool:
 
 
 def _est_vendue(table: Table, colonne: Colonne) -> bool:
-    return contient(nom_court(table), "ventes") and est(colonne.nom, "quantites")
+    return lignes.sont_des_ventes(table) and est(colonne.nom, "quantites")
+
+
+def _recettes(table: Table) -> list[Colonne]:
+    """The amounts of a table of sales that has no revenue column; before tax if there is one."""
+    sommes = [
+        c for c in table.colonnes if _est_mesure(table, c) and not contient(c.nom, "moyennes")
+    ]
+    if not lignes.sont_des_ventes(table) or any(contient(c.nom, "recettes") for c in sommes):
+        return []
+    montants = [c for c in sommes if est(sans_unite(c.nom), "sommes")]
+    return [c for c in montants if "ht" in mots_de(c.nom)] or montants
 
 
 def _mesure(table: Table, colonne: Colonne) -> Mesure:
@@ -249,20 +263,10 @@ def _mesure(table: Table, colonne: Colonne) -> Mesure:
     unite = re.search(r"[€$£%]", re.sub(r"(?i)\beur(os?)?\b", "€", aerer(colonne.nom)))
     # An import notes there the sign that it took off the cells.
     signe = colonne.description if colonne.description in tuple("€$£%") else ""
-    de_ventes = contient(nom_court(table), "ventes")
-    vendue = _est_vendue(table, colonne)
-    recette = (
-        de_ventes
-        and est(colonne.nom, "sommes")
-        and not any(
-            contient(autre.nom, "recettes")
-            and autre.type == "decimal"
-            and not contient(autre.nom, "moyennes")
-            for autre in table.colonnes
-        )
-    )
+    vendue, recette = _est_vendue(table, colonne), colonne in _recettes(table)
     grandeurs = glossaire.familles("grandeurs", colonne.nom)
     unites, verbes = ([mot for g in grandeurs for mot in g[cle]] for cle in ("noms", "verbes"))
+    unites += glossaire.unites_ecrites(colonne.nom)
     indices = [*_fragments(table, colonne), *unites, *glossaire.liste("recettes") * recette]
     verbes += glossaire.liste("verbes_de_vente") * vendue
     if fonction == "SUM" and contient(colonne.nom, "sommes"):

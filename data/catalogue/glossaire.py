@@ -82,6 +82,12 @@ def sans_unite(nom: str) -> str:
     return re.sub(r"\(.*?\)|[€$£%]", " ", aerer(nom)).strip()
 
 
+def unites_ecrites(nom: str) -> list[str]:
+    """`kWh`, for `Consommation (kWh)`."""
+    mots = " ".join(re.findall(r"\((.*?)\)", nom)).split()
+    return [mot for mot in mots if len(mot) > 1 and mot[0].isalpha() and not est(mot, "unites")]
+
+
 def equivalents(nom: str) -> list[str]:
     """The name, the name without its unit, and their known translations."""
     mots = mots_de(sans_unite(nom))

@@ -35,6 +35,11 @@ def _activites(table: Table) -> list[glossaire.Famille]:
     return glossaire.familles("activites", f"{indices} {dates[0] if len(dates) == 1 else ''}")
 
 
+def sont_des_ventes(table: Table) -> bool:
+    dates = [c.nom for c in table.colonnes if c.type in ("date", "horodatage")]
+    return any(contient(nom, "ventes") for nom in (nom_court(table), *dates[:1]))
+
+
 def noms_des_lignes(table: Table) -> list[str]:
     """Words that may stand for the rows, unless a column bears that very name."""
     personnel = any(contient(colonne.nom, "personnel") for colonne in table.colonnes)

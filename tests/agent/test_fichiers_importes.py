@@ -19,6 +19,16 @@ F-2;14/01/2026;C2;6 000 €
 F-3;15/01/2026;C1;50 €
 """
 CLIENTS = "Code client;Secteur\nC1;Santé\nC2;Industrie\nC3;Industrie\n"
+VENTES = """Date de vente;Magasin;Quantité;Montant TTC
+13/01/2026;Albi;2;30
+14/02/2026;Albi;1;12
+15/02/2026;Nîmes;5;80
+"""
+PERSONNEL = """Matricule;Service;Date d'embauche;Salaire brut mensuel
+M1;Direction;13/01/2019;6000
+M2;Atelier;14/02/2024;2000
+M3;Atelier;15/02/2026;2200
+"""
 
 
 def importer(**fichiers):
@@ -57,8 +67,24 @@ def importer(**fichiers):
                 "quel est le total des factures ?": "precision",
             },
         ),
+        (
+            {"caisse": VENTES},
+            {
+                "CA par magasin": [["Nîmes", 80], ["Albi", 42]],
+                "combien d'unités vendues en février 2026 ?": [[6]],
+            },
+        ),
+        (
+            {"rh": PERSONNEL},
+            {
+                "salaire mensuel moyen": [[3400]],
+                "masse salariale de la direction": [[6000]],
+                "combien de salariés embauchés en 2026 ?": [[1]],
+                "masse salariale en 2026": "precision",
+            },
+        ),
     ],
-    ids=["une feuille", "deux feuilles"],
+    ids=["une feuille", "deux feuilles", "ventes", "personnel"],
 )
 def test_les_mots_d_une_feuille_sont_compris_ou_declines(dossier, fichiers, attendus):
     lecteur = importer(**fichiers)

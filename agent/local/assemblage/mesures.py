@@ -25,6 +25,7 @@ def choisir_mesures(brouillon: Brouillon, demande: Demande) -> Demande:
     _prendre_les_verbes(brouillon, mesures or demande.mesures)
     if not mesures:
         return demande
+    mesures = _avec_la_meme_fonction(brouillon, mesures)
     # `avec les quantités` adds a column; so does `et leur panier moyen ?` after a ranking.
     premier = phrase.segments[0]
     selection = (
@@ -42,6 +43,23 @@ def choisir_mesures(brouillon: Brouillon, demande: Demande) -> Demande:
     lus = {texte for nom in mesures for texte in _textes(brouillon.mesure(nom).arbre)}
     filtres = [f for f in demande.filtres if f.exclure or not {*f.valeurs} <= lus]
     return demande.avec(mesures=list(dict.fromkeys(mesures)), trier_par=trier_par, filtres=filtres)
+
+
+def _avec_la_meme_fonction(brouillon: Brouillon, mesures: list[str]) -> list[str]:
+    """After the average age, `pareil pour les absences` asks for an average too."""
+    phrase, anciennes = brouillon.phrase, brouillon.base.mesures
+    if len(anciennes) != 1 or len(mesures) != 1 or phrase.tous("fonction", "total"):
+        return mesures
+    avant, apres = brouillon.mesure(anciennes[0]), brouillon.mesure(mesures[0])
+    dite = ":" in avant.nom or phrase.tous("suite")
+    if (
+        dite
+        and avant.argument
+        and apres.argument
+        and avant.fonction not in ("somme", apres.fonction)
+    ):
+        return [f"{apres.nom}:{avant.fonction}"]
+    return mesures
 
 
 def _compte_des_groupes(brouillon: Brouillon, nom: Segment) -> bool:
@@ -96,7 +114,9 @@ def _variantes(brouillon: Brouillon, segments: list[Segment]) -> dict[Segment, s
         base, fonction = mesure.valeur.partition(":")[0] if mesure else "", mot.valeur or "somme"
         # `montant mensuel moyen` averages months, not rows.
         du_temps = fonction != "somme" and (
-            mot.precedent.est("frequence") or mot.suivant.est("frequence")
+            mot.precedent.est("frequence")
+            or mot.suivant.est("frequence")
+            or moyenne_par_periode(brouillon, mot)
         )
         if not mesure or fonction == "mediane" or du_temps or not brouillon.mesure(base).argument:
             continue
@@ -105,6 +125,13 @@ def _variantes(brouillon: Brouillon, segments: list[Segment]) -> dict[Segment, s
         mot.prendre("fonction")
         mesure.valeur, mesure.role = variantes[mesure], "decline"
     return variantes
+
+
+def moyenne_par_periode(brouillon: Brouillon, mot: Segment) -> bool:
+    """`combien dépense-t-on par mois en moyenne ?` is one figure, for the average month."""
+    phrase = brouillon.phrase
+    grains = [nom for nom in phrase.de_role("axe") if nom.est("grain")]
+    return bool(mot.lie("en") and grains and phrase.tous("combien"))
 
 
 def _coupes(un: Segment, autre: Segment) -> bool:
@@ -231,6 +258,13 @@ def _lignes_sous_entendues(brouillon: Brouillon) -> str | None:
     noms = [*dates, *(s.valeur for s in phrase.tous("axe", "valeur"))]
     tables = {brouillon.table(nom) for nom in noms} - {""}
     denombre = any(s.est("nombre") or any(dates) for s in phrase.de_role("combien"))
+    if brouillon.catalogue.completer:
+        tables = tables or {*brouillon.connaissance.tables}
+        # `taux d'annulation`, `% de télétravail`
+        denombre |= any(
+            s.suivant.est("valeur") or (s.est("taux") and s.precedent.est("valeur"))
+            for s in phrase.tous("taux", "pourcent")
+        )
     return brouillon.catalogue.decompte(tables.pop()) if denombre and len(tables) == 1 else None
 
 
@@ -313,7 +347,12 @@ def _prendre_les_verbes(brouillon: Brouillon, mesures: list[str]) -> None:
     """A verb says nothing more when the measure already reads the rows that it speaks of."""
     tables = [brouillon.mesure(nom).definition.table for nom in mesures]
     tables = tables or [axe.table for axe in brouillon.sujets("compte")]
+    lues = {nom.partition(":")[0] for nom in mesures}
     for verbe in brouillon.phrase.libres("verbe"):
+        # `l'article le plus lourd, avec son prix` ranks by another column.
+        critere = brouillon.catalogue.completer and verbe.precedent.est("superlatif")
+        if critere and lues.isdisjoint(verbe.noms("verbe")):
+            continue
         if any(
             brouillon.unique(t, c.table)
             for t in tables

@@ -1,6 +1,7 @@
 """Averages over groups (`CA moyen par client`), and plain lists of rows."""
 
 from agent.indicateurs.demande import JOUR_SEMAINE, Demande
+from agent.local.assemblage.mesures import moyenne_par_periode
 from agent.local.assemblage.portee import est_temporel
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import Incompris, Segment
@@ -40,7 +41,9 @@ def choisir_resume(brouillon: Brouillon, demande: Demande) -> Demande:
     if len({mot.valeur for mot in mots}) > 1 or len(demande.mesures) != 1 or selection:
         raise Incompris(*mots)
     mesure = brouillon.mesure(demande.mesures[0])
-    if mesure.argument and not phrase.tous("frequence"):
+    if mesure.argument and not (
+        phrase.tous("frequence") or moyenne_par_periode(brouillon, mots[0])
+    ):
         variante = f"{mesure.nom.partition(':')[0]}:{fonction}"
         return (
             demande.avec(resume=fonction)
@@ -125,5 +128,9 @@ def lister_les_lignes(brouillon: Brouillon, demande: Demande) -> Demande:
     nom = catalogue.entite(mesure.definition.table)
     precisee = ":" in mesure.nom or phrase.tous("fonction") or brouillon.suite
     if mesure.fonction == "moyenne" and not precisee and nom and catalogue.axes[nom].colonne:
+        # `le poids de tout le stock` is a total, which a weight per item does not give.
+        touts = [s for s in phrase.de_role("support") if s.lie("article") and not s.pluriel]
+        if touts and catalogue.completer and all(f.axe != nom for f in demande.filtres):
+            raise Incompris(*touts)
         return demande.avec(axes=[nom])
     return demande

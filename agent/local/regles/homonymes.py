@@ -2,9 +2,10 @@
 
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import Candidat, Segment, equivoque
+from agent.local.vocabulaire import vocabulaire
 from data.catalogue import glossaire
 from data.catalogue.mots import ARTICLES, cle_de, mots_de
-from data.langue import _
+from data.langue import LANGUES, _
 
 _MOTS_DE_CALCUL = (
     "total",
@@ -74,6 +75,9 @@ def _sans_les_codes(
 def _rendre_aux_colonnes(brouillon: Brouillon) -> None:
     """A column may be called `Total`, `Mois` or `Évolution`."""
     phrase, catalogue = brouillon.phrase, brouillon.catalogue
+    for segment in phrase.tous("frequence"):
+        if _dans_le_nom_d_une_mesure(brouillon, segment):
+            phrase.effacer(segment)
     for segment in phrase.tous("grain", "fois"):
         if segment.noms("mesure") and _est_une_unite(segment):
             segment.candidats = [c for c in segment.candidats if c.sens == "mesure"]
@@ -94,6 +98,18 @@ def _rendre_aux_colonnes(brouillon: Brouillon) -> None:
             annonce = segment.precedent.est("par", "fonction", "superlatif")
             if not mesures or (annonce and not segment.suivant.est("mesure", "nombre")):
                 segment.choisir(candidat)
+
+
+def _dans_le_nom_d_une_mesure(brouillon: Brouillon, frequence: Segment) -> bool:
+    """With a column `Salaire brut mensuel`, `monthly salary` asks for no series."""
+    voisins = [s for s in (frequence.precedent, frequence.suivant) if s.est("mesure")]
+    libelles = [brouillon.catalogue.mesures[n].libelle for s in voisins for n in s.noms("mesure")]
+    return any(
+        vocabulaire(langue).sens.get((mot,)) == ("frequence", frequence.valeur)
+        for libelle in libelles
+        for mot in mots_de(str(libelle))
+        for langue in LANGUES
+    )
 
 
 def _est_une_unite(segment: Segment) -> bool:
