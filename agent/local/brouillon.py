@@ -87,6 +87,8 @@ class Brouillon:
     phrase: Phrase
     base: Demande
     groupes: list[Groupe] = field(default_factory=list)
+    # The values whose share is asked.
+    cibles: list[Groupe] = field(default_factory=list)
     conditions: list[Condition] = field(default_factory=list)
     classement: Classement | None = None
     # Axes whose every value is asked for, default filter or not.

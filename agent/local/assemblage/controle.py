@@ -153,7 +153,7 @@ def _verifier_filtres_multiples(brouillon: Brouillon, demande: Demande) -> None:
         for nom in demande.mesures
     ) and not brouillon.phrase.de_role("liste"):
         sujets = []
-    for groupe in brouillon.groupes:
+    for groupe in (*brouillon.groupes, *brouillon.cibles):
         avant, apres = groupe.segments[0].precedent, groupe.segments[-1].suivant
         # `(commandes livrées uniquement)` and `hors annulées` choose which orders are looked at.
         if brouillon.filtre_d_office(groupe.axe) and (

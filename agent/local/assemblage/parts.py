@@ -36,6 +36,7 @@ def choisir_part(brouillon: Brouillon, demande: Demande) -> Demande:
         if separees or brouillon.filtre_d_office(groupe.axe, demande.mesures[0]):
             raise Incompris(*mots, *groupe.segments)
         brouillon.groupes.remove(groupe)
+        brouillon.cibles.append(groupe)
     filtres = [groupe.filtre for groupe in cibles]
     if not filtres and not demande.axes and brouillon.suite and len(demande.filtres) == 1:
         filtres = demande.filtres

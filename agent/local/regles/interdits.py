@@ -26,7 +26,10 @@ def refuser_ecritures(brouillon: Brouillon) -> None:
             verbe.sens = "plutot"
         elif verbe.est("aussi"):
             ajout = verbe.texte.lower().startswith(("ajout", "rajout", "add"))
-            ecrit = ajout and not verbe.precedent.sens and lignes and verbe.suivant.lie("un")
+            # Outside a follow-up, the place may come first: `ajoute au fichier un contact`.
+            objets = suivants[: 1 if brouillon.suite else 2]
+            ecrit = ajout and not verbe.precedent.sens and lignes
+            ecrit &= any(objet.lie("un") for objet in objets)
         elif brouillon.suite:
             ecrit = verbe.est("supprimer") and lignes and not phrase.tous("filtre")
         else:
