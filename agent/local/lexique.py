@@ -9,7 +9,7 @@ from agent.local.phrase import Candidat
 from agent.local.vocabulaire import Cle
 from audit.contexte import Contexte
 from data.catalogue import Catalogue, glossaire
-from data.catalogue.mots import cle_de, developper, mots_de
+from data.catalogue.mots import cle_accentuee, cle_de, developper, mots_de
 from data.texte import plier
 
 # More text columns than this are sampled only near the tables that a question names.
@@ -37,10 +37,15 @@ class Lexique:
             cle = cle_de(phrase)
             if est_participe(phrase):
                 self.participes.add((cle, candidat))
-            if cle and len(cle) <= _MOTS_PAR_VALEUR and candidat not in self.entrees[cle]:
-                self.entrees[cle].append(candidat)
-                self.debuts.update(cle[:taille] for taille in range(1, len(cle) + 1))
-                self.mots.update(mots_de(phrase))
+            self._indexer(cle, phrase, candidat)
+            if not phrase.isascii():
+                self._indexer(cle_accentuee(phrase), phrase, candidat)
+
+    def _indexer(self, cle: Cle, phrase: str, candidat: Candidat) -> None:
+        if cle and len(cle) <= _MOTS_PAR_VALEUR and candidat not in self.entrees[cle]:
+            self.entrees[cle].append(candidat)
+            self.debuts.update(cle[:taille] for taille in range(1, len(cle) + 1))
+            self.mots.update(mots_de(phrase))
 
     def ajouter_motifs(self, motifs: Iterable[str], candidat: Candidat) -> None:
         self.ajouter((phrase for motif in motifs for phrase in developper(motif)), candidat)

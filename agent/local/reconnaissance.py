@@ -24,6 +24,7 @@ _COLONNES_FOUILLEES = 6
 _CORRECTIONS_MAX = 4
 _STATUTS_MAX = 30
 _DETERMINANTS = ("nos", "mes", "vos", "des", "aux", "ces")
+_SEPARATEURS = ("par", "by", "per")
 _OUVERTURES = (",", ";", ":", "!", "?", "stp", "svp", "please", "ok")
 
 
@@ -216,7 +217,8 @@ class _Lecteur:
         meilleure: tuple[int, list[Candidat]] = (0, [])
         lexiques = self.lexiques
         for taille, jeton in enumerate(self.jetons[rang:], start=1):
-            if jeton.mot in LIAISONS or not cle_de(jeton.mot):
+            liaison = jeton.mot in LIAISONS and not self._homographe(jeton)
+            if liaison or not cle_de(jeton.mot):
                 if taille == 1 or (jeton.mot in ",;:?!" and self.lexiques[0] in lexiques):
                     break
                 continue
@@ -281,7 +283,22 @@ class _Lecteur:
 
     def _banal(self, jeton: Jeton) -> bool:
         cle = (jeton.mot,)
-        return cle in self.vocabulaire.sens or cle in self.vocabulaire.liens or len(jeton.mot) == 1
+        courant = cle in self.vocabulaire.sens or cle in self.vocabulaire.liens
+        return len(jeton.mot) == 1 or (courant and not self._homographe(jeton))
+
+    def _homographe(self, jeton: Jeton) -> bool:
+        """Only looks like a small word, as its accent (`maïs`) or its place (`du son`) shows."""
+        liens = self.vocabulaire.liens
+        if (jeton.mot,) not in liens and (jeton.mot,) not in self.etranger.liens:
+            return False
+        if not jeton.brut.isascii() and jeton.brut.lower() not in self.vocabulaire.graphies:
+            return True
+        rang = self.jetons.index(jeton)
+        avant = {*liens.get((self.jetons[rang - 1].mot,), ())} if rang else set()
+        return bool(avant & {"de", "en", "a"}) and all(
+            {*liens.get((apres.mot,), ())} & {"en", "a", "virgule"} or apres.mot in _SEPARATEURS
+            for apres in self.jetons[rang + 1 : rang + 2]
+        )
 
 
 def _cles_possibles(lu: Vocabulaire, jetons: Sequence[Jeton]) -> list[Cle]:

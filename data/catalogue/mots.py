@@ -53,6 +53,11 @@ def cle_de(texte: str) -> tuple[str, ...]:
     return tuple(racine(mot) for mot in [m for m in mots if m not in LIAISONS] or mots)
 
 
+def cle_accentuee(texte: str) -> tuple[str, ...]:
+    """Keeps the words that are linking words only once folded, as in `thé vert`."""
+    return tuple(racine(plier(m)) for m in _MOT.findall(texte) if m.lower() not in LIAISONS)
+
+
 def identifiant(texte: str) -> str:
     """`Prix d'achat` gives `prix_d_achat`."""
     return "_".join(re.findall(r"[a-z0-9]+", plier(texte)))

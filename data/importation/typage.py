@@ -206,7 +206,7 @@ def _signaler_les_unites(
         yield Remarque(message.format(colonne=colonne.nom, unites=enumerer(unites)), "--type")
     elif unites:
         message = _(
-            "« {colonne} » : les nombres sont gardés tels qu'écrits, sans le signe {unite}."
+            "« {colonne} » : le signe {unite} est retiré ; les nombres ne sont pas convertis."
         )
         yield Remarque(message.format(colonne=colonne.nom, unite=unites[0]))
         nues = [forme for forme, lue in formes.items() if not lue.unite]
@@ -312,7 +312,7 @@ def _dates_ecrites(
     naissance = re.search(r"naiss|birth|\bnee? le\b|\bddn\b", mots_du_nom(colonne.nom))
     derniere = aujourdhui().year + (0 if naissance else 20)
     if any(lue.annee_courte for lue in formes.values()):
-        message = _("« {colonne} » : les années à deux chiffres vont de {debut} à {fin}.")
+        message = _("« {colonne} » : une année à deux chiffres est lue entre {debut} et {fin}.")
         signaler(message, debut=derniere - 99, fin=derniere)
     fuseaux = dates.decalages(colonne) if any(lue.fuseau for lue in formes.values()) else set()
     # One place's winter and summer times: in UTC, its first hours would fall on the day before.

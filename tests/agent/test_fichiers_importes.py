@@ -29,6 +29,12 @@ M1;Direction;13/01/2019;6000
 M2;Atelier;14/02/2024;2000
 M3;Atelier;15/02/2026;2200
 """
+APPORTS = """N° apport;Produit;Silo;Tonnage
+A1;Maïs;Nord;10
+A2;Thé;Nord;2
+A3;Thé vert;Sud;3
+A4;Son;Sud;5
+"""
 
 
 def importer(**fichiers):
@@ -83,8 +89,20 @@ def importer(**fichiers):
                 "masse salariale en 2026": "precision",
             },
         ),
+        (
+            {"apports_coop": APPORTS},
+            {
+                "tonnage du maïs par silo": [["Nord", 10]],
+                "tonnage de mais": [[10]],
+                "tonnage de thé": [[2]],
+                "tonnage thé vert": [[3]],
+                "tonnage de son": [[5]],
+                "tonnage de son silo Sud": [[8]],
+                "nombre d'apports par coop": "abstention",
+            },
+        ),
     ],
-    ids=["une feuille", "deux feuilles", "ventes", "personnel"],
+    ids=["une feuille", "deux feuilles", "ventes", "personnel", "mots pièges"],
 )
 def test_les_mots_d_une_feuille_sont_compris_ou_declines(dossier, fichiers, attendus):
     lecteur = importer(**fichiers)

@@ -334,6 +334,19 @@ def _douter_du_ratio(brouillon: Brouillon, demande: Demande) -> None:
             raise Doute(_("Voulez-vous la moyenne ou le détail ?"), choix)
 
 
+def _par_ligne_devinee(brouillon: Brouillon, demande: Demande) -> list[Segment]:
+    """A word of the file's name may stand for its rows, but `par véto` is not row by row."""
+    return [
+        nom
+        for nom in brouillon.phrase.de_role("axe")
+        if nom.candidats
+        and nom.choisi.vague
+        and nom.valeur in demande.axes
+        and brouillon.est_entite(nom)
+        and brouillon.catalogue.completer
+    ]
+
+
 _CONTROLES: tuple[Callable[[Brouillon, Demande], list[Segment]], ...] = (
     _total_d_un_classement,
     _rang_d_une_valeur,
@@ -355,4 +368,5 @@ _CONTROLES: tuple[Callable[[Brouillon, Demande], list[Segment]], ...] = (
     _autre_sujet,
     _au_moins_une_fois,
     _nombre_sans_objet,
+    _par_ligne_devinee,
 )

@@ -24,6 +24,8 @@ class Vocabulaire:
     en_tete: dict[Cle, str]
     mots: frozenset[str]
     debuts: frozenset[Cle]
+    # Its small words as they are spelt: `été` is one, `maïs` is not.
+    graphies: frozenset[str]
     # Never read in a question of another language, where they mean something else.
     faux_amis: frozenset[str]
 
@@ -43,7 +45,9 @@ def vocabulaire(langue: Langue) -> Vocabulaire:
         for cle in cles_de([motif])
     }
     liens: dict[Cle, tuple[str, ...]] = defaultdict(tuple)
+    graphies: set[str] = set()
     for lien, motifs in sections.pop("liens").items():
+        graphies.update(j.brut.lower() for m in motifs for p in developper(m) for j in decouper(p))
         for cle in cles_de(motifs):
             liens[cle] += (lien,)
     en_tete = {c: nom for nom, motifs in sections.pop("en_tete").items() for c in cles_de(motifs)}
@@ -60,6 +64,7 @@ def vocabulaire(langue: Langue) -> Vocabulaire:
         dict(liens),
         en_tete,
         mots=frozenset(mot for cle in cles for mot in cle if mot.isalpha()),
+        graphies=frozenset(graphies),
         faux_amis=faux_amis,
         debuts=frozenset(cle[:taille] for cle in cles for taille in range(1, len(cle) + 1)),
     )
