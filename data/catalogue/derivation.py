@@ -28,12 +28,16 @@ def deriver(structure: Structure) -> Catalogue:
         entite = _entite(table)
         axes[nom_d_entite := _libre(prefixe, axes)] = entite
         mesures[_libre(f"nombre_{prefixe}", mesures)] = _decompte(table)
+        de_ventes = lignes.sont_des_ventes(table)
+        recettes = _recettes(table) if de_ventes else []
         for colonne in _colonnes_utiles(table, entite, liens):
             nom = identifiant(aerer(colonne.nom)) or "colonne"
             nom = f"{prefixe}_{nom}" if homonymes[nom] > 1 else nom
             if _est_mesure(table, colonne):
-                mesures[nom := _libre(nom, mesures)] = _mesure(table, colonne)
-                if _est_vendue(table, colonne):
+                vendue = de_ventes and est(colonne.nom, "quantites")
+                mesure = _mesure(table, colonne, vendue=vendue, recette=colonne in recettes)
+                mesures[nom := _libre(nom, mesures)] = mesure
+                if vendue:
                     axes[nom_d_entite] = entite.model_copy(update={"quantite": nom})
             else:
                 axes[_libre(nom, axes)] = _axe(table, colonne, structure.dialecte)
@@ -243,27 +247,22 @@ def _est_annee(colonne: Colonne) -> bool:
     return colonne.type == "entier" and contient(colonne.nom, "annees") and not pluriel
 
 
-def _est_vendue(table: Table, colonne: Colonne) -> bool:
-    return lignes.sont_des_ventes(table) and est(colonne.nom, "quantites")
-
-
 def _recettes(table: Table) -> list[Colonne]:
     """The amounts of a table of sales that has no revenue column; before tax if there is one."""
     sommes = [
         c for c in table.colonnes if _est_mesure(table, c) and not contient(c.nom, "moyennes")
     ]
-    if not lignes.sont_des_ventes(table) or any(contient(c.nom, "recettes") for c in sommes):
+    if any(contient(c.nom, "recettes") for c in sommes):
         return []
     montants = [c for c in sommes if est(sans_unite(c.nom), "sommes")]
     return [c for c in montants if "ht" in mots_de(c.nom)] or montants
 
 
-def _mesure(table: Table, colonne: Colonne) -> Mesure:
+def _mesure(table: Table, colonne: Colonne, *, vendue: bool, recette: bool) -> Mesure:
     fonction = "AVG" if contient(colonne.nom, "moyennes") else "SUM"
     unite = re.search(r"[€$£%]", re.sub(r"(?i)\beur(os?)?\b", "€", aerer(colonne.nom)))
     # An import notes there the sign that it took off the cells.
     signe = colonne.description if colonne.description in tuple("€$£%") else ""
-    vendue, recette = _est_vendue(table, colonne), colonne in _recettes(table)
     grandeurs = glossaire.familles("grandeurs", colonne.nom)
     unites, verbes = ([mot for g in grandeurs for mot in g[cle]] for cle in ("noms", "verbes"))
     unites += glossaire.unites_ecrites(colonne.nom)

@@ -26,9 +26,13 @@ def nom_dans_la_cle(table: Table) -> str:
     return pleins[0].removeprefix("d'") if len(pleins) == 1 < len(mots) else ""
 
 
+def _dates(table: Table) -> list[str]:
+    return [c.nom for c in table.colonnes if c.type in ("date", "horodatage")]
+
+
 def _activites(table: Table) -> list[glossaire.Famille]:
     """Those that the table's name, its key, its only date or several of its columns speak of."""
-    dates = [c.nom for c in table.colonnes if c.type in ("date", "horodatage")]
+    dates = _dates(table)
     complements = Counter(cle_de(sans_unite(c.nom))[-1:] for c in table.colonnes if " de " in c.nom)
     repetes = [cle[0] for cle, nombre in complements.items() if nombre > 1 and dates]
     indices = " ".join([nom_court(table), nom_dans_la_cle(table), *repetes])
@@ -36,8 +40,7 @@ def _activites(table: Table) -> list[glossaire.Famille]:
 
 
 def sont_des_ventes(table: Table) -> bool:
-    dates = [c.nom for c in table.colonnes if c.type in ("date", "horodatage")]
-    return any(contient(nom, "ventes") for nom in (nom_court(table), *dates[:1]))
+    return any(contient(nom, "ventes") for nom in (nom_court(table), *_dates(table)[:1]))
 
 
 def noms_des_lignes(table: Table) -> list[str]:
