@@ -73,6 +73,11 @@ class Plan:
         return None if all(m.definition.table == table for m in self.mesures) else table
 
 
+def mesures_testees(demande: Demande) -> list[str]:
+    """The catalogue's measures that its thresholds bear on."""
+    return [seuil.mesure for seuil in demande.seuils if seuil.mesure not in (ECART, VARIATION)]
+
+
 def planifier(connaissance: Connaissance, demande: Demande) -> Plan:
     if demande.comparaison == ECART:
         # The earlier period is the reference, in whichever order they were given.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from agent.indicateurs import calendrier
 from agent.indicateurs.demande import Demande
-from agent.indicateurs.plan import ECART, VARIATION
+from agent.indicateurs.plan import mesures_testees
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import Doute, Incompris, Segment, imbriquee
 from data.langue import _
@@ -153,8 +153,7 @@ def _exclusivite(brouillon: Brouillon, demande: Demande) -> list[Segment]:
     nom = next(iter(phrase.de_role("compte", "liste")), None)
     if brouillon.suite or not nom or not (axe := brouillon.axe(nom)):
         return []
-    testees = [s.mesure for s in demande.seuils if s.mesure not in (ECART, VARIATION)]
-    mesures = [*demande.mesures, *(testees if demande.resume else [])]
+    mesures = [*demande.mesures, *(mesures_testees(demande) if demande.resume else [])]
     ailleurs = any(brouillon.mesure(m).definition.table != axe.table for m in mesures)
     unites = axe.quantite and (nom.est("valeur") or phrase.tous("combien", "nombre"))
     datee = not axe.entite or (ailleurs and not unites) or phrase.de_role("liste")

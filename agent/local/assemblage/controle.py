@@ -2,7 +2,7 @@
 
 from agent.indicateurs import calendrier
 from agent.indicateurs.demande import Demande
-from agent.indicateurs.plan import ECART, VARIATION
+from agent.indicateurs.plan import mesures_testees
 from agent.local.assemblage.mesures import douter_de_la_mesure
 from agent.local.brouillon import Brouillon
 from agent.local.phrase import Doute, Incompris, Segment
@@ -179,10 +179,7 @@ def _verifier_filtres_multiples(brouillon: Brouillon, demande: Demande) -> None:
 def _verifier_supports(brouillon: Brouillon, demande: Demande) -> None:
     """A table that is named must be one that the demand reads."""
     phrase = brouillon.phrase
-    mesures = [
-        *demande.mesures,
-        *(s.mesure for s in demande.seuils if s.mesure not in (ECART, VARIATION)),
-    ]
+    mesures = [*demande.mesures, *mesures_testees(demande)]
     lues = [brouillon.mesure(nom).definition.table for nom in mesures]
     lues += map(
         brouillon.table,
