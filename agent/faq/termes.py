@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-import snowballstemmer
 from pydantic import RootModel
+from Stemmer import Stemmer
 
 from data.langue import Langue
 from data.texte import plier
@@ -64,4 +64,4 @@ def _racine(racineur: str, mot: str) -> str:
         # Snowball needs the accent of `-ée`, which folding removed and typists often omit.
         mot = re.sub(r"ees?$", "e", mot)
     # A stemmer holds the word that it works on, so threads cannot share one.
-    return str(snowballstemmer.stemmer(racineur).stemWord(mot))
+    return str(Stemmer(racineur).stemWord(mot))

@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-import snowballstemmer
 from babel import Locale
+from Stemmer import Stemmer
 
 from data.catalogue.mots import LIAISONS, decouper, mots_de, racine, singulier, singulier_anglais
 from data.fichiers import lire_toml
@@ -21,7 +21,7 @@ _DEVELOPPEMENTS_MAX = 2
 _MOTS_PAR_EXPRESSION = 6
 # A stemmer keeps its work in its own attributes.
 _verrou = threading.Lock()
-_RADICAUX = (snowballstemmer.stemmer("french"), snowballstemmer.stemmer("english"))
+_RADICAUX = (Stemmer("french"), Stemmer("english"))
 
 
 @dataclass(frozen=True)
