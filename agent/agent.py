@@ -18,8 +18,8 @@ from agent.outils.declares import OUTILS
 from agent.question.chemin import repondre
 from agent.question.question import Appel, Question
 from agent.question.tour import Tour
-from audit.contexte import Utilisateur, utilisateur_local
 from data.erreurs import ErreurConfiguration
+from garde_fous.acces.utilisateur import Utilisateur, utilisateur_local
 
 
 class AnalysteSql(LlmAgent):

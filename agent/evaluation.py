@@ -16,11 +16,12 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 import agent
 from audit import porte
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
 from data.erreurs import ErreurVigie, Refus
 from data.fichiers import lire_texte
 from data.langue import _
 from data.validation import decrire_erreurs
+from garde_fous.acces.utilisateur import utilisateur_local
 
 Note = Literal["juste", "faux", "decline", "erreur"]
 NOTES: tuple[Note, ...] = ("juste", "faux", "decline", "erreur")

@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from audit.administration import imports
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
 from data.catalogue.mots import identifiant
 from data.importation.lecture import lire_fichier
 from data.importation.modeles import Options
 from data.sources import source
+from garde_fous.acces.utilisateur import utilisateur_local
 
 Lignes = Sequence[Sequence[Any]]
 _ETIQUETTE_LIBRE = re.compile(r"20\d\d(-[TS]\d)?|oui|non|true|false", re.IGNORECASE)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from audit import stockage
 from audit.contexte import Contexte
+from audit.journal import stockage
 from data.catalogue.mots import mots_de, singulier
 
 MIGRATIONS = (

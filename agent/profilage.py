@@ -6,7 +6,7 @@ from typing import Any
 
 from audit import porte
 from audit.contexte import Contexte
-from audit.evenements import Origine
+from audit.journal.evenements import Origine
 from data.catalogue import grain
 from data.catalogue.lexique import est_un_code
 from data.catalogue.modele import Role

@@ -1,1 +1,1 @@
-"""The audited door to the data, and the store, search, review, exports and costs behind it."""
+"""The audited door to the data, the log behind it, and what auditors and administrators do."""

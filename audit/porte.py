@@ -6,18 +6,18 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 import garde_fous
-from audit import chaine, journal, reglages
 from audit.contexte import Contexte
-from audit.couts import est_un_fournisseur
-from audit.evenements import (
+from audit.journal import chaine, journal, reglages
+from audit.journal.couts import est_un_fournisseur
+from audit.journal.evenements import (
     ORIGINES_INTERNES,
     DemandeRefusee,
     Origine,
     RequeteEchouee,
     RequeteExecutee,
 )
-from audit.millesime import millesimes
-from audit.traces import portee
+from audit.journal.millesime import millesimes
+from audit.journal.traces import portee
 from data.configuration import Droit, configuration
 from data.erreurs import ErreurVigie, Refus
 from data.sources import noms_des_sources, source

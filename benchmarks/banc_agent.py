@@ -16,11 +16,11 @@ from google.genai import types
 
 from agent import demander
 from agent.modeles.choix import GEMINI_PAR_DEFAUT
-from audit import recherche
-from audit.contexte import Utilisateur
+from audit.consultation import recherche
 from benchmarks.mesure import Mesure
 from benchmarks.modele_simule import modele_simule, question_numero
 from data.sources import source
+from garde_fous.acces.utilisateur import Utilisateur
 
 ANALYSTES = 50
 QUESTIONS_PAR_ANALYSTE = 6
@@ -76,11 +76,11 @@ def _p95(durees: list[float]) -> float:
 async def _affluence() -> list[Mesure]:
     await _poser(1)
     seul = await _analyste(ANALYSTES)
-    avant, _ = recherche.compter(recherche.Filtre())
+    avant, _ = recherche.compter(recherche.FiltreDuJournal())
     series = await asyncio.gather(*(_analyste(rang) for rang in range(ANALYSTES)))
     durees = [duree for serie in series for duree in serie]
     # The question, two model calls, the tool call, the query and the answer.
-    perdus = abs(avant + 6 * len(durees) - recherche.compter(recherche.Filtre())[0])
+    perdus = abs(avant + 6 * len(durees) - recherche.compter(recherche.FiltreDuJournal())[0])
     return [
         Mesure("50 analysts at once against one, p95", _p95(durees), "ms", 1.5, _p95(seul)),
         Mesure("Events lost among them", perdus, "events", 0),

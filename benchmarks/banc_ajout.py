@@ -9,13 +9,14 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from audit.administration import imports
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
 from benchmarks.banc_import import VENTES
 from benchmarks.mesure import Mesure, duree_ms
 from data.importation.colonnes import SANS_BARRE
 from data.importation.lecture import lire_fichier
 from data.importation.modeles import Options
 from data.importation.plan import Choix
+from garde_fous.acces.utilisateur import utilisateur_local
 
 LIGNES_PAR_MOIS = 100_000
 REPETITIONS = 5

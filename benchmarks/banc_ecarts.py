@@ -9,10 +9,11 @@ import duckdb
 
 from agent.agent import demander
 from audit import porte
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
 from benchmarks.banc_import import LIGNES, par_vigie
 from benchmarks.mesure import Mesure, mediane_ms
 from data.importation.colonnes import SANS_BARRE
+from garde_fous.acces.utilisateur import utilisateur_local
 
 # With the number of values of each.
 AXES = {

@@ -14,12 +14,13 @@ import duckdb
 import psutil
 
 from audit.administration.imports import importer
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
 from benchmarks.mesure import Mesure, duree_ms
 from data.importation.colonnes import SANS_BARRE
 from data.importation.lecture import lire_fichier
 from data.importation.modeles import Options
 from data.sources import source
+from garde_fous.acces.utilisateur import utilisateur_local
 
 LIGNES = 1_000_000
 REPETITIONS = 5

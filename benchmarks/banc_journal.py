@@ -16,94 +16,99 @@ from zoneinfo import ZoneInfo
 
 import psutil
 
-from audit import alertes, export, integrite, journal, lectures, quotas, recherche, revue, synthese
-from audit.contexte import Contexte, Utilisateur
-from audit.index import TOUTE
-from audit.recherche import Filtre
+from agent.question import quotas
+from audit.consultation import alertes, export, lectures, recherche, revue, synthese
+from audit.consultation.recherche import FiltreDuJournal
+from audit.contexte import Contexte
+from audit.journal import integrite, journal
+from audit.journal.index import TOUTE
 from benchmarks import faux_journal
 from benchmarks.mesure import Mesure, duree_ms, mediane_ms
 from data.environnement import dossier
+from garde_fous.acces.utilisateur import Utilisateur
 
 EVENEMENTS = 1_000_000
 _FUSEAU = ZoneInfo("Europe/Paris")
 _AUDITEUR = Utilisateur("auditeur", "auditeur")
 _MINUIT = datetime.now(_FUSEAU).replace(hour=0, minute=0, second=0, microsecond=0)
 _COMMUNS = [
-    Filtre(),
-    Filtre(debut=_MINUIT - timedelta(30)),
-    Filtre(debut=_MINUIT - timedelta(300), fin=_MINUIT - timedelta(240)),
-    Filtre(utilisateur=faux_journal.UTILISATEURS[7]),
-    Filtre(source="nord"),
+    FiltreDuJournal(),
+    FiltreDuJournal(debut=_MINUIT - timedelta(30)),
+    FiltreDuJournal(debut=_MINUIT - timedelta(300), fin=_MINUIT - timedelta(240)),
+    FiltreDuJournal(utilisateur=faux_journal.UTILISATEURS[7]),
+    FiltreDuJournal(source="nord"),
 ]
 _TOUS = [
     *_COMMUNS,
-    Filtre(issue="refus"),
-    Filtre(regle=faux_journal.REGLES[0]),
-    Filtre(table=faux_journal.TABLES[3]),
-    Filtre(colonne=faux_journal.COLONNES[0]),
+    FiltreDuJournal(issue="refus"),
+    FiltreDuJournal(regle=faux_journal.REGLES[0]),
+    FiltreDuJournal(table=faux_journal.TABLES[3]),
+    FiltreDuJournal(colonne=faux_journal.COLONNES[0]),
     # Words in most events, in few and in none, and the start of a thousand words.
     *(
-        Filtre(texte=texte)
+        FiltreDuJournal(texte=texte)
         for texte in ("total", "select region total", "mot2999", "absent", "mot2*")
     ),
-    Filtre(source="sud", table=faux_journal.TABLES[1], issue="repondu", texte="total ventes"),
+    FiltreDuJournal(
+        source="sud", table=faux_journal.TABLES[1], issue="repondu", texte="total ventes"
+    ),
 ]
 
 
-def _liste(filtre: Filtre, page: int = 1, **criteres: Any) -> None:
+def _liste(filtre: FiltreDuJournal, page: int = 1, **criteres: Any) -> None:
     entrees = recherche.chercher(replace(filtre, **criteres), page).entrees
     recherche.histoires({entree.trace for entree in entrees})
 
 
-def _refus(filtre: Filtre) -> None:
+def _refus(filtre: FiltreDuJournal) -> None:
     filtre = replace(filtre, types=("refus",))
     revue.bilan(filtre)
     recherche.plus_recente(replace(filtre, verdict="a_revoir"))
     _liste(filtre)
 
 
-def _masques(filtre: Filtre) -> None:
+def _masques(filtre: FiltreDuJournal) -> None:
     synthese.masques(filtre)
     _liste(filtre, types=("requete", "refus"), colonne=TOUTE)
 
 
-def _sorties(filtre: Filtre) -> None:
+def _sorties(filtre: FiltreDuJournal) -> None:
     synthese.sorties(filtre)
     _liste(filtre, types=("export", "appel_service"))
 
 
-def _avis(filtre: Filtre) -> None:
+def _avis(filtre: FiltreDuJournal) -> None:
     synthese.avis(filtre)
     _liste(filtre, types=("avis",), dernier_avis=True)
 
 
-def _ensemble(filtre: Filtre) -> None:
+def _ensemble(filtre: FiltreDuJournal) -> None:
     synthese.vue_d_ensemble(filtre, _FUSEAU)
     alertes.ouvertes()
 
 
-def _lectures(filtre: Filtre) -> None:
+def _lectures(filtre: FiltreDuJournal) -> None:
     deduites, _incomplet = lectures.dernieres_deduites(filtre)
     if filtre.lue or filtre.utilisateur:
         lectures.bilans(filtre, deduites)
     _liste(lectures.recentes(filtre))
 
 
-_VUES: dict[str, tuple[Callable[[Filtre], object], list[Filtre]]] = {
+_VUES: dict[str, tuple[Callable[[FiltreDuJournal], object], list[FiltreDuJournal]]] = {
     "overview and alerts": (_ensemble, _COMMUNS),
     "questions": (partial(_liste, questions=True), _TOUS),
     "questions, page 200": (partial(_liste, page=200, questions=True), _COMMUNS),
     "queries": (partial(_liste, types=("requete", "refus", "echec"), avec_sql=True), _TOUS),
     "refusals and review": (
         _refus,
-        [*_TOUS, Filtre(verdict="a_tort"), Filtre(verdict="a_examiner")],
+        [*_TOUS, FiltreDuJournal(verdict="a_tort"), FiltreDuJournal(verdict="a_examiner")],
     ),
     "who read": (
         _lectures,
         [
             *_COMMUNS,
-            Filtre(lue=faux_journal.TABLES[3]),
-            Filtre(lue=f"{faux_journal.TABLES[3]}.region"),
+            FiltreDuJournal(lue=faux_journal.TABLES[3]),
+            FiltreDuJournal(lue=f"{faux_journal.TABLES[3]}.region"),
         ],
     ),
     "masked columns": (_masques, _COMMUNS),
@@ -115,7 +120,7 @@ _VUES: dict[str, tuple[Callable[[Filtre], object], list[Filtre]]] = {
 }
 
 
-def _dessiner(vue: Callable[[Filtre], object], filtre: Filtre) -> None:
+def _dessiner(vue: Callable[[FiltreDuJournal], object], filtre: FiltreDuJournal) -> None:
     synthese.valeurs_de_filtre()
     vue(filtre)
 
@@ -150,7 +155,7 @@ def mesurer_ajout() -> Mesure:
     return Mesure("Audit append, against an empty store", grand, "ms", 1.2, petit)
 
 
-def _exporter(format_: export.Format, filtre: Filtre) -> None:
+def _exporter(format_: export.Format, filtre: FiltreDuJournal) -> None:
     with Path(os.devnull).open("wb") as flux:
         export.exporter(_AUDITEUR, filtre, format_, flux)
 
@@ -172,7 +177,9 @@ def _pic_de_memoire(nom: str, action: Callable[[], object]) -> Mesure:
 
 def mesurer_flux() -> Iterator[Mesure]:
     yield _pic_de_memoire("Audit verification", integrite.verifier)
-    yield _pic_de_memoire("Audit export, all as JSON Lines", partial(_exporter, "jsonl", Filtre()))
+    yield _pic_de_memoire(
+        "Audit export, all as JSON Lines", partial(_exporter, "jsonl", FiltreDuJournal())
+    )
     yield _pic_de_memoire("Audit export, a month as CSV", partial(_exporter, "csv", _COMMUNS[1]))
     yield _pic_de_memoire("Audit export, a month as XLSX", partial(_exporter, "xlsx", _COMMUNS[1]))
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from audit import stockage
+from audit.journal import stockage
 from benchmarks import banc_journal, faux_journal
 from benchmarks.mesure import Mesure
 from tests.outillage.postgres import serveur_temporaire

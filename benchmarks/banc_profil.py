@@ -7,9 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agent.connaissance import connaitre
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
 from benchmarks.banc_import import LIGNES, ecrire, par_vigie
 from benchmarks.mesure import Mesure, duree_ms
+from garde_fous.acces.utilisateur import utilisateur_local
 
 
 def mesurer() -> Iterator[Mesure]:

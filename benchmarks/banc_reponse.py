@@ -16,11 +16,12 @@ import click
 
 import garde_fous
 from agent.connaissance import connaitre
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
 from benchmarks.mesure import Mesure, mediane_ms
+from garde_fous.acces.utilisateur import utilisateur_local
 from garde_fous.reponse import Preuves, developper, verifier_reponse
 from garde_fous.reponse.unites import conventions_de
-from garde_fous.reponse.verdict import Source
+from garde_fous.reponse.verdict import Justification
 from garde_fous.resultat import abreger
 
 FICHIER = Path(__file__).parents[1] / "tests" / "cas" / "reponses.jsonl"
@@ -48,7 +49,7 @@ def preuves_du_cas(cas: dict[str, Any]) -> Preuves:
 def juger(texte: str, preuves: Preuves) -> tuple[str, tuple[str, ...]]:
     """The text with its references written out, and what stops it from being shown."""
 
-    def cellule(source: Source) -> str:
+    def cellule(source: Justification) -> str:
         lignes = preuves.executions[source.execution or 0].resultat["lignes"]
         return str(lignes[source.ligne or 0][source.colonne or 0])
 

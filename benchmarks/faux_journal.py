@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from audit import journal, tables
-from audit.contexte import Contexte, Utilisateur
-from audit.evenements import (
+from audit.contexte import Contexte
+from audit.journal import journal, tables
+from audit.journal.evenements import (
     AvisDonne,
     DemandeRefusee,
     Evenement,
@@ -21,6 +21,7 @@ from audit.evenements import (
     RequeteExecutee,
     ServiceAppele,
 )
+from garde_fous.acces.utilisateur import Utilisateur
 from garde_fous.resultat import Usage
 
 UTILISATEURS = [f"analyste{numero:02}" for numero in range(50)]
@@ -108,7 +109,7 @@ def remplir(nombre: int) -> None:
     ]
     auditeur = Contexte(Utilisateur("auditeur", "auditeur"))
     debut, ecrits = time.time_ns() // 1000 - _AN_US, 0
-    lot: list[journal.Brouillon] = []
+    lot: list[journal.EvenementEnAttente] = []
     while ecrits < nombre:
         trace = hasard.randbytes(16).hex()
         instant = debut + _AN_US * min(ecrits + len(lot), nombre) // nombre

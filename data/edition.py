@@ -66,7 +66,7 @@ def ecriture_exclusive(verrou: Path) -> Iterator[None]:
         ) from cause
 
 
-class Document:
+class FichierEnEdition:
     """A draft of a file. Nothing changes on disk before `enregistrer`."""
 
     def __init__(self, fichier: Path, *, neuf: bool = False) -> None:
@@ -163,7 +163,7 @@ class Document:
         self._sur_disque = texte
 
 
-class Edition(Document):
+class Edition(FichierEnEdition):
     """A draft of `vigie.toml`."""
 
     def __init__(self, fichier: Path) -> None:

@@ -17,7 +17,7 @@ from data.structure import ecrire_litteral
 SCHEMA = "_vigie_imports"
 
 
-class Apport(BaseModel):
+class FichierImporte(BaseModel):
     """What one file, or one sheet, gave to a table."""
 
     fichier: str
@@ -31,7 +31,7 @@ class Apport(BaseModel):
 
 
 class Provenance(BaseModel):
-    fichiers: list[Apport] = []
+    fichiers: list[FichierImporte] = []
     # The reading options of the latest file, without those left to their default.
     options: dict[str, Any] = {}
     # The decimal mark and the order of dates, as its files have proved them.

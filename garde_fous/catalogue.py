@@ -23,7 +23,7 @@ _TYPES: tuple[tuple[TypeColonne, str], ...] = (
 
 
 @dataclass(frozen=True)
-class Lien:
+class CleDeclaree:
     """A foreign key. No target column means the target's primary key."""
 
     colonnes: tuple[str, ...]
@@ -40,7 +40,7 @@ class Objet:
     nom: str
     colonnes: tuple[Colonne, ...]
     cle_primaire: tuple[str, ...] = ()
-    liens: tuple[Lien, ...] = ()
+    liens: tuple[CleDeclaree, ...] = ()
     vue: bool = False
     # A view's SELECT or CREATE VIEW; empty when the engine does not tell.
     definition: str = ""
@@ -72,7 +72,7 @@ class Objet:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Catalogue:
+class CatalogueDuMoteur:
     dialecte: Dialecte
     # What an author may write before the schema, and what the engine needs there.
     nom: str = ""

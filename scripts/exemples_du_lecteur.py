@@ -16,11 +16,12 @@ from agent.lecteur.essais import Essai, resumer
 from agent.lecteur.lecture import Lecteur
 from agent.lecteur.propositions import Proposition
 from agent.lecteur.verdicts import Comprise
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
 from data.catalogue import Axe, Mesure
 from data.catalogue.mots import identifiant
 from data.erreurs import Refus
 from data.structure import Structure
+from garde_fous.acces.utilisateur import utilisateur_local
 
 _COLONNES_RETIREES = 3
 _QUESTIONS_PAR_RETRAIT = 5

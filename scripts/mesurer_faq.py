@@ -17,15 +17,16 @@ import click
 
 from agent.connaissance import connaitre
 from agent.faq.recherche import Documentation, documentation_de
-from audit import stockage
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
+from audit.journal import stockage
 from data.sources import source
+from garde_fous.acces.utilisateur import utilisateur_local
 
 OBJECTIF_DECLINEES = 0.95
 
 
 @dataclass(frozen=True)
-class Essai:
+class QuestionDEssai:
     question: str
     attendu: str | None
     score: float
@@ -37,24 +38,24 @@ class Essai:
         return self.score >= seuil and self.attendu in self.rendues
 
 
-def essayer(documentation: Documentation, fichier: Path, moitie: str) -> list[Essai]:
+def essayer(documentation: Documentation, fichier: Path, moitie: str) -> list[QuestionDEssai]:
     essais = []
     for cas in map(json.loads, fichier.read_text(encoding="utf-8").splitlines()):
         if cas["moitie"] == moitie:
             trouvailles = documentation.classer(cas["question"])
             score = trouvailles[0].score if trouvailles else 0
             essais.append(
-                Essai(cas["question"], cas["attendu"], score, [t.id for t in trouvailles])
+                QuestionDEssai(cas["question"], cas["attendu"], score, [t.id for t in trouvailles])
             )
     return essais
 
 
-def taux(essais: Sequence[Essai], seuil: float, *, hors_sujet: bool) -> float:
+def taux(essais: Sequence[QuestionDEssai], seuil: float, *, hors_sujet: bool) -> float:
     issues = [e.reussi(seuil) for e in essais if (e.attendu is None) == hors_sujet]
     return sum(issues) / len(issues)
 
 
-def choisir_le_seuil(essais: Sequence[Essai]) -> float:
+def choisir_le_seuil(essais: Sequence[QuestionDEssai]) -> float:
     """Among those that decline enough, the middle of the ones that do best on both counts."""
     merites = {
         seuil: declinees + taux(essais, seuil, hors_sujet=False)

@@ -29,7 +29,7 @@ CHEMIN = click.Path(exists=True, path_type=Path)
 
 
 @dataclass
-class Bilan:
+class Issues:
     fins: Counter[str] = field(default_factory=Counter)
     avertissements: Counter[str] = field(default_factory=Counter)
     surcouts_ms: list[float] = field(default_factory=list)
@@ -95,7 +95,7 @@ def commande() -> None:
 @commande.command()
 @click.argument("dossier", type=CHEMIN)
 def spider(dossier: Path) -> None:
-    bilan = Bilan()
+    bilan = Issues()
     for nom, requetes in par_base(dossier / "dev.jsonl"):
         fichier = dossier / "db" / f"{nom}.sqlite"
         con = tout_autoriser(fichier)
@@ -114,7 +114,7 @@ def defog(dossier: Path) -> None:
 
     from tests.outillage.postgres import serveur_temporaire
 
-    bilan = Bilan()
+    bilan = Issues()
     with serveur_temporaire() as serveur:
         for nom, requetes in par_base(dossier / "postgres.jsonl"):
             url = serveur.nouvelle_base()
@@ -133,7 +133,7 @@ def defog(dossier: Path) -> None:
 def northwind(fichier: Path) -> None:
     """Reads every table and view, without masks and with, and looks for masked values in them."""
     masques = ["Customers.ContactName", "Employees.LastName", "Order Details.Discount"]
-    bilan = Bilan()
+    bilan = Issues()
     with ouvrir_sqlite(fichier) as brute:
         libre, masquee = tout_autoriser(fichier), tout_autoriser(fichier, masques)
         noms = "SELECT ContactName FROM Customers UNION SELECT FirstName || ' ' || LastName"

@@ -15,13 +15,14 @@ from typing import Any
 import click
 import duckdb
 
-from audit import stockage
 from audit.administration.imports import importer
-from audit.contexte import Contexte, utilisateur_local
+from audit.contexte import Contexte
+from audit.journal import stockage
 from data.erreurs import ErreurVigie
 from data.importation.lecture import lire_fichier
 from data.importation.modeles import Options, TableRapportee
 from data.sources import source
+from garde_fous.acces.utilisateur import utilisateur_local
 
 
 def en_json(valeur: Any) -> Any:

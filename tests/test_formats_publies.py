@@ -5,12 +5,15 @@ import shutil
 
 import pytest
 
-from agent.atelier import conversations, effacement, favoris
-from audit import alertes, integrite, lectures, porte, recherche, tickets
+from agent.atelier import conversations, effacement, favoris, tickets
+from audit import porte
 from audit.administration import imports, retours
-from audit.contexte import Contexte, Utilisateur, utilisateur_local
-from audit.recherche import Filtre
+from audit.consultation import alertes, lectures, recherche
+from audit.consultation.recherche import FiltreDuJournal
+from audit.contexte import Contexte
+from audit.journal import integrite
 from data.importation.plan import Choix
+from garde_fous.acces.utilisateur import Utilisateur, utilisateur_local
 from tests.outillage import fichiers
 from tests.outillage.agent import demander
 from tests.outillage.serveur import RACINE
@@ -62,7 +65,8 @@ def test_la_source_garde_ses_masques_ses_roles_et_sa_question_certifiee():
 
 def test_les_anciennes_lectures_se_deduisent_de_leur_sql(format_):
     trouvees = [
-        lecture.en_donnees("colis.poids") for lecture in lectures.lister(Filtre(lue="colis.poids"))
+        lecture.en_donnees("colis.poids")
+        for lecture in lectures.lister(FiltreDuJournal(lue="colis.poids"))
     ]
     recentes = [("montree", False)] * (format_ == "format_2")
     usages = [(lecture["usage"], lecture["deduite"]) for lecture in trouvees]
@@ -81,7 +85,7 @@ def test_un_ancien_evenement_s_efface_sans_rompre_la_chaine(format_):
 def test_le_format_2_garde_son_point_son_effacement_et_ses_alertes():
     attestation = integrite.verifier()
     assert attestation.fin_attestee and attestation.restaurations
-    assert recherche.plus_recente(Filtre(types=("effacement",))).evenement.sceaux
+    assert recherche.plus_recente(FiltreDuJournal(types=("effacement",))).evenement.sceaux
     assert [alerte.nature for alerte in alertes.ouvertes()] == ["politique"]
 
 

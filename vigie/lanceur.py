@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 from streamlit import file_util
 from streamlit.web import cli
 
-from audit import identite
 from data.configuration import configuration
+from garde_fous.acces import identite
 from vigie import RACINE
 from vigie.sortie import erreurs_expliquees
 

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import agent
-from audit import journal, porte, recherche, revue, tickets
-from audit.contexte import Contexte, Utilisateur
-from audit.evenements import AvisDonne, DemandeRefusee
+from agent.atelier import tickets
+from audit import porte
+from audit.consultation import recherche, revue
+from audit.contexte import Contexte
+from audit.journal import journal
+from audit.journal.evenements import AvisDonne, DemandeRefusee
 from data.demo import CONTENU
 from data.erreurs import ErreurConfiguration, ErreurVigie, Refus
 from data.langue import Langue, _, en_langue
 from data.sources import noms_des_sources
 from data.validation import Reglages, charger
+from garde_fous.acces.utilisateur import Utilisateur
 
 
 class _Ticket(Reglages):

@@ -5,12 +5,12 @@ import threading
 import time
 from datetime import date
 
-from agent.atelier import conversations
-from audit import reglages, retention, tickets
-from audit.contexte import SYSTEME, Utilisateur
+from agent.atelier import conversations, tickets
+from audit.journal import reglages, retention
 from data.configuration import configuration
 from data.erreurs import ErreurConfiguration, ErreurVigie
 from data.langue import _
+from garde_fous.acces.utilisateur import SYSTEME, Utilisateur
 
 _JOUR_S = 24 * 3600
 _derniere_purge: date | None = None

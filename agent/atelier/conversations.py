@@ -16,13 +16,14 @@ from agent.atelier import peremption
 from agent.modeles.choix import SANS_MODELE
 from agent.question.tour import Tour
 from agent.resultats.forme import Forme
-from audit import journal, stockage
-from audit.contexte import Contexte, Utilisateur
-from audit.evenements import AvisDonne, ConversationSupprimee, DonneesPurgees
+from audit.contexte import Contexte
+from audit.journal import journal, stockage
+from audit.journal.evenements import AvisDonne, ConversationSupprimee, DonneesPurgees
 from data.erreurs import ErreurVigie, Refus
 from data.langue import _
 from data.sources import source
 from data.texte import plier
+from garde_fous.acces.utilisateur import Utilisateur
 from garde_fous.resultat import Resultat
 
 MIGRATIONS = (

@@ -9,15 +9,17 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import ValidationError
 
-from agent.atelier import conversations, favoris
+from agent.atelier import conversations, favoris, tickets
 from agent.question.tour import Tour
-from audit import effacement, journal, porte, retention, stockage, tables, tickets
-from audit.contexte import Contexte, Utilisateur
-from audit.evenements import TexteEfface
-from audit.gomme import Gomme
-from audit.restauration import exiger_un_motif
+from audit import porte
+from audit.contexte import Contexte
+from audit.journal import effacement, journal, retention, stockage, tables
+from audit.journal.evenements import TexteEfface
+from audit.journal.gomme import Gomme
+from audit.journal.restauration import exiger_un_motif
 from data.erreurs import ErreurVigie
 from data.langue import _
+from garde_fous.acces.utilisateur import Utilisateur
 
 _TOUR_INTACT = {
     "trace", "conversation", "instant", "aujourdhui", "langue", "modele", "politique", "statut",
@@ -65,7 +67,7 @@ _DEPOTS = (
 
 
 @dataclass(frozen=True)
-class Bilan:
+class Occurrences:
     """How many events, conversations, saved questions and tickets hold the text."""
 
     nombres: dict[str, int]
@@ -86,13 +88,13 @@ class Bilan:
         return f"{texte} {garde.format(nombre=self.conserves)}" if self.conserves else texte
 
 
-def apercu(administrateur: Utilisateur, texte: str) -> Bilan:
+def apercu(administrateur: Utilisateur, texte: str) -> Occurrences:
     porte.exiger(Contexte(administrateur), "administrer")
     gomme = Gomme(texte)
     return _bilan(effacement.relever(gomme), _porteuses(gomme))
 
 
-def effacer(administrateur: Utilisateur, texte: str, motif: str) -> Bilan:
+def effacer(administrateur: Utilisateur, texte: str, motif: str) -> Occurrences:
     """Interrupted, it leaves a log that verifies, and can be run again."""
     contexte = Contexte(administrateur)
     porte.exiger(contexte, "administrer")
@@ -128,11 +130,11 @@ def _inscrire(
 _Porteuse = tuple[_Depot, tuple[str, ...]]
 
 
-def _bilan(releve: effacement.Releve, porteuses: list[_Porteuse]) -> Bilan:
+def _bilan(releve: effacement.TexteTrouve, porteuses: list[_Porteuse]) -> Occurrences:
     nombres = {"evenements": sum(releve.traces.values())}
     for objet in dict.fromkeys(depot.objet for depot in _DEPOTS):
         nombres[objet] = len({cle[0] for depot, cle in porteuses if depot.objet == objet})
-    return Bilan(nombres, releve.conserves, releve.exemples)
+    return Occurrences(nombres, releve.conserves, releve.exemples)
 
 
 def _valeurs(depot: _Depot, ligne: sa.RowMapping) -> dict[str, Any]:

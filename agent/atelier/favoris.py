@@ -12,9 +12,10 @@ import sqlalchemy as sa
 from agent.atelier import conversations
 from agent.modeles.choix import SANS_MODELE
 from agent.question.tour import Tour
-from audit import stockage
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
+from audit.journal import stockage
 from data.texte import plier
+from garde_fous.acces.utilisateur import Utilisateur
 
 _PUIS = " › "
 _QUESTIONS_MAX = 6

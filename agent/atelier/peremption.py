@@ -12,11 +12,12 @@ import garde_fous
 from agent.question.discretion import cite_une_cellule
 from agent.question.tour import Tour
 from audit import porte
-from audit.contexte import SYSTEME, Contexte
+from audit.contexte import Contexte
 from data.erreurs import ErreurVigie, Refus
 from data.langue import N_, _
 from data.politique import Politique
 from data.sources import source
+from garde_fous.acces.utilisateur import SYSTEME
 from garde_fous.resultat import Decision, Execution, Resultat
 
 RETIRE = "droits_modifies"

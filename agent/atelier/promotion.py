@@ -10,12 +10,15 @@ import garde_fous
 from agent.atelier import conversations
 from agent.modeles.choix import SANS_MODELE
 from agent.question.tour import Tour
-from audit import journal, porte, recherche, reglages
-from audit.contexte import Contexte, Utilisateur
-from audit.evenements import AvisDonne, ExportRealise, PolitiqueModifiee
+from audit import porte
+from audit.consultation import recherche
+from audit.contexte import Contexte
+from audit.journal import journal, reglages
+from audit.journal.evenements import AvisDonne, ExportRealise, PolitiqueModifiee
 from data.catalogue import ajouter_question_certifiee
 from data.erreurs import Refus
 from data.langue import _
+from garde_fous.acces.utilisateur import Utilisateur
 
 _ATTENDUS = {"repondu": "resultat", "abstention": "abstention", "refus": "refus"}
 
@@ -47,7 +50,7 @@ def certifier(administrateur: Utilisateur, trace: str, formulation: str) -> None
 def _traces_approuvees() -> list[str]:
     """Those whose last word is a thumb up or a certification."""
     avis: dict[str, bool] = {}
-    for entree in recherche.parcourir(recherche.Filtre(types=("avis", "politique"))):
+    for entree in recherche.parcourir(recherche.FiltreDuJournal(types=("avis", "politique"))):
         match entree.evenement:
             case AvisDonne(positif=positif):
                 avis[entree.trace] = positif

@@ -12,8 +12,8 @@ from agent.atelier.conversations import Conversation
 from agent.modeles.choix import modele_configure
 from agent.question.fils import boucle_de_fond
 from agent.question.tour import Tour
-from audit.contexte import Utilisateur
 from data.erreurs import ErreurVigie
+from garde_fous.acces.utilisateur import Utilisateur
 
 # Imported with the first question: the welcome screen need not wait for them.
 if TYPE_CHECKING:

@@ -10,14 +10,16 @@ from agent.atelier.conversations import Conversation
 from agent.question.tour import Tour
 from agent.resultats.classeur import pour_excel, sans_bruit
 from agent.resultats.colonnes import decrire_colonnes
-from audit import export, porte
-from audit.contexte import Contexte, Utilisateur
-from audit.evenements import ExportRealise
-from audit.reference import reference
+from audit import porte
+from audit.consultation import export
+from audit.consultation.reference import reference
+from audit.contexte import Contexte
+from audit.journal.evenements import ExportRealise
 from data.fuseau import fuseau_effectif
 from data.langue import Langue, en_langue, langue_courante
 from data.sources import noms_des_sources, source
 from data.tableur import a_l_heure_de, ecrire_csv, ecrire_xlsx
+from garde_fous.acces.utilisateur import Utilisateur
 from garde_fous.resultat import Execution, Resultat
 
 LIGNES_MAX = 100_000

@@ -16,10 +16,10 @@ from tenacity import (
 )
 
 from agent.attente import attente_demandee_s
-from agent.commandes.contrat import CHEMIN, Suivi
+from agent.commandes.contrat import CHEMIN, EtatDeCommande
 from audit.contexte import Contexte
-from audit.evenements import ServiceAppele
-from audit.journal import inscrire
+from audit.journal.evenements import ServiceAppele
+from audit.journal.journal import inscrire
 from data.erreurs import ErreurVigie
 from data.langue import N_, _
 
@@ -74,7 +74,7 @@ class Adaptateur:
             expected_exception=lambda _type, cause: _est_passagere(cause),
         )
 
-    def lire(self, contexte: Contexte, reference: str) -> Suivi | None:
+    def lire(self, contexte: Contexte, reference: str) -> EtatDeCommande | None:
         """None when the order does not exist. The call is logged, whatever its outcome."""
         essais = Retrying(
             retry=retry_if_exception(_est_passagere),
@@ -111,7 +111,7 @@ class Adaptateur:
         noter("ok" if suivi else "introuvable")
         return suivi
 
-    def _demander(self, contexte: Contexte, reference: str) -> Suivi | None:
+    def _demander(self, contexte: Contexte, reference: str) -> EtatDeCommande | None:
         entetes = {
             "X-Vigie-User": quote(contexte.utilisateur.id, safe="@"),
             "traceparent": f"00-{contexte.trace}-{secrets.token_hex(8)}-01",
@@ -129,7 +129,7 @@ class Adaptateur:
                     return None
                 if reponse.status_code != httpx.codes.OK:
                     raise _echec(reponse)
-                suivi = Suivi.model_validate_json(_corps(reponse, echeance))
+                suivi = EtatDeCommande.model_validate_json(_corps(reponse, echeance))
         # `from None`: these errors quote what the service sent.
         except httpx.TimeoutException:
             raise ServiceIndisponible("delai") from None

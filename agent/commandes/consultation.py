@@ -18,8 +18,8 @@ from agent.commandes.contrat import Reference, Statut, numero_de
 from agent.commandes.service_demo import ServiceDemo
 from audit import porte
 from audit.contexte import Contexte
-from audit.evenements import DemandeRefusee
-from audit.journal import inscrire
+from audit.journal.evenements import DemandeRefusee
+from audit.journal.journal import inscrire
 from data.configuration import ServiceCommandes
 from data.environnement import variable
 from data.erreurs import ErreurConfiguration, Refus

@@ -15,7 +15,7 @@ Reference = Annotated[
 Statut = Literal["pending", "shipped", "delivered", "cancelled", "returned"]
 
 
-class Suivi(BaseModel):
+class EtatDeCommande(BaseModel):
     """All that Vigie keeps of a reply. The rest may name the customer, so it is dropped here."""
 
     model_config = ConfigDict(extra="ignore", frozen=True, strict=True)

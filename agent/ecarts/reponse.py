@@ -14,7 +14,7 @@ from agent.indicateurs.redaction import Redige, rediger
 from agent.outils.appel import appeler
 from agent.question.issue import Issue, Obtenu
 from agent.question.question import Appel, Question
-from agent.question.tour import Provenance
+from agent.question.tour import OrigineDuChiffre
 from data.environnement import aujourdhui
 from data.langue import _
 
@@ -126,13 +126,13 @@ def _garder(question: Question, calcul: Calcul, etape: str) -> Obtenu:
 
 def _assembler(
     texte: str, dits: list[tuple[Obtenu, Redige]], montres: list[Obtenu]
-) -> tuple[str, list[Provenance]]:
-    provenances: list[Provenance] = []
+) -> tuple[str, list[OrigineDuChiffre]]:
+    provenances: list[OrigineDuChiffre] = []
     for obtenu, redige in dits:
         place = Redige(texte + "\n" * bool(texte)) + redige
         texte = place.texte
         provenances += (
-            Provenance(
+            OrigineDuChiffre(
                 debut=cellule.debut,
                 fin=cellule.fin,
                 origine="cellule",

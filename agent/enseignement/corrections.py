@@ -10,7 +10,7 @@ from agent import lecons
 from agent.connaissance import Connaissance, connaitre
 from agent.enseignement.portrait import Portrait
 from agent.indicateurs import Demande, calculer
-from audit import journal, porte
+from audit import porte
 from audit.administration.catalogues import (
     a_l_essai,
     brouillon_du_catalogue,
@@ -19,12 +19,13 @@ from audit.administration.catalogues import (
 )
 from audit.administration.changement import exiger_administrateur
 from audit.contexte import Contexte
-from audit.evenements import PolitiqueModifiee
+from audit.journal import journal
+from audit.journal.evenements import PolitiqueModifiee
 from data.catalogue import Axe, Mesure
 from data.catalogue.chargement import mesures_lues
 from data.catalogue.modele import Jointure
 from data.catalogue.mots import cle_de, identifiant
-from data.edition import Document, conflit
+from data.edition import FichierEnEdition, conflit
 from data.langue import _
 from data.structure import citer
 
@@ -51,7 +52,7 @@ class Formule:
 class Correcteur:
     contexte: Contexte
     connaissance: Connaissance
-    brouillon: Document
+    brouillon: FichierEnEdition
 
     def role(self, table: str, colonne: str, role: str | None) -> None:
         """None gives the column back to the profile."""

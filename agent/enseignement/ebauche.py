@@ -17,11 +17,11 @@ from agent.modeles.extrait_du_schema import decrire_valeurs
 from agent.modeles.langage import message
 from agent.modeles.surveillance import ModeleSurveille
 from agent.outils.outil import schema_de
+from agent.question import quotas
 from agent.question.issue import Issue, echec
 from agent.question.question import Question, assainir
-from audit import quotas
 from audit.contexte import Contexte
-from audit.evenements import ReponseRendue
+from audit.journal.evenements import ReponseRendue
 from data.catalogue.modele import Role
 from data.erreurs import ErreurVigie
 from data.langue import _

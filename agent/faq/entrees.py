@@ -24,7 +24,7 @@ class QuestionReponse(Reglages):
         return (self.question, *self.variantes)
 
 
-class Entree(Reglages):
+class EntreeDeFaq(Reglages):
     nature: Nature = "regle"
     fr: QuestionReponse | None = None
     en: QuestionReponse | None = None
@@ -53,4 +53,4 @@ class Faq(Reglages):
     format: Literal[1] = 1
     seuil: Annotated[float, Field(ge=0, le=1)] | None = None
     synonymes: dict[Langue, list[list[Phrase]]] = {}
-    entrees: dict[Identifiant, Entree] = {}
+    entrees: dict[Identifiant, EntreeDeFaq] = {}

@@ -8,7 +8,7 @@ from typing import Any
 
 from agent.connaissance import Connaissance
 from agent.faq.definitions import definir
-from agent.faq.entrees import Entree, Faq, QuestionReponse
+from agent.faq.entrees import EntreeDeFaq, Faq, QuestionReponse
 from agent.faq.lexical import IndexLexical
 from agent.faq.semantique import IndexSemantique
 from agent.faq.termes import decouper
@@ -104,7 +104,7 @@ def _indexer(sources: _Sources) -> Documentation:
     return Documentation(faq, sources.modele if entrees else "")
 
 
-def _definitions(connaissance: Connaissance) -> Iterator[tuple[str, Entree]]:
+def _definitions(connaissance: Connaissance) -> Iterator[tuple[str, EntreeDeFaq]]:
     """The catalogue is already pruned to the role's policy, so these name nothing hidden."""
     catalogue = connaissance.catalogue
     termes: dict[str, Terme] = {**catalogue.axes, **catalogue.mesures}
@@ -121,4 +121,7 @@ def _definitions(connaissance: Connaissance) -> Iterator[tuple[str, Entree]]:
                         reponse=definir(connaissance, terme),
                         mots_cles=tuple(filter(str.strip, synonymes)),
                     )
-            yield _DU_CATALOGUE + nom, Entree(nature="definition", fr=textes["fr"], en=textes["en"])
+            yield (
+                _DU_CATALOGUE + nom,
+                EntreeDeFaq(nature="definition", fr=textes["fr"], en=textes["en"]),
+            )

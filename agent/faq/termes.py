@@ -13,7 +13,7 @@ from data.texte import plier
 from data.validation import Reglages, charger
 
 
-class Mots(Reglages):
+class MotsDeLaLangue(Reglages):
     racineur: str
     vides: str
     generiques: str
@@ -31,7 +31,7 @@ class Analyseur:
 
     def __init__(self, langue: Langue, synonymes: Iterable[Sequence[str]]) -> None:
         fichier = Path(__file__).with_name("mots.toml")
-        mots = charger(RootModel[dict[Langue, Mots]], fichier).root[langue]
+        mots = charger(RootModel[dict[Langue, MotsDeLaLangue]], fichier).root[langue]
         self._racineur = mots.racineur
         self._vides = frozenset(mots.vides.split())
         self._synonymes: dict[tuple[str, ...], str] = {}

@@ -16,7 +16,7 @@ from agent.indicateurs.typage import feuilles_directes
 from agent.resultats.entete import Entete
 from audit import porte
 from audit.contexte import Contexte
-from audit.evenements import Origine
+from audit.journal.evenements import Origine
 from data.erreurs import Refus
 from garde_fous.resultat import Execution, Resultat
 

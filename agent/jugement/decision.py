@@ -10,7 +10,7 @@ from agent.jugement.provenances import a_montrer, provenances
 from agent.question.issue import Issue, Obtenu
 from agent.question.question import Question
 from agent.resultats.en_clair import dire_la_taille, dire_le_resultat
-from audit.evenements import ReponseRetenue
+from audit.journal.evenements import ReponseRetenue
 from data.langue import _
 from garde_fous.reponse.tableau import LIGNES_VUES
 

@@ -11,9 +11,9 @@ from agent.question.question import Question
 from agent.question.tour import Document
 from agent.resultats.colonnes import decrire_colonnes, ecrire_cellule
 from data.environnement import aujourdhui
-from garde_fous.reponse import Preuves, Renvoi, Verdict, developper, verifier_reponse
-from garde_fous.reponse.unites import Conventions, conventions_de
-from garde_fous.reponse.verdict import Source
+from garde_fous.reponse import Preuves, RenvoiEcrit, Verdict, developper, verifier_reponse
+from garde_fous.reponse.unites import UnitesDeclarees, conventions_de
+from garde_fous.reponse.verdict import Justification
 
 _SIGNES_CITES = 500
 # In a question back, a year, a duration or the length of a ranking is an option, not a finding.
@@ -29,7 +29,7 @@ class Examen(NamedTuple):
     brouillon: Brouillon
     # The conversation's results, which the sources of `renvois` and `verdict` give by position.
     resultats: list[Obtenu]
-    renvois: list[Renvoi]
+    renvois: list[RenvoiEcrit]
     verdict: Verdict
     # Whatever stops it from being shown.
     obstacles: tuple[str, ...]
@@ -46,7 +46,7 @@ def examiner(question: Question, brouillon: Brouillon, seul: Obtenu | None = Non
     resultats = [seul] if seul else anterieurs + question.parcours.obtenus
     preuves = _rassembler(question, resultats, affirme=brouillon.intention == "reponse")
 
-    def ecrire(source: Source) -> str:
+    def ecrire(source: Justification) -> str:
         obtenu, colonne = resultats[source.execution or 0], source.colonne or 0
         resultat = obtenu.execution.resultat
         entete = decrire_colonnes(resultat, [*obtenu.entetes])[colonne]
@@ -70,7 +70,7 @@ def documents(question: Question) -> list[Document]:
     return list({entree["id"]: Document.model_validate(entree) for entree in entrees}.values())
 
 
-def conventions(question: Question) -> Conventions:
+def conventions(question: Question) -> UnitesDeclarees:
     connue = question.connaissance
     return connue.retenir(
         "conventions", lambda: conventions_de(connue.catalogue, connue.structure.dialecte)

@@ -5,9 +5,9 @@ from collections import Counter
 from agent.jugement.preuves import Examen
 from agent.question.issue import Obtenu
 from agent.question.question import Question
-from agent.question.tour import Provenance
+from agent.question.tour import OrigineDuChiffre
 from agent.resultats.colonnes import decrire_colonnes
-from garde_fous.reponse.verdict import Source
+from garde_fous.reponse.verdict import Justification
 
 
 def a_montrer(question: Question, examen: Examen | None) -> list[Obtenu]:
@@ -17,7 +17,7 @@ def a_montrer(question: Question, examen: Examen | None) -> list[Obtenu]:
     """
     cites: Counter[Obtenu] = Counter()
     if examen:
-        sources = [Source(*chiffre[3:]) for chiffre in examen.verdict.chiffres]
+        sources = [Justification(*chiffre[3:]) for chiffre in examen.verdict.chiffres]
         sources += (cellule for renvoi in examen.renvois for cellule in renvoi.cellules[1:])
         for source in sources:
             if source.execution is not None and source.ligne is not None:
@@ -42,9 +42,9 @@ def _a_des_chiffres(obtenu: Obtenu) -> bool:
     return any(e.role == "mesure" and i not in constantes for i, e in enumerate(obtenu.entetes))
 
 
-def provenances(examen: Examen, montres: list[Obtenu]) -> list[Provenance]:
-    def situer(debut: int, fin: int, source: Source) -> Provenance:
-        provenance = Provenance(debut=debut, fin=fin, origine=source.origine)
+def provenances(examen: Examen, montres: list[Obtenu]) -> list[OrigineDuChiffre]:
+    def situer(debut: int, fin: int, source: Justification) -> OrigineDuChiffre:
+        provenance = OrigineDuChiffre(debut=debut, fin=fin, origine=source.origine)
         if source.execution is not None and source.ligne is not None and source.colonne is not None:
             obtenu = examen.resultats[source.execution]
             resultat = obtenu.execution.resultat
@@ -59,7 +59,7 @@ def provenances(examen: Examen, montres: list[Obtenu]) -> list[Provenance]:
         debut, fin = chiffre.debut, chiffre.fin
         if fin > len(examen.brouillon.reponse):
             continue
-        trouvees.append(provenance := situer(debut, fin, Source(*chiffre[3:])))
+        trouvees.append(provenance := situer(debut, fin, Justification(*chiffre[3:])))
         for renvoi in examen.renvois:
             if renvoi.calcul and debut < renvoi.fin and renvoi.debut < fin:
                 provenance.calcul = renvoi.calcul

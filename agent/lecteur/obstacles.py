@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agent.atelier.tickets import adresses_dans
 from agent.indicateurs.termes import donnee_masquee
 from agent.lecteur.analyse import Analyse
 from agent.lecteur.grammaire import est_petit, tournures_dans
@@ -10,7 +11,6 @@ from agent.lecteur.liens import dernier_jour
 from agent.lecteur.verdicts import Abstention
 from audit import porte
 from audit.contexte import Contexte
-from audit.tickets import adresses_dans
 from data.annotations import condition_des_intrus, lire_annotation
 from data.catalogue.lexique import concepts_de
 from data.catalogue.mots import Jeton

@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from agent.atelier.tickets import adresses_dans
 from agent.commandes.contrat import CHIFFRES, PREFIXE, reference_de
 from agent.connaissance import Connaissance
 from agent.faq.entrees import Nature
 from agent.faq.recherche import documentation_de
 from agent.faq.termes import decouper
 from agent.lecteur.verdicts import Abstention, Comprise, Lecture, Precision
-from audit.tickets import adresses_dans
 from data.erreurs import Refus
 from data.fichiers import lire_toml
 from data.langue import _, langue_courante

@@ -1,6 +1,6 @@
 """Which model the environment asks for. Pages import this without loading ADK."""
 
-from audit.couts import MODELE_LOCAL
+from audit.journal.couts import MODELE_LOCAL
 from data.configuration import configuration
 from data.environnement import variable
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from agent import lecons
+from agent.atelier.tickets import adresses_dans
 from agent.ecarts import lecture as ecarts
 from agent.ecarts.reponse import expliquer_l_ecart
 from agent.ecarts.suites import suite_choisie
@@ -20,7 +21,6 @@ from agent.outils.appel import appeler
 from agent.question.issue import Issue, echec
 from agent.question.question import Question
 from agent.question.tour import Document, demande_a_suivre
-from audit.tickets import adresses_dans
 from data.erreurs import ErreurVigie, Refus
 from garde_fous.erreurs import CODES_DE_POLITIQUE
 

@@ -6,7 +6,7 @@ from agent.indicateurs.redaction import Redige, rediger
 from agent.lecteur.verdicts import Comprise
 from agent.question.issue import Issue, Obtenu
 from agent.question.question import Question
-from agent.question.tour import Provenance
+from agent.question.tour import OrigineDuChiffre
 from agent.resultats.en_clair import dire_le_resultat
 from data.langue import _
 
@@ -27,7 +27,7 @@ def restituer(question: Question, obtenu: Obtenu, comprise: Comprise) -> Issue:
     fraicheur = dire_la_fraicheur(connaissance, execution.tables)
     explication = " ".join(filter(None, (*phrases, *comprise.remarques, suite, fraicheur)))
     provenances = [
-        Provenance(
+        OrigineDuChiffre(
             debut=cellule.debut,
             fin=cellule.fin,
             origine="cellule",

@@ -18,7 +18,7 @@ from agent.modeles.pannes import PanneDuModele, exiger_une_reponse, panne_de
 from agent.question.issue import LimiteAtteinte
 from agent.question.question import Question
 from agent.question.tour import Jetons
-from audit.evenements import ModeleAppele
+from audit.journal.evenements import ModeleAppele
 from data.configuration import Limites, configuration
 from data.erreurs import ErreurVigie
 from data.langue import _, en_langue

@@ -3,10 +3,10 @@
 from pydantic import Field, StrictStr
 
 from agent import commandes, faq
+from agent.atelier import tickets
 from agent.outils.outil import Arguments, Retour
 from agent.outils.schema import Recherche
 from agent.question.question import Appel, Question
-from audit import tickets
 from data.erreurs import Refus
 from data.langue import _
 

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from agent.outils.declares import OUTILS, REQUETES
 from agent.outils.outil import Outil, Retour
 from agent.question.question import Appel, Question
-from audit.evenements import OutilAppele
-from audit.stockage import StockageIndisponible
+from audit.journal.evenements import OutilAppele
+from audit.journal.stockage import StockageIndisponible
 from data.configuration import configuration
 from data.erreurs import ErreurVigie, Refus
 from data.langue import _

@@ -15,7 +15,7 @@ OUTILS = {
             Demande,
             tus={"conditions", "detail", "trier_par", "seuils", "limite_par"},
         ),
-        Outil(schema.chercher_valeur, schema.ValeurCherchee),
+        Outil(schema.chercher_valeur, schema.ArgumentsDeValeur),
         Outil(aide.rechercher_faq, schema.Recherche),
         Outil(
             aide.consulter_commande,

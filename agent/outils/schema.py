@@ -15,13 +15,13 @@ class Recherche(Arguments):
     question: StrictStr = Field(max_length=4000)
 
 
-class ValeurCherchee(Arguments):
+class ArgumentsDeValeur(Arguments):
     table: StrictStr
     colonne: StrictStr
     texte: StrictStr = Field(max_length=200)
 
 
-def chercher_valeur(question: Question, _appel: Appel, arguments: ValeurCherchee) -> Retour:
+def chercher_valeur(question: Question, _appel: Appel, arguments: ArgumentsDeValeur) -> Retour:
     """Donne l'orthographe stockée d'une valeur dans une colonne."""
     valeurs = question.connaissance.chercher_valeur(question.contexte, **arguments.model_dump())
     question.parcours.signaler(_("Orthographe d'une valeur vérifiée"))

@@ -9,7 +9,7 @@ from agent.question.question import Question
 from agent.question.tour import INTERROMPUE, Annexe, Tour
 from agent.resultats.entete import Entete
 from agent.resultats.sommes import colonnes_sommables
-from audit.couts import cout
+from audit.journal.couts import cout
 from data.erreurs import Refus
 from data.langue import _
 from garde_fous.reponse.tableau import LIGNES_VUES

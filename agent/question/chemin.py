@@ -10,13 +10,13 @@ from agent.connaissance import connaitre
 from agent.lecteur.langue import langue_de_la_question
 from agent.modeles.choix import SANS_MODELE
 from agent.modeles.modele import Modele
+from agent.question import quotas
 from agent.question.bilan import dresser_le_tour
 from agent.question.issue import Issue, echec
 from agent.question.question import Question
 from agent.question.tour import INTERROMPUE, Tour
-from audit import quotas
-from audit.evenements import ReponseRendue
-from audit.traces import activer_traces, portee
+from audit.journal.evenements import ReponseRendue
+from audit.journal.traces import activer_traces, portee
 from data.environnement import aujourdhui
 from data.erreurs import ErreurVigie, Refus
 from data.langue import _, en_langue

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from agent.question.tour import Tour
-from audit.evenements import Evenement, ReponseRendue, ReponseRetenue
+from audit.journal.evenements import Evenement, ReponseRendue, ReponseRetenue
 from data.formats import formater_nombre
 from data.langue import _, ngettext
 from data.texte import plier

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agent.indicateurs import Calcul
-from agent.question.tour import Document, Provenance
+from agent.question.tour import Document, OrigineDuChiffre
 from agent.resultats.entete import Entete
-from audit.evenements import Statut
+from audit.journal.evenements import Statut
 from data.erreurs import ErreurVigie, Refus
 from garde_fous.resultat import Execution
 
@@ -32,7 +32,7 @@ class Issue:
     explication: str = ""
     # The results that it rests on, the main one last. Some may come from earlier questions.
     montres: Sequence[Obtenu] = ()
-    provenances: Sequence[Provenance] = ()
+    provenances: Sequence[OrigineDuChiffre] = ()
     documents: Sequence[Document] = ()
     # A language model's text failed the check, and the result was put in words instead.
     retenue: bool = False

@@ -12,12 +12,13 @@ from agent.question.discretion import sans_lignes
 from agent.question.fils import en_fil
 from agent.question.issue import Obtenu
 from agent.question.tour import Etape, Jetons, Tour
-from audit import journal
-from audit.contexte import Contexte, Utilisateur
-from audit.evenements import DemandeRefusee, Evenement, QuestionPosee
+from audit.contexte import Contexte
+from audit.journal import journal
+from audit.journal.evenements import DemandeRefusee, Evenement, QuestionPosee
 from data.erreurs import ErreurVigie, Refus
 from data.fuseau import fuseau_demande
 from data.langue import Langue, en_langue, langue_courante
+from garde_fous.acces.utilisateur import Utilisateur
 from garde_fous.erreurs import RequeteRefusee
 from garde_fous.question import LONGUEUR_MAX
 

@@ -10,7 +10,7 @@ from agent.indicateurs.demande import Demande
 from agent.modeles.choix import LOCAL, SANS_MODELE
 from agent.resultats.entete import Entete
 from agent.resultats.forme import Forme
-from audit.evenements import Statut
+from audit.journal.evenements import Statut
 from data.langue import Langue, langue_courante
 from garde_fous.resultat import Execution, Resultat
 
@@ -44,7 +44,7 @@ class Document(BaseModel):
     reponse: str
 
 
-class Provenance(BaseModel):
+class OrigineDuChiffre(BaseModel):
     """Where the figure at `debut:fin` of the answer comes from. `ligne` counts from 1."""
 
     debut: int
@@ -57,7 +57,7 @@ class Provenance(BaseModel):
     requete: int = 0
     # For a figure computed from cells: the model's formula, and each of those cells.
     calcul: str = ""
-    operandes: list["Provenance"] = []
+    operandes: list["OrigineDuChiffre"] = []
 
 
 class Annexe(BaseModel):
@@ -100,7 +100,7 @@ class Tour(BaseModel):
     certifiee: bool = False
     # That catalogue was derived from the schema: nobody reviewed it.
     sans_catalogue: bool = False
-    provenances: list[Provenance] = []
+    provenances: list[OrigineDuChiffre] = []
     # The model's text failed the check, and the result was put in words instead.
     retenue: bool = False
     documents: list[Document] = []

@@ -7,14 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import garde_fous
-from audit import journal
 from audit.administration.changement import exiger_administrateur, restrictions, source_inconnue
 from audit.contexte import Contexte
-from audit.evenements import PolitiqueModifiee
-from audit.reglages import modifies_par_vigie, retouche
+from audit.journal import journal
+from audit.journal.evenements import PolitiqueModifiee
+from audit.journal.reglages import modifies_par_vigie, retouche
 from data.catalogue import Catalogue, catalogue_ecrit, composer_catalogue
 from data.configuration import Configuration, Restriction
-from data.edition import Document, editer
+from data.edition import FichierEnEdition, editer
 from data.environnement import dossier
 from data.erreurs import ErreurConfiguration, ErreurVigie
 from data.langue import _
@@ -26,20 +26,20 @@ def correction_refusee(cause: str, conseil: str = "") -> ErreurVigie:
     return ErreurVigie("correction_refusee", cause, conseil or _("Rien n'a été enregistré."))
 
 
-def brouillon_du_catalogue(lue: Source) -> Document:
+def brouillon_du_catalogue(lue: Source) -> FichierEnEdition:
     if lue.catalogue:
         catalogue_ecrit(lue)  # Names the mistake of a file that cannot be read.
-        return Document(lue.catalogue)
+        return FichierEnEdition(lue.catalogue)
     # A file left by a removed source of the same name describes other data.
     noms = (f"catalogue{f'-{rang}' * (rang > 1)}.toml" for rang in count(1))
     fichiers = (dossier() / "sources" / lue.nom / nom for nom in noms)
-    brouillon = Document(next(f for f in fichiers if not f.exists()), neuf=True)
+    brouillon = FichierEnEdition(next(f for f in fichiers if not f.exists()), neuf=True)
     brouillon.definir(["format"], 1)
     return brouillon
 
 
 @contextmanager
-def a_l_essai(brouillon: Document) -> Iterator[Path]:
+def a_l_essai(brouillon: FichierEnEdition) -> Iterator[Path]:
     """The draft in a file of its own. Its mistakes are the correction's, not the catalogue's."""
     with TemporaryDirectory() as provisoire:
         fichier = Path(provisoire, brouillon.fichier.name)
@@ -52,7 +52,7 @@ def a_l_essai(brouillon: Document) -> Iterator[Path]:
 
 
 @contextmanager
-def modifier_le_catalogue(contexte: Contexte) -> Iterator[Document]:
+def modifier_le_catalogue(contexte: Contexte) -> Iterator[FichierEnEdition]:
     """Saves what the block changes, if it ends well. A source that has no file gets one."""
     exiger_administrateur(contexte)
     with editer() as edition:
@@ -76,7 +76,7 @@ def modifier_le_catalogue(contexte: Contexte) -> Iterator[Document]:
 
 
 def _essayer(
-    reglages: Configuration, lue: Source, brouillon: Document
+    reglages: Configuration, lue: Source, brouillon: FichierEnEdition
 ) -> tuple[dict[str, str], ...]:
     """Row filters follow joins. Returns those that would follow others, which may open rows."""
     regles, ouvertures = reglages.sources[lue.nom], []
@@ -99,7 +99,7 @@ def _essayer(
     return tuple(ouvertures)
 
 
-def _ecrire(contexte: Contexte, annonce: PolitiqueModifiee, *documents: Document) -> None:
+def _ecrire(contexte: Contexte, annonce: PolitiqueModifiee, *documents: FichierEnEdition) -> None:
     with modifies_par_vigie():
         journal.inscrire(contexte, annonce)
         try:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 import garde_fous
-from audit import journal, porte
-from audit.assouplissement import assouplissements
+from audit import porte
 from audit.contexte import Contexte
-from audit.evenements import PolitiqueModifiee
-from audit.reglages import modifies_par_vigie
+from audit.journal import journal
+from audit.journal.assouplissement import assouplissements
+from audit.journal.evenements import PolitiqueModifiee
+from audit.journal.reglages import modifies_par_vigie
 from data.configuration import Configuration, Restriction
 from data.edition import Edition
 from data.erreurs import ErreurVigie, Refus

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import duckdb
 
 from audit.administration.changement import restrictions
-from audit.administration.publication import Chantier, Prevision
+from audit.administration.publication import Prevision, ProchaineBase
 from audit.contexte import Contexte
 from data.configuration import Restriction, configuration
 from data.importation import bilan
@@ -45,7 +45,7 @@ def resumer(
 
 
 def decrire(
-    chantier: Chantier,
+    chantier: ProchaineBase,
     prevision: Prevision,
     noms: Sequence[str],
     resumes: tuple[Mapping[str, Resume], Mapping[str, Resume]],

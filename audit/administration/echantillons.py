@@ -9,13 +9,14 @@ from typing import Any
 import garde_fous
 from audit import porte
 from audit.administration.changement import enregistrer
-from audit.contexte import SYSTEME, Contexte
+from audit.contexte import Contexte
 from data.configuration import ReglagesSource
 from data.edition import Edition, editer
 from data.erreurs import Refus
 from data.importation import sensibles
 from data.sources import base_de
 from data.structure import Colonne, Dialecte, Table, citer, ecrire_litteral
+from garde_fous.acces.utilisateur import SYSTEME
 
 _LIGNES_LUES = 500
 _LIGNES_FOUILLEES = 1_000_000

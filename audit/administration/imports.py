@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from audit import journal
 from audit.administration.changement import exiger_administrateur
 from audit.administration.comptes_rendus import Changement, decrire, resumer
-from audit.administration.publication import Chantier, prevoir, publier
+from audit.administration.publication import ProchaineBase, prevoir, publier
 from audit.contexte import Contexte
-from audit.evenements import PolitiqueModifiee
+from audit.journal import journal
+from audit.journal.evenements import PolitiqueModifiee
 from data.configuration import Restriction, configuration
 from data.edition import verifier_nom
 from data.environnement import dossier
@@ -20,7 +20,7 @@ from data.importation.colonnes import enumerer
 from data.importation.empilement import apparier
 from data.importation.existant import Contenu, contenu_de, lire_contenu
 from data.importation.memoire import Issue
-from data.importation.modeles import ColonneLue, ErreurImport, Lecture, Options, Remarque
+from data.importation.modeles import ColonneLue, ErreurImport, FichierLu, Options, Remarque
 from data.importation.plan import Choix, Destination, Mode, planifier
 from data.importation.regles import colonnes_designees, couvertes
 from data.importation.versement import Versement, proposer
@@ -64,9 +64,9 @@ def _contenu(contexte: Contexte) -> Contenu | None:
 def lire(
     contexte: Contexte,
     fichier: str,
-    lecteur: Callable[[Options], Lecture],
+    lecteur: Callable[[Options], FichierLu],
     options: Options,
-    voisines: Sequence[Lecture] = (),
+    voisines: Sequence[FichierLu] = (),
     *,
     oublier: bool = False,
 ) -> Issue:
@@ -80,7 +80,7 @@ def lire(
         return cause
 
 
-def diriger(contexte: Contexte, lectures: Sequence[Lecture], choix: Choix) -> list[Destination]:
+def diriger(contexte: Contexte, lectures: Sequence[FichierLu], choix: Choix) -> list[Destination]:
     """Where each pile would go. One that `choix` says nothing of takes the likelier mode."""
     contenu = _contenu(contexte) or Contenu()
     destinations = planifier(contexte.source, contenu, lectures, choix, [])
@@ -98,11 +98,11 @@ class _Import:
     """Builds the draft that the files would give."""
 
     contexte: Contexte
-    lectures: Sequence[Lecture]
+    lectures: Sequence[FichierLu]
     choix: Choix
 
     @contextmanager
-    def chantier(self) -> Iterator[Chantier]:
+    def chantier(self) -> Iterator[ProchaineBase]:
         base, fichiers = _verifier_la_source(self.contexte)
         with depot.brouillon_de(self.contexte.source) as brouillon:
             chantier = None
@@ -117,7 +117,7 @@ class _Import:
                 self.remarques += _reparation(self.contexte.source, chantier) if connue else []
             yield chantier
 
-    def _construire(self, brouillon: Path, avant: Contenu, *, saine: bool) -> Chantier:
+    def _construire(self, brouillon: Path, avant: Contenu, *, saine: bool) -> ProchaineBase:
         self.remarques = [remarque for lecture in self.lectures for remarque in lecture.remarques]
         self.destinations = planifier(
             self.contexte.source, avant, self.lectures, self.choix, self.remarques
@@ -142,7 +142,7 @@ class _Import:
         lues = list(self._colonnes_lues(apres))
         sensibles = dict.fromkeys(nom for nom, colonne in lues if colonne.sensible)
         a_examiner = dict.fromkeys(nom for nom, colonne in lues if colonne.a_examiner)
-        return Chantier(brouillon, avant, apres, saine, list(sensibles), list(a_examiner))
+        return ProchaineBase(brouillon, avant, apres, saine, list(sensibles), list(a_examiner))
 
     def _colonnes_lues(self, contenu: Contenu) -> Iterator[tuple[str, ColonneLue]]:
         """Each with the `table.colonne` that it has gone to."""
@@ -155,7 +155,7 @@ class _Import:
                     yield f"{destination.table}.{nom}", colonne
 
 
-def _reparation(source: str, chantier: Chantier) -> list[Remarque]:
+def _reparation(source: str, chantier: ProchaineBase) -> list[Remarque]:
     remarques = [Remarque(_("La base de cette source était abîmée ou absente : elle est refaite."))]
     reglages = configuration().sources[source]
     connues = {*chantier.apres.noms, *reglages.absentes}
@@ -167,7 +167,7 @@ def _reparation(source: str, chantier: Chantier) -> list[Remarque]:
 
 
 def apercevoir(
-    contexte: Contexte, lectures: Sequence[Lecture], choix: Choix | None = None
+    contexte: Contexte, lectures: Sequence[FichierLu], choix: Choix | None = None
 ) -> Apercu:
     """What the files would give, tried on a draft. Logged before it is shown, like any result."""
     essai = _Import(contexte, lectures, choix or Choix())
@@ -198,7 +198,7 @@ def apercevoir(
 
 def importer(
     contexte: Contexte,
-    lectures: Sequence[Lecture],
+    lectures: Sequence[FichierLu],
     masquer: Collection[str] = (),
     choix: Choix | None = None,
 ) -> Changement:

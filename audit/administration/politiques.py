@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import garde_fous
-from audit import journal, porte
+from audit import porte
 from audit.administration import echantillons
 from audit.administration.changement import (
     enregistrer,
@@ -12,7 +12,8 @@ from audit.administration.changement import (
     verifier_politiques,
 )
 from audit.contexte import Contexte
-from audit.evenements import PolitiqueModifiee
+from audit.journal import journal
+from audit.journal.evenements import PolitiqueModifiee
 from data.configuration import Configuration, Restriction, configuration
 from data.edition import Edition, conflit, editer, verifier_nom
 from data.importation.depot import sources_importees

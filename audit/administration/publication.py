@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from audit import journal
 from audit.administration import ruptures
 from audit.administration.changement import changement, liberer, restrictions, resume
 from audit.contexte import Contexte
-from audit.evenements import PolitiqueModifiee
+from audit.journal import journal
+from audit.journal.evenements import PolitiqueModifiee
 from data.configuration import Configuration, ReglagesSource, Restriction
 from data.edition import Edition, editer
 from data.environnement import dossier
@@ -23,7 +23,7 @@ from data.langue import _
 
 
 @dataclass
-class Chantier:
+class ProchaineBase:
     """A draft of the database, and what it changes."""
 
     brouillon: Path
@@ -46,7 +46,7 @@ class Prevision:
     remarques: list[Remarque] = field(default_factory=list)
 
 
-def prevoir(reglages: Configuration, nom: str, chantier: Chantier) -> Prevision:
+def prevoir(reglages: Configuration, nom: str, chantier: ProchaineBase) -> Prevision:
     """The rules under which the draft would be read. Raises if it would break one."""
     source = reglages.sources.get(nom) or ReglagesSource(base=depot.base_importee(nom))
     roles = restrictions(reglages, nom)
@@ -98,7 +98,9 @@ def _fichiers(contenu: Contenu) -> dict[str, str]:
     return fichiers | {vue: fichiers.get(table, "") for vue, table in contenu.vues.items()}
 
 
-def _nouveaux_masques(report: Report, chantier: Chantier, remarques: list[Remarque]) -> list[str]:
+def _nouveaux_masques(
+    report: Report, chantier: ProchaineBase, remarques: list[Remarque]
+) -> list[str]:
     masques = report.source.colonnes_masquees
     actuels = couvertes(chantier.apres, masques)
     reglees = {*actuels, *report.levees()}
@@ -137,7 +139,7 @@ def _masques_en_attente(
 
 def publier(
     contexte: Contexte,
-    chantier: Chantier,
+    chantier: ProchaineBase,
     action: Literal["import", "restauration", "suppression"],
     **details: Any,
 ) -> Prevision:
@@ -165,7 +167,7 @@ def publier(
 
 
 def _transition(
-    actuelle: ReglagesSource, prevision: Prevision, chantier: Chantier
+    actuelle: ReglagesSource, prevision: Prevision, chantier: ProchaineBase
 ) -> ReglagesSource:
     """The new rules, in a form that holds over the old database as well as the new."""
     prevue = prevision.source

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from audit.administration.changement import exiger_administrateur, source_inconnue
 from audit.administration.comptes_rendus import Changement, decrire, resumer
-from audit.administration.publication import Chantier, publier
+from audit.administration.publication import ProchaineBase, publier
 from audit.contexte import Contexte
 from data.configuration import configuration
 from data.environnement import dossier
@@ -94,7 +94,7 @@ def restaurer(contexte: Contexte, numero: int | None = None) -> Changement:
         message = _("La version {numero}, du {date}, est restaurée.")
         instant = formater_instant(version.ecrite_le.astimezone())
         remarques = [Remarque(message.format(numero=version.numero, date=instant))]
-        chantier = Chantier(brouillon, avant or Contenu(), apres, saine, retour=True)
+        chantier = ProchaineBase(brouillon, avant or Contenu(), apres, saine, retour=True)
         lignes = {nom: table.lignes for nom, table in apres.tables.items()}
         prevision = publier(
             contexte, chantier, "restauration", version=version.numero, lignes=lignes
@@ -134,5 +134,7 @@ def supprimer_table(contexte: Contexte, nom: str) -> int:
                 )
         except depot.BaseAbimee as cause:
             raise _illisible() from cause
-        publier(contexte, Chantier(brouillon, avant, apres, saine=True), "suppression", table=nom)
+        publier(
+            contexte, ProchaineBase(brouillon, avant, apres, saine=True), "suppression", table=nom
+        )
     return avant.tables[nom].lignes

@@ -14,7 +14,7 @@ from babel.dates import get_month_names
 from data.annotations import Annotation, lire_annotation
 from data.importation.colonnes import enumerer
 from data.importation.modeles import ColonneLue, Remarque
-from data.importation.periodes import Periode, chercher_periode
+from data.importation.periodes import PeriodeNommee, chercher_periode
 from data.importation.unites import unite_ecrite
 from data.importation.vocabulaire import mots_du_nom, nom_de_cle
 from data.langue import _
@@ -86,7 +86,7 @@ def _chiffree(colonne: ColonneLue) -> bool:
     return colonne.type in ("entier", "decimal") or vide or presque
 
 
-def _lire_entete(colonne: ColonneLue) -> tuple[Periode, str] | None:
+def _lire_entete(colonne: ColonneLue) -> tuple[PeriodeNommee, str] | None:
     """The period, and the measure that the rest of the header names."""
     dessus = lire_annotation(colonne.description).texte
     if not (lue := chercher_periode(colonne.nom)):
@@ -104,7 +104,7 @@ def _lire_entete(colonne: ColonneLue) -> tuple[Periode, str] | None:
     return periode, re.sub(_MOTS_VIDES, "", mesure)
 
 
-def _dans_l_ordre(lues: Sequence[tuple[Periode, str]]) -> bool:
+def _dans_l_ordre(lues: Sequence[tuple[PeriodeNommee, str]]) -> bool:
     """From July to June, months lie in two years."""
     rangs = [periode.mois or periode.trimestre for periode, mesure in lues if mesure == lues[0][1]]
     return rangs == sorted(rangs)
@@ -119,7 +119,7 @@ def _annee_des_titres(titres: Sequence[str]) -> int:
     return 0
 
 
-def _un_jour_par_mois(periodes: Sequence[Periode]) -> bool:
+def _un_jour_par_mois(periodes: Sequence[PeriodeNommee]) -> bool:
     """A spreadsheet stores the header `janv.-26` as a day."""
     mois = {(periode.annee, periode.mois) for periode in periodes}
     bornes = all(periode.jour == 1 or periode.jour > 27 for periode in periodes)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from data.annotations import lire_annotation
 from data.importation.etiquettes import recapitule, sans_periode, serie, sont_des_variantes
 from data.importation.lecture import identifiant
-from data.importation.modeles import ColonneLue, Lecture, Remarque, TableLue
+from data.importation.modeles import ColonneLue, FichierLu, Remarque, TableLue
 from data.importation.vocabulaire import nom_de_cle
 from data.langue import _
 from data.texte import plier
@@ -25,7 +25,7 @@ class Morceau:
     """One table as it was read, with the file that it came from."""
 
     table: TableLue
-    lecture: Lecture
+    lecture: FichierLu
 
     @property
     def noms(self) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from data.importation.periodes import Periode, chercher_periode
+from data.importation.periodes import PeriodeNommee, chercher_periode
 from data.importation.vocabulaire import mots_du_nom
 
 _EDITION = re.compile(
@@ -33,7 +33,7 @@ def _nu(nom: str) -> str:
     return _EXTENSION.sub("", PurePath(nom).name)
 
 
-def periode_de(nom: str) -> Periode | None:
+def periode_de(nom: str) -> PeriodeNommee | None:
     lue = chercher_periode(_nu(nom))
     return lue[0] if lue else None
 

@@ -12,7 +12,7 @@ import duckdb
 from data.annotations import lire_annotation
 from data.importation.vocabulaire import mots_du_nom
 from data.origine import Origine, nom_d_origine
-from data.provenance import Apport, Provenance, lire_provenance, ouvrir
+from data.provenance import FichierImporte, Provenance, lire_provenance, ouvrir
 from data.structure import citer
 
 _AUTRE_DATE = re.compile(
@@ -85,7 +85,7 @@ def lire_contenu(connexion: duckdb.DuckDBPyConnection, fichiers: Mapping[str, st
         if nom not in provenances:
             ((lignes,),) = connexion.sql(f"SELECT count(*) FROM {citer(nom)}").fetchall()
             fichier = fichiers.get(nom, nom)
-            apport = Apport(fichier=fichier, lignes=lignes, etiquette=fichier)
+            apport = FichierImporte(fichier=fichier, lignes=lignes, etiquette=fichier)
             provenances[nom] = Provenance(fichiers=[apport])
         contenu.tables[nom] = TableStockee(
             nom,

@@ -18,8 +18,8 @@ from data.importation.limites import OCTETS_MAX, verifier_poids
 from data.importation.modeles import (
     ColonneLue,
     ErreurImport,
+    FichierLu,
     Grille,
-    Lecture,
     Options,
     Remarque,
     TableLue,
@@ -83,14 +83,14 @@ def est_une_base(chemin: Path) -> bool:
         return bool(_BASE.match(flux.read(16)))
 
 
-def lire_fichier(chemin: Path, options: Options, progression: Progression = float) -> Lecture:
+def lire_fichier(chemin: Path, options: Options, progression: Progression = float) -> FichierLu:
     with _a_propos_de(_nom_lisible(chemin.name)), _ouvrir(chemin) as flux:
         return _lire(_nom_lisible(chemin.name), flux, options, progression)
 
 
 def lire_octets(
     nom: str, octets: bytes, options: Options, progression: Progression = float
-) -> Lecture:
+) -> FichierLu:
     with _a_propos_de(_nom_lisible(nom)):
         return _lire(_nom_lisible(nom), io.BytesIO(octets), options, progression)
 
@@ -100,7 +100,9 @@ def _nom_lisible(nom: str) -> str:
     return nom.encode(errors="surrogateescape").decode(errors="replace")
 
 
-def _lire(nom: str, flux: io.BufferedIOBase, options: Options, progression: Progression) -> Lecture:
+def _lire(
+    nom: str, flux: io.BufferedIOBase, options: Options, progression: Progression
+) -> FichierLu:
     verifier_poids(taille := flux.seek(0, io.SEEK_END))
     flux.seek(max(0, taille - 4))
     fin = flux.read()
@@ -109,7 +111,7 @@ def _lire(nom: str, flux: io.BufferedIOBase, options: Options, progression: Prog
     flux.seek(0)
     empreinte = hashlib.file_digest(flux, "sha256").hexdigest()
     flux.seek(0)
-    lecteur = _Lecteur(nom, options)
+    lecteur = _TablesDuFichier(nom, options)
     feuilles: Sequence[str] = ()
     if debut.startswith(b"PAR1") and (fin == b"PAR1" or b"\0" in debut[:256]):
         lecteur.ajouter_parquet(flux.read())
@@ -125,7 +127,7 @@ def _lire(nom: str, flux: io.BufferedIOBase, options: Options, progression: Prog
         raise ErreurImport("vide", _("Le fichier est vide."), _("Exportez-le à nouveau."))
     rendre_la_memoire()
     progression(1)
-    return Lecture(
+    return FichierLu(
         tuple(lecteur.tables),
         tuple(lecteur.remarques),
         tuple(feuilles),
@@ -152,7 +154,7 @@ def _refuser_les_autres_formats(octets: bytes) -> None:
 
 
 @dataclass
-class _Lecteur:
+class _TablesDuFichier:
     """Gathers the tables of one file, and the remarks made about each."""
 
     fichier: str

@@ -9,11 +9,11 @@ from data.importation.empilement import PROCHE, Morceau, ressemblance
 from data.importation.etiquettes import serie
 from data.importation.existant import Contenu, TableStockee
 from data.importation.lecture import designe
-from data.importation.modeles import ErreurImport, Lecture, Options, Remarque
+from data.importation.modeles import ErreurImport, FichierLu, Options, Remarque
 from data.langue import _
 from data.provenance import Provenance
 
-Issue = Lecture | ErreurImport
+Issue = FichierLu | ErreurImport
 _CONVENTIONS = {"--decimale": "decimale", "--ordre-dates": "ordre_dates"}
 
 
@@ -37,12 +37,12 @@ def retenir(provenance: Provenance, morceau: Morceau) -> None:
 
 
 def relire(
-    lire: Callable[[Options], Lecture],
+    lire: Callable[[Options], FichierLu],
     fichier: str,
     demandees: Options,
     contenu: Contenu,
-    voisines: Sequence[Lecture] = (),
-) -> Lecture:
+    voisines: Sequence[FichierLu] = (),
+) -> FichierLu:
     """What is asked now wins over what is remembered. `voisines` come in the same import."""
     essais: dict[str, Issue] = {}
 
@@ -90,7 +90,7 @@ def doutes(issue: Issue) -> set[str]:
 
 
 def _preuves(
-    issue: Issue, fichier: str, contenu: Contenu, voisines: Sequence[Lecture]
+    issue: Issue, fichier: str, contenu: Contenu, voisines: Sequence[FichierLu]
 ) -> dict[str, Any]:
     temoins: list[tuple[str, list[str], Mapping[str, str]]] = [
         (table.provenance.fichiers[-1].fichier, table.colonnes, table.provenance.conventions)
@@ -99,7 +99,7 @@ def _preuves(
     temoins += [(t.fichier, Morceau(t, v).noms, v.conventions) for v in voisines for t in v.tables]
     vues: dict[str, set[str]] = {option: set() for option in doutes(issue)}
     for nom, colonnes, conventions in temoins:
-        lue = isinstance(issue, Lecture)
+        lue = isinstance(issue, FichierLu)
         if _reconnue(issue, [colonnes]) if lue else serie(nom) == serie(fichier):
             for option in vues.keys() & conventions.keys():
                 vues[option].add(conventions[option])
@@ -133,14 +133,14 @@ def _completer(demandees: Options, retenues: dict[str, Any]) -> Options:
 
 
 def _reconnue(issue: Issue, tables: Sequence[Sequence[str]]) -> bool:
-    return isinstance(issue, Lecture) and any(
+    return isinstance(issue, FichierLu) and any(
         ressemblance(Morceau(lue, issue).noms, colonnes) >= PROCHE
         for lue in issue.tables
         for colonnes in tables
     )
 
 
-def _signaler(lecture: Lecture, demandees: Options) -> Lecture:
+def _signaler(lecture: FichierLu, demandees: Options) -> FichierLu:
     reprises = []
     for nom, valeur in _reglees(lecture.options).items():
         if nom == "types":

@@ -122,7 +122,7 @@ class TableLue:
 
 
 @dataclass(frozen=True)
-class Lecture:
+class FichierLu:
     """One file, read and typed. Nothing is written yet."""
 
     tables: tuple[TableLue, ...]

@@ -30,7 +30,7 @@ _ECRITURES = [
 
 
 @dataclass(frozen=True)
-class Periode:
+class PeriodeNommee:
     """Zero stands for what is not said."""
 
     annee: int = 0
@@ -48,7 +48,7 @@ class Periode:
         return "-".join([str(self.annee or "-"), *suite])
 
 
-def chercher_periode(texte: str) -> tuple[Periode, str] | None:
+def chercher_periode(texte: str) -> tuple[PeriodeNommee, str] | None:
     """The period that a text names, and the rest of that text."""
     for ecriture in _ECRITURES:
         for lu in ecriture.finditer(texte):
@@ -58,7 +58,7 @@ def chercher_periode(texte: str) -> tuple[Periode, str] | None:
     return None
 
 
-def _periode(parts: dict[str, str]) -> Periode | None:
+def _periode(parts: dict[str, str]) -> PeriodeNommee | None:
     numeros = {nom: int(texte) for nom, texte in parts.items() if nom != "mot"}
     if "mot" in parts:
         numeros["mois"] = numero_du_mois(parts["mot"]) or 0
@@ -69,7 +69,7 @@ def _periode(parts: dict[str, str]) -> Periode | None:
         date(numeros.get("annee", 2000), numeros.get("mois", 1), numeros.get("jour", 1))
     except ValueError:
         return None
-    return Periode(**numeros)
+    return PeriodeNommee(**numeros)
 
 
 def lire_mois(cellule: str) -> date | None:

@@ -11,7 +11,7 @@ from data.importation.empilement import PROCHE, VOISINE, Morceau, Pile, empiler,
 from data.importation.etiquettes import serie
 from data.importation.existant import Contenu, TableStockee
 from data.importation.lecture import identifiant, nom_libre
-from data.importation.modeles import ErreurImport, Lecture, Remarque
+from data.importation.modeles import ErreurImport, FichierLu, Remarque
 from data.langue import _
 
 Mode = Literal["creer", "remplacer", "ajouter", "periode"]
@@ -41,7 +41,7 @@ class Destination:
 def planifier(
     source: str,
     contenu: Contenu,
-    lectures: Sequence[Lecture],
+    lectures: Sequence[FichierLu],
     choix: Choix,
     remarques: list[Remarque],
 ) -> list[Destination]:

@@ -11,7 +11,7 @@ import duckdb
 from data.importation.etiquettes import periode_de, serie, sont_des_variantes
 from data.importation.existant import TableStockee
 from data.importation.schema import lignes_de
-from data.provenance import Apport
+from data.provenance import FichierImporte
 from data.structure import citer
 
 # With spaces, so that no imported table or column can have these names.
@@ -22,7 +22,7 @@ LUES, RANG = '"valeurs lues"', '" rang"'
 class Recouvrement:
     connexion: duckdb.DuckDBPyConnection
     table: TableStockee
-    apport: Apport
+    apport: FichierImporte
     # For each column that the file shares with the table, its SQL over the file's rows.
     valeurs: Mapping[str, str]
 
@@ -39,12 +39,12 @@ class Recouvrement:
         ((debut, fin),) = self.connexion.sql(sql).fetchall()
         return (debut, fin) if debut else None
 
-    def bornes_de(self, apports: Sequence[Apport]) -> tuple[date, date] | None:
+    def bornes_de(self, apports: Sequence[FichierImporte]) -> tuple[date, date] | None:
         lignes = f"{citer(self.table.nom)} WHERE {lignes_de(self.table, apports)}"
         return self._bornes(citer(self.jour), lignes) if self.jour else None
 
     @cached_property
-    def comparables(self) -> list[Apport]:
+    def comparables(self) -> list[FichierImporte]:
         """Other sheets of one workbook, and a budget beside its outturn, may well repeat a row."""
         apport, tous = self.apport, self.table.provenance.fichiers
         autres = [
@@ -58,13 +58,13 @@ class Recouvrement:
         return autres
 
     @cached_property
-    def de_sa_serie(self) -> list[Apport]:
+    def de_sa_serie(self) -> list[FichierImporte]:
         return [a for a in self.comparables if serie(a.fichier) == serie(self.apport.fichier)]
 
     def entre(self, bornes: tuple[date, date]) -> str:
         return f"{citer(self.jour or '')}::DATE BETWEEN '{bornes[0]}' AND '{bornes[1]}'"
 
-    def repetees(self, apports: Sequence[Apport]) -> list[int]:
+    def repetees(self, apports: Sequence[FichierImporte]) -> list[int]:
         """The file's rows that these already gave. Of three twins against two, one is new."""
         if not (apports and self.valeurs):
             return []
@@ -134,10 +134,10 @@ class Recouvrement:
                 debut, fin = min(debut, avant), max(fin, apres)
         return debut, fin
 
-    def editions(self) -> list[Apport]:
+    def editions(self) -> list[FichierImporte]:
         """Without dates, those that the file's or the sheet's name says it restates."""
 
-        def periodes(apport: Apport) -> tuple[object, object]:
+        def periodes(apport: FichierImporte) -> tuple[object, object]:
             return periode_de(apport.fichier), periode_de(apport.feuille)
 
         memes = [autre for autre in self.de_sa_serie if periodes(autre) == periodes(self.apport)]

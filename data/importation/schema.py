@@ -14,7 +14,7 @@ from data.importation.lecture import nom_libre
 from data.importation.modeles import ColonneLue, ErreurImport, Remarque
 from data.langue import _
 from data.origine import Origine, decrire_origine
-from data.provenance import Apport
+from data.provenance import FichierImporte
 from data.structure import citer, ecrire_litteral
 
 # Beyond this, building the key's index would take longer than the import.
@@ -128,7 +128,7 @@ def refaire(
 
 
 def nommer_les_origines(
-    connexion: duckdb.DuckDBPyConnection, table: TableStockee, nouveaux: Sequence[Apport]
+    connexion: duckdb.DuckDBPyConnection, table: TableStockee, nouveaux: Sequence[FichierImporte]
 ) -> None:
     """Adds a column for the file, and one for the sheet, once rows differ by it."""
     anciens, nom = table.provenance.fichiers, citer(table.nom)
@@ -161,13 +161,15 @@ def ajouter_origine(
     return colonne
 
 
-def origines_de(table: TableStockee, apport: Apport) -> dict[str, str]:
+def origines_de(table: TableStockee, apport: FichierImporte) -> dict[str, str]:
     """The SQL value of each column that names a row's origin."""
     valeurs = {table.origine("fichier"): apport.etiquette, table.origine("feuille"): apport.feuille}
     return {colonne: ecrire_litteral(valeur) for colonne, valeur in valeurs.items() if colonne}
 
 
-def lignes_de(table: TableStockee, apports: Sequence[Apport], *, par_feuille: bool = True) -> str:
+def lignes_de(
+    table: TableStockee, apports: Sequence[FichierImporte], *, par_feuille: bool = True
+) -> str:
     """The condition for the rows that these gave."""
     conditions = (
         " AND ".join(

@@ -132,7 +132,7 @@ def _largeur_usuelle(lignes: list[list[str]]) -> int:
 
 
 @dataclass(frozen=True)
-class _Essai:
+class _Decoupage:
     """How the start of the file looks when cut at one separator."""
 
     separateur: str
@@ -154,7 +154,7 @@ class _Essai:
 def _choisir_separateur(extrait: str) -> str:
     """Commas also stand in numbers and sentences, so they must do better than the others."""
     *francs, virgule = (
-        _Essai(signe, _decouper(extrait, {"delimiter": signe, "skipinitialspace": True}))
+        _Decoupage(signe, _decouper(extrait, {"delimiter": signe, "skipinitialspace": True}))
         for signe in SEPARATEURS.values()
     )
     franc = max(francs, key=lambda essai: (essai.coupees, len(essai.regulieres)))
@@ -170,7 +170,7 @@ def _choisir_separateur(extrait: str) -> str:
     return "," if entete and mieux and not prose else franc.separateur
 
 
-def _separateur_d_une_colonne(essais: list[_Essai]) -> str:
+def _separateur_d_une_colonne(essais: list[_Decoupage]) -> str:
     return min(essais, key=lambda essai: len(essai.regulieres)).separateur
 
 

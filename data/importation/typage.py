@@ -52,7 +52,7 @@ _Lecture = Nature | Literal["mois", "duree"]
 
 
 @dataclass
-class _Essai:
+class _Conversion:
     """A conversion, null wherever a value did not read, and what it assumed."""
 
     type: TypeImporte
@@ -139,7 +139,7 @@ def _typer(
     sorte: _Lecture,
     impose: TypeImporte | None,
     conventions: Conventions,
-) -> _Essai:
+) -> _Conversion:
     """`colonne` is `ecrite` without the unit that its cells end in."""
     if sorte == "texte":
         return _en_texte(colonne, tel_quel=bool(impose))
@@ -200,8 +200,8 @@ def _absences(colonne: ColonneBrute, masque: pa.ChunkedArray) -> Remarque:
     return Remarque(message.format(marques=enumerer(marques), **colonne.exemple(masque)), "--type")
 
 
-def _en_texte(colonne: ColonneBrute, *raisons: Remarque, tel_quel: bool = False) -> _Essai:
-    essai = _Essai("texte", colonne.valeurs, remarques=list(raisons))
+def _en_texte(colonne: ColonneBrute, *raisons: Remarque, tel_quel: bool = False) -> _Conversion:
+    essai = _Conversion("texte", colonne.valeurs, remarques=list(raisons))
     if tel_quel:
         return essai
     absentes = pc.is_in(colonne.valeurs, pa.array(ABSENTS))
@@ -218,7 +218,7 @@ def _en_texte(colonne: ColonneBrute, *raisons: Remarque, tel_quel: bool = False)
     return essai
 
 
-def _en_booleens(colonne: ColonneBrute, impose: TypeImporte | None, _c: Conventions) -> _Essai:
+def _en_booleens(colonne: ColonneBrute, impose: TypeImporte | None, _c: Conventions) -> _Conversion:
     sens = BOOLEENS | ({"1": True, "o": True, "y": True, "x": True} if impose else {})
     sens |= {"0": False, "n": False} if impose else {}
     ecrites = [
@@ -231,12 +231,12 @@ def _en_booleens(colonne: ColonneBrute, impose: TypeImporte | None, _c: Conventi
         return _en_texte(colonne)
     valeurs = pa.array([sens[texte.lower()] for texte in ecrites], pa.bool_())
     rangs = pc.index_in(colonne.valeurs, pa.array(ecrites, pa.string()))
-    return _Essai("booleen", pc.take(valeurs, rangs))
+    return _Conversion("booleen", pc.take(valeurs, rangs))
 
 
 def _en_nombres(
     colonne: ColonneBrute, impose: TypeImporte | None, conventions: Conventions
-) -> _Essai:
+) -> _Conversion:
     formes = nombres.formes_de_nombre(colonne)
     if not impose and (autre := _pas_des_quantites(colonne, formes)):
         return autre
@@ -261,18 +261,18 @@ def _en_nombres(
         annotation = Annotation(unite="%", fraction=True)
         message = _("« {colonne} » : les pourcentages sont des fractions (0,125 pour 12,5 %).")
         remarques.append(Remarque(message.format(colonne=colonne.nom)))
-    return _Essai("entier" if entier else "decimal", valeurs, annotation, remarques)
+    return _Conversion("entier" if entier else "decimal", valeurs, annotation, remarques)
 
 
-def _en_mois(colonne: ColonneBrute, _impose: TypeImporte | None, _c: Conventions) -> _Essai:
+def _en_mois(colonne: ColonneBrute, _impose: TypeImporte | None, _c: Conventions) -> _Conversion:
     message = _("« {colonne} » : chaque mois est lu comme la date de son premier jour.")
     remarque = Remarque(message.format(colonne=colonne.nom), "--type")
-    return _Essai(
+    return _Conversion(
         "date", temps.convertir_mois(colonne.valeurs), Annotation(grain="mois"), [remarque]
     )
 
 
-def _en_durees(colonne: ColonneBrute, _impose: TypeImporte | None, _c: Conventions) -> _Essai:
+def _en_durees(colonne: ColonneBrute, _impose: TypeImporte | None, _c: Conventions) -> _Conversion:
     formes = temps.formes_de_duree(colonne)
     en_minutes = re.search(r"\b(min|minutes|mm ss)\b", mots_du_nom(colonne.nom)) and all(
         forme.count(":") == 1 for forme in formes
@@ -280,7 +280,7 @@ def _en_durees(colonne: ColonneBrute, _impose: TypeImporte | None, _c: Conventio
     unite = "min" if en_minutes else "h"
     message = _("« {colonne} » est lue comme des durées : 1:30 vaut 1,5 {unite}.")
     remarque = Remarque(message.format(colonne=colonne.nom, unite=unite), "--type")
-    return _Essai(
+    return _Conversion(
         "decimal", temps.convertir_durees(colonne, formes), Annotation(unite=unite), [remarque]
     )
 
@@ -326,7 +326,7 @@ def _en_entiers(colonne: ColonneBrute, valeurs: pa.ChunkedArray) -> pa.ChunkedAr
 
 def _pas_des_quantites(
     colonne: ColonneBrute, formes: Mapping[str, nombres.FormeNombre]
-) -> _Essai | None:
+) -> _Conversion | None:
     """Digits that name something or spell a day."""
     longueurs = {lue.chiffres for lue in formes.values() if not lue.exposant}
     if any(lue.exposant for lue in formes.values()) and min(longueurs, default=99) >= 9:
@@ -342,7 +342,7 @@ def _pas_des_quantites(
         if len(jours) - jours.null_count == colonne.formes["9" * 8]:
             message = _("« {colonne} » est lue comme des dates écrites AAAAMMJJ.")
             remarque = Remarque(message.format(colonne=colonne.nom), "--type")
-            return _Essai("date", jours, remarques=[remarque])
+            return _Conversion("date", jours, remarques=[remarque])
     entiers = bool(formes) and all(re.fullmatch(r"\+?[9 ]+", forme) for forme in formes)
     # Among amounts with a decimal comma or a unit, a leading zero is only padding.
     montants = any(lue.unite or "," in forme for forme, lue in formes.items())
@@ -358,7 +358,7 @@ def _pas_des_quantites(
 
 def _en_dates(
     colonne: ColonneBrute, impose: TypeImporte | None, conventions: Conventions
-) -> _Essai:
+) -> _Conversion:
     formes = dates.formes_de_date(colonne)
     remarques: list[Remarque] = []
     instants = [_dates_ecrites(colonne, formes, conventions, remarques)] if formes else []
@@ -375,11 +375,11 @@ def _en_dates(
         instants.append(calculer(expression, colonne.valeurs))
     valeurs = pc.coalesce(*instants)
     if impose == "horodatage" or (heures and not impose):
-        return _Essai("horodatage", valeurs, remarques=remarques)
+        return _Conversion("horodatage", valeurs, remarques=remarques)
     if heures:
         message = _("« {colonne} » : seul le jour est gardé, sans l'heure.")
         remarques.append(Remarque(message.format(colonne=colonne.nom), "--type"))
-    return _Essai("date", valeurs.cast(pa.date32(), safe=False), remarques=remarques)
+    return _Conversion("date", valeurs.cast(pa.date32(), safe=False), remarques=remarques)
 
 
 def _signaler_les_series(colonne: ColonneBrute, jours: pa.ChunkedArray) -> Iterator[Remarque]:

@@ -20,7 +20,7 @@ from data.importation.modeles import ErreurImport, Remarque
 from data.importation.plan import Choix, Destination, Mode
 from data.importation.recouvrement import LUES, RANG, Recouvrement
 from data.langue import _
-from data.provenance import Apport
+from data.provenance import FichierImporte
 from data.structure import citer
 
 
@@ -36,12 +36,12 @@ def _presenter(connexion: duckdb.DuckDBPyConnection, morceau: Morceau) -> pa.Tab
     return valeurs
 
 
-def _apport(morceau: Morceau, autres: Sequence[Apport]) -> Apport:
+def _apport(morceau: Morceau, autres: Sequence[FichierImporte]) -> FichierImporte:
     lue, empreinte = morceau.table, morceau.lecture.empreinte
     # The sheets of one workbook share its label; a file that comes again takes another.
     reprises = {a.etiquette for a in autres if a.feuille == lue.feuille or a.empreinte != empreinte}
     libres = (lue.fichier + f" ({n})" * (n > 1) for n in range(1, len(autres) + 2))
-    return Apport(
+    return FichierImporte(
         fichier=lue.fichier,
         feuille=lue.feuille,
         empreinte=empreinte,
@@ -140,7 +140,9 @@ class Versement:
             schema.ajouter_origine(self.connexion, table, "feuille", apport.feuille)
         return table
 
-    def _ajouter(self, table: TableStockee, morceau: Morceau, a_reprendre: list[Apport]) -> None:
+    def _ajouter(
+        self, table: TableStockee, morceau: Morceau, a_reprendre: list[FichierImporte]
+    ) -> None:
         anciens = table.provenance.fichiers
         apport = _apport(morceau, anciens)
         if not a_reprendre and self._deja_la(table, apport):
@@ -173,7 +175,7 @@ class Versement:
         retenir(table.provenance, morceau)
 
     @staticmethod
-    def _deja_la(table: TableStockee, apport: Apport) -> bool:
+    def _deja_la(table: TableStockee, apport: FichierImporte) -> bool:
         """Without dates, two months' files may be the same to the byte."""
         periode = None if table.date() else periode_de(apport.fichier)
         return any(
@@ -183,7 +185,9 @@ class Versement:
             for autre in table.provenance.fichiers
         )
 
-    def _reprendre(self, vu: Recouvrement, morceau: Morceau, a_reprendre: list[Apport]) -> None:
+    def _reprendre(
+        self, vu: Recouvrement, morceau: Morceau, a_reprendre: list[FichierImporte]
+    ) -> None:
         table = vu.table
         periode = (self.choix.periode or vu.periode()) if vu.jour else None
         vises = (vu.de_sa_serie or vu.comparables) if periode else vu.editions()

@@ -11,7 +11,7 @@ from typing import Any
 import psycopg
 
 from data.structure import citer
-from garde_fous.catalogue import Catalogue, Lien, Objet, colonne_de
+from garde_fous.catalogue import CatalogueDuMoteur, CleDeclaree, Objet, colonne_de
 
 HORS_SYSTEME = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'"
 # What each view reads or calls, itself included, and what each row security policy does.
@@ -72,7 +72,7 @@ _CLES = """
 
 def lire_catalogue(
     con: psycopg.Connection[Any], base: str, schemas: Iterable[str], verrouillees: list[int]
-) -> Catalogue:
+) -> CatalogueDuMoteur:
     """With no user schema on the path, so that the definitions of views name every schema."""
     lignes = con.execute(_OBJETS, [verrouillees]).fetchall()
     colonnes, cles, index, dependances = (
@@ -99,7 +99,9 @@ def lire_catalogue(
                 (c[0], f"CAST({citer(c[0])} AS numeric)") for c in colonnes[oid] if c[1] == "money"
             ),
             cle_primaire=next((tuple(c[2]) for c in cles[oid] if not c[1]), ()),
-            liens=tuple(Lien(tuple(c[2]), c[0], c[1], tuple(c[3])) for c in cles[oid] if c[1]),
+            liens=tuple(
+                CleDeclaree(tuple(c[2]), c[0], c[1], tuple(c[3])) for c in cles[oid] if c[1]
+            ),
             vue=vue,
             definition=definition or "",
             verrouillee=vue and oid in verrouillees,
@@ -117,7 +119,7 @@ def lire_catalogue(
         )
         for oid, schema, nom, vue, definition, description, parents, *sorte in lignes
     )
-    return Catalogue(dialecte="postgres", nom=base, schemas=tuple(schemas), objets=objets)
+    return CatalogueDuMoteur(dialecte="postgres", nom=base, schemas=tuple(schemas), objets=objets)
 
 
 def _par_objet(lignes: Iterable[Any]) -> dict[int, list[Any]]:

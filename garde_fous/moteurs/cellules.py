@@ -20,15 +20,15 @@ LOT = 1000
 
 
 @dataclass
-class Lecture:
+class LignesLues:
     colonnes: list[str] = field(default_factory=list)
     lignes: list[list[Any]] = field(default_factory=list)
     tronque: bool = False
     avertissements: list[Avertissement] = field(default_factory=list)
 
 
-def lire_lignes(curseur: Curseur, lignes_max: int) -> Lecture:
-    lecture = Lecture([str(colonne[0]) for colonne in curseur.description])
+def lire_lignes(curseur: Curseur, lignes_max: int) -> LignesLues:
+    lecture = LignesLues([str(colonne[0]) for colonne in curseur.description])
     lignes = lecture.lignes
     budget = OCTETS_DE_BASE + OCTETS_PAR_LIGNE * lignes_max
     # The spare row proves that there was more.
@@ -98,7 +98,7 @@ def _poids(valeurs: list[Any]) -> int:
     return poids
 
 
-def _couper(lecture: Lecture) -> Lecture:
+def _couper(lecture: LignesLues) -> LignesLues:
     conseil = _("Demandez moins de colonnes, ou raccourcissez les textes avec substr.")
     if not lecture.lignes:
         message = _("Une seule ligne du résultat dépasse déjà la taille permise.")

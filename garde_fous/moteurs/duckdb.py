@@ -17,7 +17,7 @@ import duckdb
 
 from data.langue import _
 from data.structure import ecrire_litteral
-from garde_fous.catalogue import PREFIXE_RESERVE, Catalogue, Lien, Objet, colonne_de
+from garde_fous.catalogue import PREFIXE_RESERVE, CatalogueDuMoteur, CleDeclaree, Objet, colonne_de
 from garde_fous.erreurs import memoire_depassee
 from garde_fous.moteurs.moteur import Curseur, ErreurMoteur, Moteur
 from garde_fous.moteurs.vues_duckdb import VuesOuvertes
@@ -33,7 +33,7 @@ class MoteurDuckdb(Moteur):
     erreurs = (duckdb.Error, OverflowError)
     _con: duckdb.DuckDBPyConnection | None = None
     _empreinte: object = None
-    _catalogue: Catalogue | None = None
+    _catalogue: CatalogueDuMoteur | None = None
     _vues: VuesOuvertes
 
     def _actualiser(self) -> bool:
@@ -83,11 +83,11 @@ class MoteurDuckdb(Moteur):
         if con:
             con.close()
 
-    def _lire_catalogue(self, complet: bool) -> Catalogue:
+    def _lire_catalogue(self, complet: bool) -> CatalogueDuMoteur:
         assert self._catalogue
         return self._catalogue
 
-    def _lire_les_tables(self) -> Catalogue:
+    def _lire_les_tables(self) -> CatalogueDuMoteur:
         colonnes = self._par_table(
             "column_name, data_type, comment", "duckdb_columns()", "column_index"
         )
@@ -110,7 +110,7 @@ class MoteurDuckdb(Moteur):
                     colonnes=tuple(colonne_de(*colonne) for colonne in colonnes[schema, nom]),
                     cle_primaire=next((tuple(c[1]) for c in cles if c[0] == "PRIMARY KEY"), ()),
                     liens=tuple(
-                        Lien(tuple(c[1]), schema, c[2], tuple(c[3]))
+                        CleDeclaree(tuple(c[1]), schema, c[2], tuple(c[3]))
                         for c in cles
                         if c[0] == "FOREIGN KEY"
                     ),
@@ -120,7 +120,7 @@ class MoteurDuckdb(Moteur):
                     description=description or "",
                 )
             )
-        return Catalogue(
+        return CatalogueDuMoteur(
             dialecte="duckdb",
             nom=Path(self.adresse.base).stem,
             prefixe=PREFIXE_RESERVE,

@@ -11,7 +11,7 @@ from data.fuseau import fuseau_effectif
 from data.langue import _
 from data.politique import Politique
 from garde_fous.adresse import Adresse
-from garde_fous.catalogue import Catalogue
+from garde_fous.catalogue import CatalogueDuMoteur
 from garde_fous.erreurs import annulee, connexion_rejetee, fichier_perdu, source_indisponible
 from garde_fous.resultat import Parametre
 
@@ -55,7 +55,7 @@ class Moteur(ABC):
         with self._ou_indisponible():
             return self._actualiser()
 
-    def lire_catalogue(self, *, complet: bool = False) -> Catalogue:
+    def lire_catalogue(self, *, complet: bool = False) -> CatalogueDuMoteur:
         """Unless `complet`, an engine may leave out the schemas that the policy does not name."""
         with self._ou_indisponible():
             return self._lire_catalogue(complet)
@@ -127,7 +127,7 @@ class Moteur(ABC):
     def _actualiser(self) -> bool: ...
 
     @abstractmethod
-    def _lire_catalogue(self, complet: bool) -> Catalogue: ...
+    def _lire_catalogue(self, complet: bool) -> CatalogueDuMoteur: ...
 
     @abstractmethod
     def _curseur(

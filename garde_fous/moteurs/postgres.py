@@ -23,7 +23,7 @@ from psycopg.types.string import TextLoader
 from data.erreurs import ErreurConfiguration
 from data.langue import _
 from data.structure import citer, ecrire_litteral
-from garde_fous.catalogue import PREFIXE_RESERVE, Catalogue
+from garde_fous.catalogue import PREFIXE_RESERVE, CatalogueDuMoteur
 from garde_fous.erreurs import delai_depasse, memoire_depassee
 from garde_fous.moteurs.catalogue_postgres import VUES_VERROUILLEES, lire_catalogue
 from garde_fous.moteurs.cellules import LOT
@@ -130,7 +130,7 @@ class MoteurPostgres(Moteur):
             except psycopg.Error:
                 self.con.close()
 
-    def _lire_catalogue(self, complet: bool) -> Catalogue:
+    def _lire_catalogue(self, complet: bool) -> CatalogueDuMoteur:
         ((base, schemas, decimales),) = self.con.execute(_SESSION)
         self.con.adapters.register_loader("money", _monnaie(decimales))
         extensions = self.con.execute(_EXTENSIONS).fetchall()

@@ -9,7 +9,14 @@ from datetime import date
 from itertools import groupby
 from pathlib import Path
 
-from garde_fous.catalogue import PREFIXE_RESERVE, Catalogue, Lien, Objet, colonne_de, minuscules
+from garde_fous.catalogue import (
+    PREFIXE_RESERVE,
+    CatalogueDuMoteur,
+    CleDeclaree,
+    Objet,
+    colonne_de,
+    minuscules,
+)
 from garde_fous.erreurs import memoire_depassee
 from garde_fous.moteurs.moteur import Curseur, ErreurMoteur, Moteur
 from garde_fous.resultat import Parametre
@@ -75,7 +82,7 @@ class MoteurSqlite(Moteur):
         for nom in _TABLES_VIRTUELLES:
             con.execute(f"SELECT * FROM {nom}('[]')").fetchall()
 
-    def _lire_catalogue(self, complet: bool) -> Catalogue:
+    def _lire_catalogue(self, complet: bool) -> CatalogueDuMoteur:
         self.restreindre(None)
         objets = []
         definitions = self.con.execute(
@@ -92,7 +99,7 @@ class MoteurSqlite(Moteur):
         virtuelles = {n: sql for n, _genre, sql in definitions if sql.startswith("CREATE VIRTUAL")}
         if virtuelles:
             objets = [replace(o, reflete=_refletees(o, virtuelles, objets)) for o in objets]
-        return Catalogue(dialecte="sqlite", schemas=("main",), objets=tuple(objets))
+        return CatalogueDuMoteur(dialecte="sqlite", schemas=("main",), objets=tuple(objets))
 
     def _lire_objet(self, nom: str, vue: bool, sql: str) -> Objet:
         colonnes = self.con.execute(
@@ -117,7 +124,7 @@ class MoteurSqlite(Moteur):
             colonnes=tuple(colonne_de(c[0], c[1]) for c in colonnes),
             cle_primaire=tuple(c[0] for c in cle),
             liens=tuple(
-                Lien(tuple(c[2] for c in g), "main", g[0][1], tuple(c[3] for c in g if c[3]))
+                CleDeclaree(tuple(c[2] for c in g), "main", g[0][1], tuple(c[3] for c in g if c[3]))
                 for g in reversed(groupes)
             ),
             vue=vue,

@@ -19,7 +19,7 @@ from data.langue import _
 from data.politique import Politique
 from data.structure import Colonne, citer, ecrire_litteral
 from garde_fous.adresse import Adresse
-from garde_fous.catalogue import Catalogue, Objet, colonne_de
+from garde_fous.catalogue import CatalogueDuMoteur, Objet, colonne_de
 from garde_fous.erreurs import annulee, delai_depasse, memoire_depassee
 from garde_fous.moteurs.moteur import Curseur, ErreurDeRedaction, ErreurMoteur, Moteur
 from garde_fous.resultat import Parametre
@@ -56,7 +56,7 @@ class MoteurTrino(Moteur):
     def _actualiser(self) -> bool:
         return time.monotonic() > self._perime_a
 
-    def _lire_catalogue(self, complet: bool) -> Catalogue:
+    def _lire_catalogue(self, complet: bool) -> CatalogueDuMoteur:
         condition = "table_schema <> 'information_schema'"
         if not complet:
             noms = [*self.politique.tables, *self.politique.filtres_lignes]
@@ -81,7 +81,7 @@ class MoteurTrino(Moteur):
             colonnes[schema, nom].append(colonne_de(*colonne))
         vues = {(schema, nom): sql for schema, nom, sql in lire("view_definition", "views")}
         self._perime_a = time.monotonic() + FRAICHEUR_S
-        return Catalogue(
+        return CatalogueDuMoteur(
             dialecte="trino",
             nom=self._catalogue,
             prefixe=self._catalogue,

@@ -10,7 +10,7 @@ import duckdb
 
 from data.politique import Politique
 from data.structure import citer
-from garde_fous.catalogue import PREFIXE_RESERVE, Catalogue, Objet, colonne_de, minuscules
+from garde_fous.catalogue import PREFIXE_RESERVE, CatalogueDuMoteur, Objet, colonne_de, minuscules
 from garde_fous.perimetre.noms import NomsDePolitique, NomsSql
 from garde_fous.sql.definitions import requete_de_vue
 from garde_fous.sql.lexique import lexemes
@@ -34,7 +34,7 @@ class VuesOuvertes:
     """The views that a policy allows, and those on which they rest."""
 
     def __init__(
-        self, con: duckdb.DuckDBPyConnection, catalogue: Catalogue, politique: Politique
+        self, con: duckdb.DuckDBPyConnection, catalogue: CatalogueDuMoteur, politique: Politique
     ) -> None:
         """Runs before the connection is locked."""
         self._con, self._catalogue = con, catalogue
@@ -90,7 +90,7 @@ class VuesOuvertes:
             return True
         return False
 
-    def decrire(self) -> Catalogue:
+    def decrire(self) -> CatalogueDuMoteur:
         """The catalogue in which files are tables, so that masks can be followed through views."""
         externes = {}
         for vue in self._vues:

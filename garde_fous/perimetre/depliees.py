@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from data.annotations import lire_annotation
 from data.politique import Politique
-from garde_fous.catalogue import Catalogue, Objet, minuscules
+from garde_fous.catalogue import CatalogueDuMoteur, Objet, minuscules
 from garde_fous.perimetre.noms import NomsDePolitique
 from garde_fous.sql.definitions import noms_cites
 
@@ -21,7 +21,7 @@ def sans_vues_orphelines(autorises: dict[Objet, str]) -> dict[Objet, str]:
 
 
 def avec_les_filtres_des_tables(
-    catalogue: Catalogue, noms: NomsDePolitique, politique: Politique
+    catalogue: CatalogueDuMoteur, noms: NomsDePolitique, politique: Politique
 ) -> Politique:
     """A filter on a table's labels holds for its view. Any other leaves the view out."""
     filtres = dict(politique.filtres_lignes)

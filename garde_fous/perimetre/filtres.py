@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from data.politique import Politique
 from data.structure import citer
-from garde_fous.catalogue import PREFIXE_RESERVE, Catalogue, Objet
+from garde_fous.catalogue import PREFIXE_RESERVE, CatalogueDuMoteur, Objet
 from garde_fous.perimetre.liens import Attache, attaches
 from garde_fous.perimetre.noms import NomsDePolitique
 
@@ -13,8 +13,10 @@ from garde_fous.perimetre.noms import NomsDePolitique
 Redacteur = Callable[[Objet, str], tuple[str, set[str]]]
 
 
-class Filtres:
-    def __init__(self, catalogue: Catalogue, politique: Politique, couche: str = "") -> None:
+class FiltresDeLignes:
+    def __init__(
+        self, catalogue: CatalogueDuMoteur, politique: Politique, couche: str = ""
+    ) -> None:
         self._catalogue = catalogue
         self._couche = couche
         noms = NomsDePolitique(catalogue)

@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os.path import realpath
 
-from garde_fous.catalogue import Catalogue, Objet, minuscules
+from garde_fous.catalogue import CatalogueDuMoteur, Objet, minuscules
 from garde_fous.erreurs import RequeteRefusee, forme_interdite
-from garde_fous.perimetre.filtres import Filtres
+from garde_fous.perimetre.filtres import FiltresDeLignes
 from garde_fous.perimetre.noms import NomsSql
 from garde_fous.sql.champs import Sortie, TableLisible, combiner
 from garde_fous.sql.definitions import noms_cites, requete_de_vue
 from garde_fous.sql.fonctions import FONCTIONS
 from garde_fous.sql.lexique import nettoyer
-from garde_fous.sql.releve import Releve
+from garde_fous.sql.releve import ReleveDeRequete
 from garde_fous.sql.resolution import resoudre
 from garde_fous.sql.syntaxe import lire_arbre
 
@@ -42,7 +42,10 @@ class Heritage:
     """Works on the whole catalogue: an allowed view may rest on a hidden table."""
 
     def __init__(
-        self, catalogue: Catalogue, masques: Mapping[Objet, set[str]], filtres: Sequence[Filtres]
+        self,
+        catalogue: CatalogueDuMoteur,
+        masques: Mapping[Objet, set[str]],
+        filtres: Sequence[FiltresDeLignes],
     ) -> None:
         self._catalogue = catalogue
         self._masques = _masques_de_famille(catalogue, masques)
@@ -84,7 +87,7 @@ class Heritage:
         except (RequeteRefusee, RecursionError):
             return True
 
-    def lire(self, sql: str, schema: str) -> tuple[Sortie, Releve]:
+    def lire(self, sql: str, schema: str) -> tuple[Sortie, ReleveDeRequete]:
         """Resolves SQL that an administrator wrote: any table and any function may appear."""
 
         def annuaire(noms: Sequence[str], ecrit: str) -> TableLisible:
@@ -97,7 +100,7 @@ class Heritage:
 
         dialecte = self._catalogue.dialecte
         texte = nettoyer(sql, dialecte, {})
-        releve = Releve(dialecte, texte.sql, annuaire)
+        releve = ReleveDeRequete(dialecte, texte.sql, annuaire)
         return resoudre(lire_arbre(texte, dialecte), releve), releve
 
     def _table(self, table: TableLisible) -> Protection:
@@ -180,7 +183,7 @@ class Heritage:
 
 
 def _masques_de_famille(
-    catalogue: Catalogue, masques: Mapping[Objet, set[str]]
+    catalogue: CatalogueDuMoteur, masques: Mapping[Objet, set[str]]
 ) -> dict[Objet, set[str]]:
     """A parent table shows its children's rows, and a child holds some of its parent's."""
     etendus: dict[Objet, set[str]] = defaultdict(set)
@@ -194,7 +197,7 @@ def _masques_de_famille(
     return {objet: colonnes for objet, colonnes in etendus.items() if colonnes}
 
 
-def _trop_larges(catalogue: Catalogue, filtres: Filtres) -> set[Objet]:
+def _trop_larges(catalogue: CatalogueDuMoteur, filtres: FiltresDeLignes) -> set[Objet]:
     """Parent tables that would show rows which a filter hides in one of their children."""
     return {
         ancetre

@@ -10,7 +10,7 @@ from functools import cache
 from data.erreurs import ErreurConfiguration
 from data.politique import Renvoi
 from data.texte import libelle, plier
-from garde_fous.catalogue import Catalogue, Objet
+from garde_fous.catalogue import CatalogueDuMoteur, Objet
 from garde_fous.perimetre.noms import NomsDePolitique
 
 _CODES = {"id", "code", "numero", "num", "no", "n", "ref", "reference", "key", "cle", "sk", "fk"}
@@ -27,7 +27,7 @@ class Attache:
     colonnes_cibles: tuple[str, ...]
 
 
-def attaches(catalogue: Catalogue, renvois: Sequence[Renvoi]) -> list[Attache]:
+def attaches(catalogue: CatalogueDuMoteur, renvois: Sequence[Renvoi]) -> list[Attache]:
     """Over the whole database: a hidden table or a masked key still ties rows together."""
     connues = [*_declarees(catalogue), *_ecrites(catalogue, renvois)]
     prises = {(a.table, colonne) for a in connues for colonne in a.colonnes}
@@ -44,7 +44,7 @@ def attaches(catalogue: Catalogue, renvois: Sequence[Renvoi]) -> list[Attache]:
     return [a for a in toutes if a.cible not in (a.table, *catalogue.ancetres(a.table))]
 
 
-def _declarees(catalogue: Catalogue) -> Iterator[Attache]:
+def _declarees(catalogue: CatalogueDuMoteur) -> Iterator[Attache]:
     cle = catalogue.cle
     objets = {(cle(objet.schema), cle(objet.nom)): objet for objet in catalogue.objets}
 
@@ -61,7 +61,7 @@ def _declarees(catalogue: Catalogue) -> Iterator[Attache]:
                     yield Attache(objet, depart, cible, arrivee)
 
 
-def _ecrites(catalogue: Catalogue, renvois: Sequence[Renvoi]) -> Iterator[Attache]:
+def _ecrites(catalogue: CatalogueDuMoteur, renvois: Sequence[Renvoi]) -> Iterator[Attache]:
     noms = NomsDePolitique(catalogue)
     for renvoi in renvois:
         tables = []
@@ -91,7 +91,7 @@ def _cles(objet: Objet) -> list[str]:
     return list(dict.fromkeys([*cles, *propres, *nues]))
 
 
-def _presumees(catalogue: Catalogue) -> Iterator[Attache]:
+def _presumees(catalogue: CatalogueDuMoteur) -> Iterator[Attache]:
     """Files, views and warehouses declare no key."""
     par_sujet: dict[frozenset[str], list[Objet]] = defaultdict(list)
     par_cle: dict[frozenset[str], list[Objet]] = defaultdict(list)

@@ -9,13 +9,13 @@ from data.erreurs import ErreurConfiguration
 from data.langue import _
 from data.politique import Politique
 from data.texte import noms_proches
-from garde_fous.catalogue import Catalogue, Objet, cle_de_nom
+from garde_fous.catalogue import CatalogueDuMoteur, Objet, cle_de_nom
 
 
 class NomsSql:
     """Looks among some of a catalogue's tables, by the engine's rules."""
 
-    def __init__(self, catalogue: Catalogue, objets: Iterable[Objet]) -> None:
+    def __init__(self, catalogue: CatalogueDuMoteur, objets: Iterable[Objet]) -> None:
         self._catalogue = catalogue
         self._par_nom: dict[str, dict[str, Objet]] = defaultdict(dict)
         for objet in objets:
@@ -41,7 +41,7 @@ class NomsSql:
 class NomsDePolitique:
     """A policy writes names as they are, without quotes; case matters only to break a tie."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: CatalogueDuMoteur) -> None:
         self._catalogue = catalogue
         self._nom_court = catalogue.nom_court
         self._tables: dict[str, list[tuple[str, Objet]]] = defaultdict(list)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from data.structure import CleEtrangere, Structure, Table
-from garde_fous.catalogue import Catalogue, Lien, Objet
+from garde_fous.catalogue import CatalogueDuMoteur, CleDeclaree, Objet
 from garde_fous.perimetre.tables import Perimetre
 
 
@@ -18,13 +18,13 @@ def structure_autorisee(perimetre: Perimetre) -> Structure:
     )
 
 
-def structure_complete(catalogue: Catalogue) -> Structure:
+def structure_complete(catalogue: CatalogueDuMoteur) -> Structure:
     noms = {objet: catalogue.nom_court(objet) for objet in catalogue.objets if not objet.partition}
     return _structure(catalogue, noms, dict.fromkeys(noms, frozenset()))
 
 
 def _structure(
-    catalogue: Catalogue, noms: Mapping[Objet, str], masques: Mapping[Objet, frozenset[str]]
+    catalogue: CatalogueDuMoteur, noms: Mapping[Objet, str], masques: Mapping[Objet, frozenset[str]]
 ) -> Structure:
     cle = catalogue.cle
     cibles = {(cle(objet.schema), cle(objet.nom)): objet for objet in noms}
@@ -35,7 +35,7 @@ def _structure(
         trouvees = tuple(connues[cle(nom)] for nom in colonnes if cle(nom) in connues)
         return trouvees if len(trouvees) == len(colonnes) else ()
 
-    def cle_etrangere(objet: Objet, lien: Lien) -> CleEtrangere | None:
+    def cle_etrangere(objet: Objet, lien: CleDeclaree) -> CleEtrangere | None:
         # A key towards a hidden table would reveal its name.
         if not (cible := cibles.get((cle(lien.schema), cle(lien.table)))):
             return None

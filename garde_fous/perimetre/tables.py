@@ -7,10 +7,10 @@ from dataclasses import replace
 from data.langue import _
 from data.politique import Politique
 from data.structure import Colonne, Dialecte, citer
-from garde_fous.catalogue import Catalogue, Objet
+from garde_fous.catalogue import CatalogueDuMoteur, Objet
 from garde_fous.erreurs import RequeteRefusee, filtre_invalide, source_indisponible
 from garde_fous.perimetre.depliees import avec_les_filtres_des_tables, sans_vues_orphelines
-from garde_fous.perimetre.filtres import Filtres
+from garde_fous.perimetre.filtres import FiltresDeLignes
 from garde_fous.perimetre.heritage import Heritage
 from garde_fous.perimetre.noms import NomsDePolitique, NomsSql
 from garde_fous.sql.champs import TableLisible
@@ -29,7 +29,7 @@ _CLOTURES: dict[Dialecte, str] = {
 
 
 class Perimetre:
-    def __init__(self, catalogue: Catalogue, politique: Politique) -> None:
+    def __init__(self, catalogue: CatalogueDuMoteur, politique: Politique) -> None:
         """Raises `ErreurConfiguration` if the policy names anything that is not there."""
         self.catalogue = catalogue
         # What the filters read, which a database role must be granted too.
@@ -42,9 +42,9 @@ class Perimetre:
         for nom in politique.colonnes_masquees:
             for objet, colonne in noms.colonne(nom):
                 masques[objet].add(colonne)
-        self._filtres = [Filtres(catalogue, politique)]
+        self._filtres = [FiltresDeLignes(catalogue, politique)]
         if politique.socle:
-            self._filtres.append(Filtres(catalogue, politique.socle, "_socle"))
+            self._filtres.append(FiltresDeLignes(catalogue, politique.socle, "_socle"))
         self._heritage = Heritage(catalogue, masques, self._filtres)
         self._tables = {objet: self._proteger(objet, nom) for objet, nom in autorises.items()}
         self._noms = NomsSql(catalogue, autorises)

@@ -1,7 +1,7 @@
 """Which true values a written number may honestly stand for."""
 
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.nombres import Nombre, ValeurLue
+from garde_fous.reponse.nombres import NombreEcrit, ValeurLue
 
 # However round a number is written, it may not stray further than this from the truth.
 _ECART_AVOUE = 0.10
@@ -11,14 +11,14 @@ _PORTEE_D_UNE_BORNE = 0.25
 _BRUIT_FLOTTANT = 1e-12
 
 
-def intervalles(nombre: Nombre) -> list[tuple[float, float]]:
+def intervalles(nombre: NombreEcrit) -> list[tuple[float, float]]:
     """Bounds on the absolute value, one pair per reading."""
     approche = nombre.unite == "part" or (nombre.unite == "fois" and nombre.en_lettres)
     bornes = [(_expression if approche else _chiffres)(nombre, lue) for lue in nombre.lectures]
     return [(bas * (1 - _BRUIT_FLOTTANT), haut * (1 + _BRUIT_FLOTTANT)) for bas, haut in bornes]
 
 
-def _expression(nombre: Nombre, lecture: ValeurLue) -> tuple[float, float]:
+def _expression(nombre: NombreEcrit, lecture: ValeurLue) -> tuple[float, float]:
     """`un tiers`, `deux fois plus`."""
     valeur = lecture.valeur
     if nombre.nuance == "plus":
@@ -29,7 +29,7 @@ def _expression(nombre: Nombre, lecture: ValeurLue) -> tuple[float, float]:
     return valeur - marge, valeur + marge
 
 
-def _chiffres(nombre: Nombre, lecture: ValeurLue) -> tuple[float, float]:
+def _chiffres(nombre: NombreEcrit, lecture: ValeurLue) -> tuple[float, float]:
     valeur, pas = lecture
     if not valeur:
         return 0, pas / 2 if pas < 1 or nombre.unite == "%" else 0

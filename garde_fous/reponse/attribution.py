@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.dates import Periode
+from garde_fous.reponse.dates import Intervalle
 from garde_fous.reponse.mentions import mentions
-from garde_fous.reponse.nombres import Nombre
-from garde_fous.reponse.tableau import Colonne
+from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.tableau import ColonneDuResultat
 from garde_fous.reponse.texte import racines, titre_au_dessus
-from garde_fous.reponse.verdict import Source
+from garde_fous.reponse.verdict import Justification
 
 TEMPS = ""
 _NOM_PROPRE = re.compile(r"(?<=[a-z,] )[A-ZÀ-Þ][a-zà-ÿ]")
@@ -27,18 +27,18 @@ class Repere(NamedTuple):
     fin: int
     axe: str
     racines: tuple[str, ...] = ()
-    periodes: tuple[Periode, ...] = ()
+    periodes: tuple[Intervalle, ...] = ()
 
 
-class Phrase:
+class PhraseDuNombre:
     """The sentence of one number, with its labels and its other figures."""
 
     def __init__(
         self,
-        nombre: Nombre,
+        nombre: NombreEcrit,
         reperes: list[Repere],
-        figures: list[Nombre],
-        sources: dict[int, Source],
+        figures: list[NombreEcrit],
+        sources: dict[int, Justification],
     ) -> None:
         """`sources` holds, by position, the figures that are already traced."""
         self.nombre = nombre
@@ -49,7 +49,7 @@ class Phrase:
         self.figures = [autre for autre in figures if self.debut <= autre.debut < self.fin]
         self.sources = sources
 
-    def contredit(self, colonne: Colonne, ligne: int) -> bool:
+    def contredit(self, colonne: ColonneDuResultat, ligne: int) -> bool:
         for axe, est_sien in self._coordonnees(colonne, ligne):
             reperes = [repere for repere in self.reperes if repere.axe == axe]
             siens = [repere for repere in reperes if est_sien(repere)]
@@ -62,7 +62,7 @@ class Phrase:
                 return True
         return self._fausse_moyenne(colonne) or self._noms_echanges(colonne)
 
-    def contredit_toutes(self, cellules: list[tuple[Colonne, int]]) -> bool:
+    def contredit_toutes(self, cellules: list[tuple[ColonneDuResultat, int]]) -> bool:
         """For a figure computed from cells: whether it is given to a row that is none of theirs."""
         if all(self.contredit(colonne, ligne) for colonne, ligne in cellules):
             nommes = {repere.axe for repere in self.reperes}
@@ -90,7 +90,7 @@ class Phrase:
         debut, fin = titre_au_dessus(self.texte.net, self.nombre.debut)
         return [repere for repere in self.tous_les_reperes if debut <= repere.debut < fin]
 
-    def _fausse_moyenne(self, colonne: Colonne) -> bool:
+    def _fausse_moyenne(self, colonne: ColonneDuResultat) -> bool:
         """One row's count is not the average of them all."""
         return bool(
             colonne.formule.denombrement
@@ -100,7 +100,7 @@ class Phrase:
             and mots.MOYENNE.search(self.texte.net, self.debut, self.nombre.debut)
         )
 
-    def _noms_echanges(self, colonne: Colonne) -> bool:
+    def _noms_echanges(self, colonne: ColonneDuResultat) -> bool:
         """`11 commandes de 13 clients`, when each count bears the other column's name."""
         nom = self.nombre.mot_suivant
         voisines = colonne.tableau.du_genre("mesure")
@@ -114,7 +114,7 @@ class Phrase:
         )
 
     def _coordonnees(
-        self, colonne: Colonne, ligne: int
+        self, colonne: ColonneDuResultat, ligne: int
     ) -> Iterator[tuple[str, Callable[[Repere], bool]]]:
         """For each axis, the test of whether a label is this cell's."""
         tableau = colonne.tableau
@@ -132,7 +132,7 @@ class Phrase:
         for periodes in _periodes(colonne, ligne):
             yield TEMPS, lambda repere, p=periodes: self._dans(repere, p, colonne)  # type: ignore[misc]
 
-    def _dans(self, repere: Repere, periodes: list[Periode], colonne: Colonne) -> bool:
+    def _dans(self, repere: Repere, periodes: list[Intervalle], colonne: ColonneDuResultat) -> bool:
         if any(jour in repere.periodes for jour in colonne.tableau.requete.filtres.lendemains):
             return True
         # The date of the latest order, told beside a count, is not when that count stands.
@@ -151,7 +151,7 @@ class Phrase:
         return any(lue.croise(periode) for lue in repere.periodes for periode in periodes)
 
     def _donne_a_un_autre(
-        self, reperes: list[Repere], siens: list[Repere], colonne: Colonne
+        self, reperes: list[Repere], siens: list[Repere], colonne: ColonneDuResultat
     ) -> bool:
         nombre = self.nombre
         if mots.RESPECTIVEMENT.search(self.texte.net, self.debut, self.fin):
@@ -203,7 +203,9 @@ class Phrase:
             return False
         return all(self._pareilles(sien.fin, self.fin) for sien in siens)
 
-    def _seul_sujet(self, avant: list[Repere], apres: list[Repere], colonne: Colonne) -> bool:
+    def _seul_sujet(
+        self, avant: list[Repere], apres: list[Repere], colonne: ColonneDuResultat
+    ) -> bool:
         """Its own label is absent: whether the sentence can only be about another one."""
         net, nombre = self.texte.net, self.nombre
         pronom = mots.PRONOM.search(net, self.debut, nombre.debut)
@@ -235,7 +237,7 @@ class Phrase:
             for figure in self._pareilles(self.debut, repere.debut)[-1:]
         )
 
-    def _deja_servi(self, sujet: Repere, colonne: Colonne) -> bool:
+    def _deja_servi(self, sujet: Repere, colonne: ColonneDuResultat) -> bool:
         """Whether the label has a figure of this kind already, so that ours is about another."""
         nombre = self.nombre
         if sujet.debut > nombre.debut:
@@ -264,17 +266,17 @@ class Phrase:
             if not self._figures_entre(*sorted((reperes[0].debut, repere.debut)))
         ]
 
-    def _figures_entre(self, debut: int, fin: int) -> list[Nombre]:
+    def _figures_entre(self, debut: int, fin: int) -> list[NombreEcrit]:
         return [figure for figure in self.figures if debut <= figure.debut < fin]
 
-    def _pareilles(self, debut: int, fin: int) -> list[Nombre]:
+    def _pareilles(self, debut: int, fin: int) -> list[NombreEcrit]:
         return [f for f in self._figures_entre(debut, fin) if f.unite == self.nombre.unite]
 
     def _precede(self, motif: re.Pattern[str], repere: Repere) -> bool:
         return bool(motif.search(self.texte.avant(repere.debut)))
 
 
-def _periodes(colonne: Colonne, ligne: int) -> list[list[Periode]]:
+def _periodes(colonne: ColonneDuResultat, ligne: int) -> list[list[Intervalle]]:
     """When a cell stands. A label must meet one period of each list: a year, and a month."""
     tableau = colonne.tableau
     # A first or last date is a finding about the row, not the time when it stands.

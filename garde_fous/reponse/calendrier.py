@@ -7,15 +7,15 @@ from datetime import date
 from dateutil.relativedelta import relativedelta
 
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.dates import Date, Periode
+from garde_fous.reponse.dates import Date, Intervalle
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import mentions
-from garde_fous.reponse.tableau import Tableau
+from garde_fous.reponse.tableau import ResultatLu
 from garde_fous.reponse.texte import TexteLu
-from garde_fous.reponse.verdict import Source
+from garde_fous.reponse.verdict import Justification
 
 
-def source_de_date(trouvee: Date, texte: TexteLu, dossier: Dossier) -> Source | None:
+def source_de_date(trouvee: Date, texte: TexteLu, dossier: Dossier) -> Justification | None:
     phrase, avant = texte.phrase(trouvee.debut), texte.avant(trouvee.debut)
     for dite in trouvee.lectures:
         for tableau in dossier.tableaux:
@@ -27,16 +27,16 @@ def source_de_date(trouvee: Date, texte: TexteLu, dossier: Dossier) -> Source | 
             if any(_soutient(connue, dite) for connue in lues.periodes):
                 return source
         if _compte_d_aujourdhui(dite, phrase, dossier):
-            return Source("aujourdhui")
+            return Justification("aujourdhui")
     return None
 
 
-def _soutient(connue: Periode, dite: Periode) -> bool:
+def _soutient(connue: Intervalle, dite: Intervalle) -> bool:
     """A date vouches for its month and its year; a period, for its first and last days too."""
     return (connue.datee or not dite.datee) and (dite.contient(connue) or dite.borde(connue))
 
 
-def _dans_un_resultat(dite: Periode, tableau: Tableau) -> Source | None:
+def _dans_un_resultat(dite: Intervalle, tableau: ResultatLu) -> Justification | None:
     cellules = tableau.periodes
     for connue, source in cellules:
         if dite.contient(connue) and connue.contient(dite) and (connue.datee or not dite.datee):
@@ -54,7 +54,9 @@ def _dans_un_resultat(dite: Periode, tableau: Tableau) -> Source | None:
     return None
 
 
-def _autour_du_filtre(dite: Periode, tableau: Tableau, phrase: str, avant: str) -> Source | None:
+def _autour_du_filtre(
+    dite: Intervalle, tableau: ResultatLu, phrase: str, avant: str
+) -> Justification | None:
     filtres = tableau.requete.filtres
     borne = any(
         dite == jour or (dite.premier == jour.premier and mots.JUSQU_A.search(avant))
@@ -69,23 +71,23 @@ def _autour_du_filtre(dite: Periode, tableau: Tableau, phrase: str, avant: str) 
     return tableau.source("requete") if borne or absente else None
 
 
-def _compte_d_aujourdhui(dite: Periode, phrase: str, dossier: Dossier) -> bool:
+def _compte_d_aujourdhui(dite: Intervalle, phrase: str, dossier: Dossier) -> bool:
     jour = dossier.aujourdhui
     jours = [jour]
     relatives = [tableau for tableau in dossier.recents if tableau.requete.relative]
     for tableau in relatives:
         jours += _jours_recules(jour, tableau.execution.requete)
     if dite.jours == 1 and not relatives:
-        return dite.contient(Periode(jour, jour))
+        return dite.contient(Intervalle(jour, jour))
     # A range with no end stops today.
     etendues = (tableau.requete.filtres.etendue for tableau in dossier.recents)
     ouverte = any(etendue and etendue.dernier >= jour for etendue in etendues)
     if not (relatives or ouverte or not dossier.tableaux or mots.MAINTENANT.search(phrase)):
         return False
-    periodes = [Periode(repere, repere) for repere in jours]
+    periodes = [Intervalle(repere, repere) for repere in jours]
     if relatives:
-        periodes += [Periode.des_mois(repere.year, repere.month, 1) for repere in jours]
-        periodes += [Periode.des_mois(repere.year) for repere in jours]
+        periodes += [Intervalle.des_mois(repere.year, repere.month, 1) for repere in jours]
+        periodes += [Intervalle.des_mois(repere.year) for repere in jours]
     return any(_soutient(periode, dite) for periode in periodes)
 
 

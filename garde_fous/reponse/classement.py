@@ -7,7 +7,7 @@ from typing import Any
 from data.catalogue.mots import racine
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.attribution import TEMPS, Repere
-from garde_fous.reponse.tableau import Colonne, Tableau
+from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import MOT, TexteLu, racines
 
 _FIN = r"(?= ?(?:[,.;:()\n]|$)| (?:de|d'|en|avec|est|in|with|of|and|et)\b)"
@@ -33,7 +33,7 @@ _PROPOSITION = re.compile(
 
 
 def rangs_usurpes(
-    texte: TexteLu, reperes: list[Repere], tableaux: list[Tableau]
+    texte: TexteLu, reperes: list[Repere], tableaux: list[ResultatLu]
 ) -> Iterator[tuple[int, int]]:
     """Each label, with its claim, that every result able to tell contradicts."""
     net = texte.net
@@ -53,7 +53,7 @@ def rangs_usurpes(
 
 
 def _avis(
-    rang: re.Match[str], sujets: list[Repere], tableau: Tableau, texte: TexteLu
+    rang: re.Match[str], sujets: list[Repere], tableau: ResultatLu, texte: TexteLu
 ) -> bool | None:
     """None when this result cannot tell."""
     nommes = {
@@ -74,18 +74,20 @@ def _avis(
     return any(_est_extreme(rang, siennes, axe, mesure) for mesure in mesures)
 
 
-def _designe(sujet: Repere, axe: Colonne, ligne: int) -> bool:
+def _designe(sujet: Repere, axe: ColonneDuResultat, ligne: int) -> bool:
     if sujet.axe == TEMPS:
         periode = axe.periodes.get(ligne) if axe.genre == "temps" else None
         return bool(periode and any(map(periode.croise, sujet.periodes)))
     return sujet.axe == axe.nom.lower() and sujet.racines == racines(str(axe.cellules[ligne]))
 
 
-def _valeurs(axe: Colonne) -> dict[int, str]:
+def _valeurs(axe: ColonneDuResultat) -> dict[int, str]:
     return {ligne: str(axe.cellules.get(ligne)) for ligne in axe.tableau.lignes}
 
 
-def _est_extreme(rang: re.Match[str], siennes: set[int], axe: Colonne, mesure: Colonne) -> bool:
+def _est_extreme(
+    rang: re.Match[str], siennes: set[int], axe: ColonneDuResultat, mesure: ColonneDuResultat
+) -> bool:
     """Among all the rows, within one value of another axis, or once those are added up."""
     tableau, nombres, noms = mesure.tableau, dict(mesure.nombres), _valeurs(axe)
     groupes: dict[Any, dict[int, float]] = {None: nombres}

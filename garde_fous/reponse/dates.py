@@ -17,12 +17,12 @@ from garde_fous.reponse.texte import TexteLu
 SANS_ANNEE = 4
 
 
-class Periode(NamedTuple):
+class Intervalle(NamedTuple):
     premier: date
     dernier: date
 
     @classmethod
-    def des_mois(cls, annee: int, mois: int = 1, duree: int = 12) -> "Periode":
+    def des_mois(cls, annee: int, mois: int = 1, duree: int = 12) -> "Intervalle":
         fin = mois + duree - 1
         return cls(date(annee, mois, 1), date(annee, fin, monthrange(annee, fin)[1]))
 
@@ -34,20 +34,20 @@ class Periode(NamedTuple):
     def jours(self) -> int:
         return (self.dernier - self.premier).days + 1
 
-    def contient(self, autre: "Periode") -> bool:
+    def contient(self, autre: "Intervalle") -> bool:
         (debut, fin), (autre_debut, autre_fin) = self._face_a(autre), autre._face_a(self)
         return debut <= autre_debut and autre_fin <= fin
 
-    def croise(self, autre: "Periode") -> bool:
+    def croise(self, autre: "Intervalle") -> bool:
         (debut, fin), (autre_debut, autre_fin) = self._face_a(autre), autre._face_a(self)
         return debut <= autre_fin and autre_debut <= fin
 
-    def borde(self, autre: "Periode") -> bool:
+    def borde(self, autre: "Intervalle") -> bool:
         """Whether it opens or closes `autre`, as 31 December closes a year."""
         (debut, fin), (autre_debut, autre_fin) = self._face_a(autre), autre._face_a(self)
         return autre.contient(self) and (debut == autre_debut or fin == autre_fin)
 
-    def _face_a(self, autre: "Periode") -> tuple[tuple[int, ...], tuple[int, ...]]:
+    def _face_a(self, autre: "Intervalle") -> tuple[tuple[int, ...], tuple[int, ...]]:
         """Its two ends, without their year if either period lacks one."""
         premier, dernier = self
         if self.datee and autre.datee:
@@ -62,7 +62,7 @@ class Date(NamedTuple):
     debut: int
     fin: int
     # Two for `03/04/2025`, none for a day that does not exist.
-    lectures: tuple[Periode, ...]
+    lectures: tuple[Intervalle, ...]
     # A month or a quarter named without a digit labels figures, but is not one.
     chiffree: bool
 
@@ -147,7 +147,7 @@ def _mot_ordinaire(mois: str, apres: str) -> bool:
     return mois in ("may", "march", "mar") or (mois.lower() == "sept" and bool(apres.strip()))
 
 
-def _lectures(champs: dict[str, str]) -> tuple[Periode, ...]:
+def _lectures(champs: dict[str, str]) -> tuple[Intervalle, ...]:
     an = champs.get("an") or champs.get("court")
     annee = SANS_ANNEE if not an else int(an) if len(an) == 4 else 2000 + int(an)
     nombres = {
@@ -159,19 +159,21 @@ def _lectures(champs: dict[str, str]) -> tuple[Periode, ...]:
     with suppress(ValueError):
         if "part" in champs:
             duree = 3 if champs["part"][0] in "tq" else 6
-            periodes.append(Periode.des_mois(annee, (nombres["rang"] - 1) * duree + 1, duree))
+            periodes.append(Intervalle.des_mois(annee, (nombres["rang"] - 1) * duree + 1, duree))
         elif "jour" in champs:
-            periodes.append(Periode(date(annee, mois, jour), date(annee, mois, jour)))
+            periodes.append(Intervalle(date(annee, mois, jour), date(annee, mois, jour)))
         else:
-            periodes.append(Periode.des_mois(annee, mois, 1) if mois else Periode.des_mois(annee))
+            periodes.append(
+                Intervalle.des_mois(annee, mois, 1) if mois else Intervalle.des_mois(annee)
+            )
     if "ou" in champs:
         with suppress(ValueError):
-            periodes.append(Periode(date(annee, jour, mois), date(annee, jour, mois)))
+            periodes.append(Intervalle(date(annee, jour, mois), date(annee, jour, mois)))
     return tuple(periodes)
 
 
 @lru_cache(maxsize=16384)
-def periode_de(valeur: str) -> Periode | None:
+def periode_de(valeur: str) -> Intervalle | None:
     """The period that a cell or a literal is as a whole, such as `2025-03` or `T1 2025`."""
     if iso := _ISO.fullmatch(valeur):
         champs = {nom: partie for nom, partie in iso.groupdict().items() if partie}

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.attribution import Phrase
+from garde_fous.reponse.attribution import PhraseDuNombre
 from garde_fous.reponse.mesures import cellules_egales, valeurs_converties
-from garde_fous.reponse.nombres import Nombre
-from garde_fous.reponse.tableau import LIGNES_VUES, Colonne, Tableau
+from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.tableau import LIGNES_VUES, ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
-from garde_fous.reponse.verdict import Source
+from garde_fous.reponse.verdict import Justification
 
 # Further than this many times from a column's values, a mark is about something else.
 _PORTEE = 3
 
 
-def decompte(phrase: Phrase, tableau: Tableau) -> bool:
+def decompte(phrase: PhraseDuNombre, tableau: ResultatLu) -> bool:
     """Whether the number counts the rows that its sentence describes."""
     nombre = phrase.nombre
     if not _lisible(tableau) or _compte_une_mesure(nombre, tableau):
@@ -32,14 +32,14 @@ def decompte(phrase: Phrase, tableau: Tableau) -> bool:
     return _lignes_dites(nombre, tableau) in comptes - {0}
 
 
-def _lignes_dites(nombre: Nombre, tableau: Tableau) -> float:
+def _lignes_dites(nombre: NombreEcrit, tableau: ResultatLu) -> float:
     """How many rows `six` or `la moitié` stand for; 0 if it is no count."""
     if nombre.unite == "part":
         return round(nombre.valeur * tableau.total, 6)
     return nombre.valeur if nombre.nu else 0
 
 
-def borne_verifiee(phrase: Phrase, tableau: Tableau) -> Source | None:
+def borne_verifiee(phrase: PhraseDuNombre, tableau: ResultatLu) -> Justification | None:
     """A loose mark, as in `sous les 500 €`, if it holds for every cell that it may be about."""
     borne = phrase.nombre
     if borne.nuance not in ("plus", "moins") or borne.nuance_imposee or borne.valeur <= 0:
@@ -47,7 +47,7 @@ def borne_verifiee(phrase: Phrase, tableau: Tableau) -> Source | None:
     comptes = {_lignes_dites(figure, tableau) for figure in phrase.figures if figure is not borne}
     if mots.SEUL.search(phrase.texte.phrase(borne.debut)):
         comptes.add(1)
-    visees: list[tuple[Colonne, int, float]] = []
+    visees: list[tuple[ColonneDuResultat, int, float]] = []
     for colonne, valeurs in _a_l_echelle(borne, tableau):
         retenues = sum(_respecte(borne, valeur) for valeur in valeurs.values())
         if _lisible(tableau) and retenues in comptes - {0}:
@@ -64,7 +64,7 @@ def borne_verifiee(phrase: Phrase, tableau: Tableau) -> Source | None:
     return None if _autre_quantite(phrase, source) else source
 
 
-def _autre_quantite(phrase: Phrase, source: Source) -> bool:
+def _autre_quantite(phrase: PhraseDuNombre, source: Justification) -> bool:
     """In `900 clients, dont plus de 500 pros`, the cell is already told: 500 is something new."""
     dites = [debut for debut, connue in phrase.sources.items() if connue == source]
     return bool(dites) and bool(
@@ -74,11 +74,11 @@ def _autre_quantite(phrase: Phrase, source: Source) -> bool:
     )
 
 
-def _lisible(tableau: Tableau) -> bool:
+def _lisible(tableau: ResultatLu) -> bool:
     return 1 < tableau.total <= LIGNES_VUES and tableau.requete.lignes_reelles
 
 
-def _compte_une_mesure(nombre: Nombre, tableau: Tableau) -> bool:
+def _compte_une_mesure(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     """Beside a `nb_commandes` column, `4 commandes` is a cell or nothing."""
     nom = nombre.mot_suivant
     colonnes = [colonne for colonne in tableau.colonnes if nom in colonne.mots]
@@ -87,22 +87,24 @@ def _compte_une_mesure(nombre: Nombre, tableau: Tableau) -> bool:
     )
 
 
-def _proche(borne: Nombre, valeur: float) -> bool:
+def _proche(borne: NombreEcrit, valeur: float) -> bool:
     return borne.valeur / _PORTEE <= valeur <= borne.valeur * _PORTEE
 
 
-def _respecte(borne: Nombre, valeur: float) -> bool:
+def _respecte(borne: NombreEcrit, valeur: float) -> bool:
     return valeur >= borne.valeur if borne.nuance == "plus" else valeur <= borne.valeur
 
 
-def _a_l_echelle(borne: Nombre, tableau: Tableau) -> Iterator[tuple[Colonne, dict[int, float]]]:
+def _a_l_echelle(
+    borne: NombreEcrit, tableau: ResultatLu
+) -> Iterator[tuple[ColonneDuResultat, dict[int, float]]]:
     for colonne in tableau.du_genre("mesure"):
         for valeurs in valeurs_converties(borne, colonne):
             if any(_proche(borne, valeur) for valeur in valeurs.values()):
                 yield colonne, valeurs
 
 
-def _par_valeur(phrase: Phrase, tableau: Tableau) -> Iterator[int]:
+def _par_valeur(phrase: PhraseDuNombre, tableau: ResultatLu) -> Iterator[int]:
     """`Quatre régions dépassent 220 000 €`, `trois mois à 23`."""
     for figure in phrase.figures:
         if figure is phrase.nombre or figure.code:
@@ -114,7 +116,7 @@ def _par_valeur(phrase: Phrase, tableau: Tableau) -> Iterator[int]:
             yield egales
 
 
-def _par_libelle(phrase: Phrase, tableau: Tableau) -> Iterator[int]:
+def _par_libelle(phrase: PhraseDuNombre, tableau: ResultatLu) -> Iterator[int]:
     """`8 sont des vélos`, `3 catégories`."""
     nommes = {repere.racines for repere in phrase.reperes}
     for colonne in tableau.du_genre("texte"):
@@ -125,7 +127,7 @@ def _par_libelle(phrase: Phrase, tableau: Tableau) -> Iterator[int]:
                 yield len(set(libelles))
 
 
-def _par_sens(phrase: Phrase, tableau: Tableau) -> Iterator[int]:
+def _par_sens(phrase: PhraseDuNombre, tableau: ResultatLu) -> Iterator[int]:
     """`6 sont en hausse`, `trois baisses de suite`."""
     nombre = phrase.nombre
     sens = mots.SENS.search(nombre.apres) or mots.SENS.search(nombre.avant)

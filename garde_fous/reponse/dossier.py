@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from garde_fous.reponse.dates import periode_de
 from garde_fous.reponse.mentions import Mentions, mentions
-from garde_fous.reponse.tableau import Colonne, Tableau
+from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
-from garde_fous.reponse.verdict import Preuves, Source
+from garde_fous.reponse.verdict import Justification, Preuves
 
 # Row counts and thresholds are small numbers: from old queries they would match by chance.
 _RECENTS = 4
@@ -20,7 +20,7 @@ class Libelle(NamedTuple):
 
     valeur: str
     axe: str | None
-    source: Source | None
+    source: Justification | None
     stockee: bool = False
 
 
@@ -29,18 +29,21 @@ class Dossier:
         self.preuves = preuves
         self.aujourdhui = preuves.aujourdhui
         self._valeurs = preuves.valeurs
-        self.textes: list[tuple[Mentions, Source]] = [
-            *((mentions(preuves.documents[cite]), Source("document")) for cite in citations),
-            *((mentions(fait), Source("fait")) for fait in preuves.faits),
-            *((mentions(question), Source("question")) for question in preuves.questions[::-1]),
+        self.textes: list[tuple[Mentions, Justification]] = [
+            *((mentions(preuves.documents[cite]), Justification("document")) for cite in citations),
+            *((mentions(fait), Justification("fait")) for fait in preuves.faits),
+            *(
+                (mentions(question), Justification("question"))
+                for question in preuves.questions[::-1]
+            ),
         ]
         admis = {nombre.valeur for lues, _ in self.textes for nombre in lues.nombres}
         admis.add(self.aujourdhui.year)
         rangs = reversed(range(len(preuves.executions)))
-        self.tableaux = [Tableau(rang, preuves, admis) for rang in rangs]
+        self.tableaux = [ResultatLu(rang, preuves, admis) for rang in rangs]
         self.recents = self.tableaux[:_RECENTS]
 
-    def cellule(self, source: Source) -> tuple[Colonne, int]:
+    def cellule(self, source: Justification) -> tuple[ColonneDuResultat, int]:
         assert source.execution is not None and source.colonne is not None
         return self.tableaux[-1 - source.execution].colonnes[source.colonne], source.ligne or 0
 
@@ -82,4 +85,4 @@ class Dossier:
                 mots = racines(texte)
                 if 0 < len(mots) <= _MOTS_D_UN_FILTRE and mots[0].isalpha():
                     yield Libelle(texte, None, tableau.source("requete"))
-        yield from (Libelle(valeur, None, Source("fait")) for valeur in self._valeurs)
+        yield from (Libelle(valeur, None, Justification("fait")) for valeur in self._valeurs)

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from datetime import date
 
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.nombres import Nombre
-from garde_fous.reponse.tableau import Tableau
-from garde_fous.reponse.verdict import Source
+from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.tableau import ResultatLu
+from garde_fous.reponse.verdict import Justification
 
 _JOURS = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
 _ECART = 0.1
 
 
-def source_de_duree(nombre: Nombre, tableau: Tableau, aujourdhui: date) -> Source | None:
+def source_de_duree(
+    nombre: NombreEcrit, tableau: ResultatLu, aujourdhui: date
+) -> Justification | None:
     duree = mots.DUREE.match(nombre.apres)
     if not duree or nombre.unite or nombre.code:
         return None
@@ -41,7 +43,7 @@ def source_de_duree(nombre: Nombre, tableau: Tableau, aujourdhui: date) -> Sourc
     return None
 
 
-def _etendues(nombre: Nombre, tableau: Tableau, aujourdhui: date) -> Iterator[int]:
+def _etendues(nombre: NombreEcrit, tableau: ResultatLu, aujourdhui: date) -> Iterator[int]:
     """In days: the filter's range, up to today or whole, and that of the result's own dates."""
     if not (nombre.nuance or mots.PENDANT_UNE_DUREE.search(nombre.avant)):
         return

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 from sqlglot import exp
 
-from garde_fous.reponse.dates import SANS_ANNEE, Periode, periode_de
+from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, periode_de
 
 _SENS = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<=", exp.NEQ: "!="}
 _MIROIR = str.maketrans("<>", "><")
@@ -24,25 +24,25 @@ _MOIS_EXTRAIT = re.compile(r"'%m'|'mm'|month|mois", re.IGNORECASE)
 
 
 @dataclass
-class Filtres:
+class Conditions:
     # Each number with its operator, the data being on the left.
     seuils: list[tuple[str, float]] = field(default_factory=list)
-    periodes: list[Periode] = field(default_factory=list)
+    periodes: list[Intervalle] = field(default_factory=list)
     # The day after the last one kept, in `< '2026-01-01'`.
-    lendemains: list[Periode] = field(default_factory=list)
+    lendemains: list[Intervalle] = field(default_factory=list)
     # By column, the texts that it must equal.
     valeurs: dict[str, list[str]] = field(default_factory=dict)
     textes: list[str] = field(default_factory=list)
     _operateurs_de_dates: set[str] = field(default_factory=set)
 
     @property
-    def etendue(self) -> Periode | None:
+    def etendue(self) -> Intervalle | None:
         """The time that the conditions cover, taken widely."""
         datees = [periode for periode in self.periodes if periode.datee]
         if not datees or "!" in self._operateurs_de_dates:
             return None
         sens = self._operateurs_de_dates - {"="}
-        return Periode(
+        return Intervalle(
             date.min if sens == {"<"} else min(periode.premier for periode in datees),
             date.max if sens == {">"} else max(periode.dernier for periode in datees),
         )
@@ -53,23 +53,23 @@ class Filtres:
         if re.fullmatch(r"\d+\.?\d*(e\+?\d{1,2})?", litteral.name, re.IGNORECASE):
             valeur = float(litteral.name)
             if valeur in range(1, 13) and _MOIS_EXTRAIT.search(donnee.sql()):
-                self.periodes.append(Periode.des_mois(SANS_ANNEE, int(valeur), 1))
+                self.periodes.append(Intervalle.des_mois(SANS_ANNEE, int(valeur), 1))
             self.seuils.append((operateur, valeur))
         elif not periode:
             self.textes.append(litteral.name)
             if operateur == "=" and isinstance(donnee, exp.Column) and "%" not in litteral.name:
                 self.valeurs.setdefault(donnee.name.lower(), []).append(litteral.name)
 
-    def _noter_periode(self, operateur: str, periode: Periode) -> None:
+    def _noter_periode(self, operateur: str, periode: Intervalle) -> None:
         self._operateurs_de_dates.add(operateur[0])
         if operateur == "<" and periode.jours == 1:
             self.lendemains.append(periode)
-            periode = Periode(periode.premier - _UN_JOUR, periode.premier - _UN_JOUR)
+            periode = Intervalle(periode.premier - _UN_JOUR, periode.premier - _UN_JOUR)
         self.periodes.append(periode)
 
 
-def lire_filtres(noeuds: Iterable[exp.Expr]) -> Filtres:
-    filtres = Filtres()
+def lire_filtres(noeuds: Iterable[exp.Expr]) -> Conditions:
+    filtres = Conditions()
     for noeud in noeuds:
         for predicat in noeud.find_all(exp.Predicate):
             nie = isinstance(predicat.parent, exp.Not) or predicat.args.get("negate")

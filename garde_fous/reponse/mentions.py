@@ -4,15 +4,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.dates import Periode, lire_dates
-from garde_fous.reponse.nombres import Nombre, lire_nombres
+from garde_fous.reponse.dates import Intervalle, lire_dates
+from garde_fous.reponse.nombres import NombreEcrit, lire_nombres
 from garde_fous.reponse.texte import TexteLu
 
 
 class Mentions(NamedTuple):
     texte: TexteLu
-    periodes: list[Periode]
-    nombres: list[Nombre]
+    periodes: list[Intervalle]
+    nombres: list[NombreEcrit]
 
 
 @lru_cache(maxsize=4096)
@@ -23,10 +23,10 @@ def mentions(brut: str) -> Mentions:
     return Mentions(texte, periodes + list(filter(None, map(annee, nombres))), nombres)
 
 
-def annee(nombre: Nombre) -> Periode | None:
+def annee(nombre: NombreEcrit) -> Intervalle | None:
     """The year that a number may be: `2025`, but not `2 025` or `il y a 2025 commandes`."""
     ecrit = nombre.texte.net[nombre.debut : nombre.fin]
     if len(ecrit) != 4 or not ecrit.isdigit() or not 1900 <= nombre.valeur <= 2100:
         return None
     compte = mots.PLURIEL.match(nombre.apres) and mots.DENOMBREMENT.search(nombre.avant)
-    return None if compte else Periode.des_mois(int(ecrit))
+    return None if compte else Intervalle.des_mois(int(ecrit))

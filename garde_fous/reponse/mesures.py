@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.arrondi import intervalles
-from garde_fous.reponse.nombres import Nombre
-from garde_fous.reponse.tableau import Colonne, Tableau
+from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.unites import devises_dans, unite_de_temps
 
@@ -21,7 +21,9 @@ _ECHELLES = {
 _RATIO_MAX = 5
 
 
-def cellules_egales(nombre: Nombre, tableaux: list[Tableau]) -> Iterator[tuple[Colonne, int]]:
+def cellules_egales(
+    nombre: NombreEcrit, tableaux: list[ResultatLu]
+) -> Iterator[tuple[ColonneDuResultat, int]]:
     bornes = intervalles(nombre)
     for tableau in tableaux:
         for colonne in tableau.du_genre("mesure"):
@@ -34,14 +36,16 @@ def cellules_egales(nombre: Nombre, tableaux: list[Tableau]) -> Iterator[tuple[C
                             yield colonne, ligne
 
 
-def valeurs_converties(nombre: Nombre, colonne: Colonne) -> Iterator[dict[int, float]]:
+def valeurs_converties(
+    nombre: NombreEcrit, colonne: ColonneDuResultat
+) -> Iterator[dict[int, float]]:
     """The column by row, in the number's unit; a fall counts as positive if it is told as one."""
     sens = -1 if (nombre.signe or sens_annonce(nombre)) == "-" else 1
     for facteur, decalage in _conversions(nombre, colonne):
         yield {ligne: sens * valeur * facteur + decalage for ligne, valeur in colonne.nombres}
 
 
-def meme_unite(nombre: Nombre, colonne: Colonne) -> bool:
+def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
     """False for euros told as dollars or as orders, and for days told as hours."""
     if nombre.unite == "monnaie":
         dites = devises_dans(nombre.texte.net[nombre.debut : nombre.fin])
@@ -55,7 +59,7 @@ def meme_unite(nombre: Nombre, colonne: Colonne) -> bool:
     return not (dite and colonne.duree) or dite == colonne.duree
 
 
-def _conversions(nombre: Nombre, colonne: Colonne) -> list[tuple[float, float]]:
+def _conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[tuple[float, float]]:
     """The ways, as a factor and an offset, to put the column's values in the number's unit."""
     formule = colonne.formule
     if not meme_unite(nombre, colonne):
@@ -87,7 +91,7 @@ def _conversions(nombre: Nombre, colonne: Colonne) -> list[tuple[float, float]]:
     return [(facteur, 0) for facteur in facteurs]
 
 
-def _vers_pourcents(colonne: Colonne) -> list[int]:
+def _vers_pourcents(colonne: ColonneDuResultat) -> list[int]:
     """A ratio of 0.1 is 10 %, never 0.1 %. A stored rate may be either."""
     formule = colonne.formule
     if any(abs(valeur) > _RATIO_MAX for _, valeur in colonne.nombres):
@@ -95,11 +99,11 @@ def _vers_pourcents(colonne: Colonne) -> list[int]:
     return [100] if formule.quotient or not formule.colonnes_lues else [1, 100]
 
 
-def _vers_parts(colonne: Colonne) -> list[int]:
+def _vers_parts(colonne: ColonneDuResultat) -> list[int]:
     return [facteur for facteur in _vers_pourcents(colonne) if facteur > 1 or colonne.mots & _TAUX]
 
 
-def _meme_sens(nombre: Nombre, valeur: float, colonne: Colonne) -> bool:
+def _meme_sens(nombre: NombreEcrit, valeur: float, colonne: ColonneDuResultat) -> bool:
     if not valeur or colonne.formule.sans_signe:
         return True
     dit = nombre.signe or sens_annonce(nombre)
@@ -123,7 +127,7 @@ def _meme_sens(nombre: Nombre, valeur: float, colonne: Colonne) -> bool:
     return not dans_le_temps and bool(mots.AVANCE.search(phrase))
 
 
-def sens_annonce(nombre: Nombre) -> str:
+def sens_annonce(nombre: NombreEcrit) -> str:
     avant = nombre.avant.rstrip("+-")
     if mots.BAISSE_AVANT.search(avant) or mots.BAISSE_APRES.match(nombre.apres):
         return "-"

@@ -2,8 +2,8 @@
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.mentions import annee
-from garde_fous.reponse.nombres import Nombre
-from garde_fous.reponse.tableau import Tableau
+from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.tableau import ResultatLu
 
 _PETIT_NOMBRE = 6
 # What formulas are made of: nothing, one, a pair, a percentage.
@@ -11,7 +11,7 @@ _NEUTRES = (0, 1, 2, 100)
 _PRECISIONS = (0.001, 0.01, 0.1, 1, 10, 100, 1000)
 
 
-def tournure(nombre: Nombre, tableaux: list[Tableau]) -> bool:
+def tournure(nombre: NombreEcrit, tableaux: list[ResultatLu]) -> bool:
     """Wording that only looks like a figure: `N-1`, `2 décimales`, `les deux`, `à 0,1 près`."""
     tables = any(len(tableau.execution.tables) == nombre.valeur for tableau in tableaux)
     petit = nombre.nu and nombre.valeur <= _PETIT_NOMBRE
@@ -29,7 +29,7 @@ def tournure(nombre: Nombre, tableaux: list[Tableau]) -> bool:
     )
 
 
-def _propose(nombre: Nombre) -> bool:
+def _propose(nombre: NombreEcrit) -> bool:
     """A year, a duration or a ranking offered as the next question."""
     if not nombre.nu or not mots.OFFRE.search(nombre.texte.phrase(nombre.debut)):
         return False
@@ -42,15 +42,15 @@ def _propose(nombre: Nombre) -> bool:
     return bool(option) and not mots.CONSTAT.search(nombre.avant)
 
 
-def _determine(nombre: Nombre) -> bool:
+def _determine(nombre: NombreEcrit) -> bool:
     return bool(mots.DETERMINANT.search(nombre.avant))
 
 
-def explique(nombre: Nombre, tableau: Tableau) -> bool:
+def explique(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     return _operande(nombre, tableau) or _neutre(nombre) or _mediane(nombre, tableau)
 
 
-def _operande(nombre: Nombre, tableau: Tableau) -> bool:
+def _operande(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     """`multiplié par 100`, `une TVA de 20 %` for `* 1.2`."""
     operandes = {
         operande
@@ -65,7 +65,7 @@ def _operande(nombre: Nombre, tableau: Tableau) -> bool:
     return bool(annonce) and any(map(nombre.vaut, operandes))
 
 
-def _neutre(nombre: Nombre) -> bool:
+def _neutre(nombre: NombreEcrit) -> bool:
     """`compte pour 1, sinon 0`, in a sentence about the method."""
     if nombre.unite or nombre.code or not any(map(nombre.vaut, _NEUTRES)):
         return False
@@ -75,7 +75,7 @@ def _neutre(nombre: Nombre) -> bool:
     return bool(mots.METHODE.search(nombre.texte.phrase(nombre.debut)))
 
 
-def _mediane(nombre: Nombre, tableau: Tableau) -> bool:
+def _mediane(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     """Half of the rows lie on each side of a median, whatever the data."""
     moitie = (nombre.unite, nombre.valeur) in (("%", 50), ("rang", 50), ("part", 0.5))
     if not moitie or nombre.nuance or not mots.MEDIANE.search(tableau.execution.requete.lower()):

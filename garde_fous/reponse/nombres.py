@@ -85,7 +85,7 @@ class ValeurLue(NamedTuple):
 
 
 @dataclass
-class Nombre:
+class NombreEcrit:
     texte: TexteLu
     debut: int
     fin: int
@@ -146,9 +146,9 @@ class Nombre:
         return any(abs(lue - abs(valeur)) <= 1e-12 * lue for lue, _ in self.lectures)
 
 
-def lire_nombres(texte: TexteLu) -> list[Nombre]:
+def lire_nombres(texte: TexteLu) -> list[NombreEcrit]:
     """Reads what is left of `texte`: its dates must already be hidden."""
-    nombres: list[Nombre] = []
+    nombres: list[NombreEcrit] = []
     for nombre in sorted([*_en_lettres(texte), *_en_chiffres(texte)], key=lambda n: n.debut):
         if not nombres or nombre.debut >= nombres[-1].fin:
             nombres.append(nombre)
@@ -163,28 +163,28 @@ def lire_nombres(texte: TexteLu) -> list[Nombre]:
     return nombres
 
 
-def nombre_insere(texte: TexteLu, debut: int, fin: int, valeur: float) -> Nombre:
+def nombre_insere(texte: TexteLu, debut: int, fin: int, valeur: float) -> NombreEcrit:
     """The figure that code wrote within `debut:fin`, with the unit or scale that stands by it."""
     chiffres = _INSERE.search(texte.net, debut, fin)
     assert chiffres, "a formatted number has digits"
     pas = 1 if valeur == round(valeur) else 0.01
-    nombre = Nombre(texte, *chiffres.span(), [ValeurLue(abs(valeur), pas)])
+    nombre = NombreEcrit(texte, *chiffres.span(), [ValeurLue(abs(valeur), pas)])
     if devise := re.search(r"(?:[€$£¥]|\b(?:eur|usd|gbp|chf) ?)$", texte.net[: nombre.debut]):
         nombre.debut, nombre.unite = devise.start(), "monnaie"
     return _completer(nombre)
 
 
-def proportion(gauche: Nombre, droit: Nombre) -> Nombre | None:
+def proportion(gauche: NombreEcrit, droit: NombreEcrit) -> NombreEcrit | None:
     """`8 clients sur 10` as one share."""
     entre = mots.SUR.fullmatch(gauche.texte.net, gauche.fin, droit.debut)
     ronde = droit.valeur <= 10 or droit.valeur in (20, 100, 1000)
     if not (entre and gauche.nu and droit.nu and ronde and gauche.valeur < droit.valeur):
         return None
     lecture = ValeurLue(100 * gauche.valeur / droit.valeur, min(10, 100 / droit.valeur))
-    return Nombre(gauche.texte, gauche.debut, droit.fin, [lecture], "%")
+    return NombreEcrit(gauche.texte, gauche.debut, droit.fin, [lecture], "%")
 
 
-def _partager(gauche: Nombre, droit: Nombre) -> None:
+def _partager(gauche: NombreEcrit, droit: NombreEcrit) -> None:
     """`entre 1,2 et 1,9 M€` writes its scale and unit once."""
     gauche.en_fourchette = droit.en_fourchette = True
     if not gauche.unite and gauche.echelle == 1:
@@ -200,16 +200,16 @@ def _multiplier(lectures: list[ValeurLue], echelle: float) -> list[ValeurLue]:
     return [ValeurLue(valeur * echelle, pas * echelle) for valeur, pas in lectures]
 
 
-def _en_chiffres(texte: TexteLu) -> Iterator[Nombre]:
+def _en_chiffres(texte: TexteLu) -> Iterator[NombreEcrit]:
     for trouve in _CHIFFRES.finditer(texte.reste):
         debut, fin = trouve.span()
         if trouve["heure"]:
             heures, minutes = re.split("[:h]", trouve[0], maxsplit=1)
-            yield Nombre(texte, debut, fin, [], code=f"{heures:0>2}:{minutes}")
+            yield NombreEcrit(texte, debut, fin, [], code=f"{heures:0>2}:{minutes}")
         elif trouve["code"]:
-            yield Nombre(texte, debut, fin, [], code=trouve[0])
+            yield NombreEcrit(texte, debut, fin, [], code=trouve[0])
         elif trouve["nombre"]:
-            nombre = Nombre(texte, debut, fin, _lectures(trouve["nombre"]))
+            nombre = NombreEcrit(texte, debut, fin, _lectures(trouve["nombre"]))
             sigle = re.search(r"\b(?!top|flop)[a-z]{1,5}-$", texte.reste[max(0, debut - 7) : debut])
             if sigle and texte.extrait(debut - len(sigle[0]), debut).isupper():
                 nombre.debut -= len(sigle[0])
@@ -233,7 +233,7 @@ def _lectures(chiffres: str) -> list[ValeurLue]:
     return sorted(set(formes), reverse=True)
 
 
-def _completer(nombre: Nombre) -> Nombre:
+def _completer(nombre: NombreEcrit) -> NombreEcrit:
     """Takes in the scale and the unit that follow."""
     suite = _SUFFIXE.match(nombre.texte.reste, nombre.fin)
     assert suite, "every part of the pattern is optional"
@@ -264,13 +264,13 @@ def _completer(nombre: Nombre) -> Nombre:
     return nombre
 
 
-def _en_lettres(texte: TexteLu) -> Iterator[Nombre]:
+def _en_lettres(texte: TexteLu) -> Iterator[NombreEcrit]:
     for trouve in _LETTRES.finditer(texte.reste):
         debut, fin = trouve.span()
         contexte = f"{texte.avant(debut)}@{texte.apres(debut)}"
         if _FAUX_AMIS.search(contexte):
             continue
-        nombre = Nombre(texte, debut, fin, [], en_lettres=True)
+        nombre = NombreEcrit(texte, debut, fin, [], en_lettres=True)
         if not trouve["entier"]:
             yield _expression(nombre, trouve)
             continue
@@ -296,7 +296,7 @@ def _avec_decimales(entier: int, decimales: str) -> list[ValeurLue]:
     return _multiplier(_lectures(f"{entier}.{chiffres or 0}")[-1:], echelle)
 
 
-def _expression(nombre: Nombre, trouve: re.Match[str]) -> Nombre:
+def _expression(nombre: NombreEcrit, trouve: re.Match[str]) -> NombreEcrit:
     """Fractions, multiples and round quantities."""
     if trouve["multiple"]:
         nombre.unite = "fois"

@@ -14,23 +14,23 @@ from data.texte import plier
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.nombres import lire_nombres
-from garde_fous.reponse.tableau import Colonne, Tableau
+from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import TexteLu
-from garde_fous.reponse.verdict import Preuves, Renvoi, Source
+from garde_fous.reponse.verdict import Justification, Preuves, RenvoiEcrit
 
 _RENVOI = re.compile(r"\{+([^{}\n]{0,400}?\br\d+\b[^{}\n]{0,400}|[^\W\d][\w. ]{0,60})\}+")
 _RESULTAT = re.compile(r"\br(\d{1,3})(?:\[([^\]]*)\])?\.")
 _LIGNE = re.compile(r"\[([^\]]*)\]")
 _GUILLEMETS = "\"'`«» "
 
-Cellule = tuple[Colonne, int]
+Cellule = tuple[ColonneDuResultat, int]
 
 
 class Developpement(NamedTuple):
     """Positions are those of the `textes`, joined by an empty line."""
 
     textes: list[str]
-    renvois: list[Renvoi]
+    renvois: list[RenvoiEcrit]
     # Each reference that could not be written out, with the reason. A model reads them.
     erreurs: list[str]
 
@@ -50,7 +50,7 @@ class _Valeur(NamedTuple):
 
 
 def developper(
-    textes: Sequence[str], preuves: Preuves, ecrire: Callable[[Source], str]
+    textes: Sequence[str], preuves: Preuves, ecrire: Callable[[Justification], str]
 ) -> Developpement:
     """`ecrire` words a cell that is a label or a date."""
     if not any(map(_RENVOI.search, textes)):
@@ -77,11 +77,11 @@ def developper(
 
 def _ecrire(
     formule: str,
-    tableaux: dict[int, Tableau],
-    ecrire: Callable[[Source], str],
+    tableaux: dict[int, ResultatLu],
+    ecrire: Callable[[Justification], str],
     avant: str,
     apres: str,
-) -> tuple[str, Renvoi]:
+) -> tuple[str, RenvoiEcrit]:
     arbre, operandes = _analyser(formule, tableaux)
     if isinstance(arbre, ast.Name) and arbre.id in operandes:
         colonne, ligne = _une_seule(operandes[arbre.id])
@@ -90,7 +90,7 @@ def _ecrire(
             masquee = colonne.position in colonne.tableau.execution.positions_masquees
             if masquee or colonne.saisie(cellule):
                 raise _Invalide("cette cellule ne vient pas des données")
-            return ecrire(colonne.source(ligne)), Renvoi(0, 0, (colonne.source(ligne),))
+            return ecrire(colonne.source(ligne)), RenvoiEcrit(0, 0, (colonne.source(ligne),))
     valeur = _calculer(arbre, operandes)
     if not math.isfinite(nombre := valeur.nombre):
         raise _Invalide("résultat non calculable")
@@ -109,12 +109,12 @@ def _ecrire(
     if mots.BAISSE_AVANT.search(amont.avant(len(amont.net))) or avant.endswith(("-", "−")):
         dit = abs(dit)
     sources = tuple(dict.fromkeys(colonne.source(ligne) for colonne, ligne in valeur.cellules))
-    renvoi = Renvoi(0, 0, sources, nombre, unite, formule if calcul else "", valeur.sens)
+    renvoi = RenvoiEcrit(0, 0, sources, nombre, unite, formule if calcul else "", valeur.sens)
     return formater_nombre(dit, "" if deja_dite else unite), renvoi
 
 
 def _analyser(
-    formule: str, tableaux: dict[int, Tableau]
+    formule: str, tableaux: dict[int, ResultatLu]
 ) -> tuple[ast.expr, dict[str, list[Cellule]]]:
     """Gives each cell or column a plain name, so that Python's parser can read the rest."""
     operandes: dict[str, list[Cellule]] = {}
@@ -135,7 +135,7 @@ def _analyser(
         raise _Invalide("écris r1.colonne[ligne]") from None
 
 
-def _colonne(tableau: Tableau, texte: str) -> tuple[Colonne, str]:
+def _colonne(tableau: ResultatLu, texte: str) -> tuple[ColonneDuResultat, str]:
     """The column whose name opens `texte`, and what follows it. A name may hold any sign."""
     for colonne in sorted(tableau.colonnes, key=lambda colonne: -len(colonne.nom)):
         if nom := re.match(rf"([\"'`]?){re.escape(colonne.nom)}\1(?!\w)", texte, re.IGNORECASE):
@@ -145,7 +145,7 @@ def _colonne(tableau: Tableau, texte: str) -> tuple[Colonne, str]:
     raise _Invalide(f"colonnes : {', '.join(colonne.nom for colonne in tableau.colonnes)}")
 
 
-def _ligne(tableau: Tableau, choix: str) -> int:
+def _ligne(tableau: ResultatLu, choix: str) -> int:
     """By its labels, or by its number from 1."""
 
     def simple(valeur: Any) -> str:
@@ -202,7 +202,7 @@ def _calculer(noeud: ast.expr, operandes: dict[str, list[Cellule]]) -> _Valeur:
     raise _Invalide("seuls sont permis des cellules, + - /, somme, part et variation")
 
 
-def _lire(colonne: Colonne, ligne: int) -> _Valeur:
+def _lire(colonne: ColonneDuResultat, ligne: int) -> _Valeur:
     if (nombre := dict(colonne.nombres).get(ligne)) is None or colonne.genre != "mesure":
         raise _Invalide(f"{colonne.nom} n'y est pas un nombre tiré des données")
     cellules = ((colonne, ligne),)

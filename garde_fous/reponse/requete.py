@@ -14,7 +14,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
-from garde_fous.reponse.filtres import Filtres, lire_filtres
+from garde_fous.reponse.filtres import Conditions, lire_filtres
 
 _OPERATIONS: dict[type[exp.Expr], Callable[[float, float], float]] = {
     exp.Add: operator.add,
@@ -44,7 +44,7 @@ _Valeur = float | _Nature
 
 
 @dataclass
-class Formule:
+class FormuleDeColonne:
     """How one column is computed."""
 
     # False for `6318`, `MAX(6318)` or `COUNT(*) * 0 + 6318`.
@@ -71,9 +71,9 @@ class Formule:
 
 
 @dataclass
-class Requete:
-    formules: list[Formule] = field(default_factory=list)
-    filtres: Filtres = field(default_factory=Filtres)
+class RequeteLue:
+    formules: list[FormuleDeColonne] = field(default_factory=list)
+    filtres: Conditions = field(default_factory=Conditions)
     limites: set[float] = field(default_factory=set)
     nombres: set[float] = field(default_factory=set)
     # Its dates are counted from the day when it runs.
@@ -91,7 +91,7 @@ class Requete:
 
 
 @lru_cache(maxsize=2048)
-def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> Requete:
+def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteLue:
     try:
         arbre = sqlglot.parse_one(sql, read=dialecte)
         portees = {id(portee.expression): portee for portee in traverse_scope(arbre)}
@@ -101,8 +101,8 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> Requete:
         ]
     except (SqlglotError, RecursionError):
         # What cannot be followed is no evidence.
-        return Requete([Formule() for _ in colonnes])
-    return Requete(
+        return RequeteLue([FormuleDeColonne() for _ in colonnes])
+    return RequeteLue(
         formules,
         lire_filtres([arbre]),
         {n for limite in arbre.find_all(exp.Limit, exp.Fetch) for n in _nombres(limite)},
@@ -114,7 +114,7 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> Requete:
     )
 
 
-def _noms_stockes(arbre: exp.Expr, formules: list[Formule]) -> set[str]:
+def _noms_stockes(arbre: exp.Expr, formules: list[FormuleDeColonne]) -> set[str]:
     """Aliases, and the names that an engine makes of a formula, are the author's own words."""
     cites = {colonne.name.lower() for colonne in arbre.find_all(exp.Column)}
     donnes = {
@@ -142,15 +142,15 @@ def _derniere_annee(noeud: exp.Expr) -> str:
 
 
 class _Suivi:
-    """Evaluates one column as far as it can without data, filling its `Formule` on the way."""
+    """Evaluates one column as far as it can without data, filling its formula on the way."""
 
     def __init__(self, portees: dict[int, Scope], *, sous_un_diviseur: bool = False) -> None:
         self.portees = portees
         self.sous_un_diviseur = sous_un_diviseur
-        self.formule = Formule()
+        self.formule = FormuleDeColonne()
         self.connues: dict[int, _Valeur] = {}
 
-    def colonne(self, arbre: exp.Expr, position: int, nom: str, largeur: int) -> Formule:
+    def colonne(self, arbre: exp.Expr, position: int, nom: str, largeur: int) -> FormuleDeColonne:
         valeur = self._sortie(arbre, nom.lower(), position, largeur)
         if valeur is None and isinstance(arbre, exp.Select):
             valeur = self._selon_les_lignes(arbre.selects[0])

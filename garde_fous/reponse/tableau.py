@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any, Literal
 
 from data.texte import libelle
-from garde_fous.reponse.dates import SANS_ANNEE, Periode, periode_de
-from garde_fous.reponse.filtres import Filtres, lire_filtres
+from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, periode_de
+from garde_fous.reponse.filtres import Conditions, lire_filtres
 from garde_fous.reponse.mentions import mentions
-from garde_fous.reponse.requete import Formule, lire_requete
+from garde_fous.reponse.requete import FormuleDeColonne, lire_requete
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.unites import devises_dans, signature, unite_de_temps
-from garde_fous.reponse.verdict import Origine, Preuves, Source
+from garde_fous.reponse.verdict import Justification, Origine, Preuves
 
 # A model is sent no more: a figure that matches a later row does so by chance.
 LIGNES_VUES = 50
@@ -31,7 +31,7 @@ _CHIFFRE = re.compile(r"\d")
 _AJOUTS_USUELS = (1, 2, 100)
 
 
-class Tableau:
+class ResultatLu:
     def __init__(self, rang: int, preuves: Preuves, admis: Collection[float]) -> None:
         """`admis` are the numbers that a formula may add to data."""
         self.rang = rang
@@ -45,18 +45,18 @@ class Tableau:
         self.requete = lire_requete(execution.requete, execution.dialecte, noms)
         self.coupe = resultat["tronque"] or self.total in self.requete.limites
         self.colonnes = [
-            Colonne(self, position, nom, formule)
+            ColonneDuResultat(self, position, nom, formule)
             for position, (nom, formule) in enumerate(zip(noms, self.requete.formules, strict=True))
         ]
 
-    def source(self, origine: Origine) -> Source:
-        return Source(origine, self.rang)
+    def source(self, origine: Origine) -> Justification:
+        return Justification(origine, self.rang)
 
-    def du_genre(self, genre: Genre) -> list["Colonne"]:
+    def du_genre(self, genre: Genre) -> list["ColonneDuResultat"]:
         return [colonne for colonne in self.colonnes if colonne.genre == genre]
 
     @cached_property
-    def periodes(self) -> list[tuple[Periode, Source]]:
+    def periodes(self) -> list[tuple[Intervalle, Justification]]:
         return [
             (periode, colonne.source(ligne))
             for colonne in self.du_genre("temps")
@@ -65,8 +65,10 @@ class Tableau:
         ]
 
 
-class Colonne:
-    def __init__(self, tableau: Tableau, position: int, nom: str, formule: Formule) -> None:
+class ColonneDuResultat:
+    def __init__(
+        self, tableau: ResultatLu, position: int, nom: str, formule: FormuleDeColonne
+    ) -> None:
         self.tableau = tableau
         self.position = position
         self.nom = nom
@@ -77,8 +79,8 @@ class Colonne:
             if ligne[position] is not None
         }
 
-    def source(self, ligne: int) -> Source:
-        return Source("cellule", self.tableau.rang, ligne, self.position)
+    def source(self, ligne: int) -> Justification:
+        return Justification("cellule", self.tableau.rang, ligne, self.position)
 
     @cached_property
     def mots(self) -> set[str]:
@@ -128,7 +130,7 @@ class Colonne:
         seule = len(formule.colonnes_lues) == 1 and formule.colonnes_lues <= exclues
         return not (formule.sans_somme or formule.quotient or self.unite == "%" or seule)
 
-    def periode(self, ligne: int) -> Periode | None:
+    def periode(self, ligne: int) -> Intervalle | None:
         """When a cell stands: its row's period, or else the one that its query covers."""
         axes = (axe.periodes.get(ligne) for axe in self.tableau.du_genre("temps"))
         etendue = self.filtres.etendue or self.tableau.requete.filtres.etendue
@@ -148,7 +150,7 @@ class Colonne:
         return "identifiant" if nomme or textuel else "mesure"
 
     @cached_property
-    def periodes(self) -> dict[int, Periode]:
+    def periodes(self) -> dict[int, Intervalle]:
         periodes = {}
         for ligne, valeur in self.cellules.items():
             if periode := self._periode(valeur):
@@ -157,7 +159,7 @@ class Colonne:
                 break
         return periodes
 
-    def _periode(self, valeur: Any) -> Periode | None:
+    def _periode(self, valeur: Any) -> Intervalle | None:
         if isinstance(valeur, str) and not (valeur.isdecimal() and len(valeur) <= 2):
             return periode_de(valeur)
         if self.formule.denombrement or not isinstance(valeur, int | float | str):
@@ -166,11 +168,11 @@ class Colonne:
             return periode_de(str(int(valeur)))
         duree = next(filter(None, map(_MOIS_PAR_PART.get, self.mots)), 0)
         if duree and not self.formule.agregat and float(valeur) in range(1, 12 // duree + 1):
-            return Periode.des_mois(SANS_ANNEE, (int(valeur) - 1) * duree + 1, duree)
+            return Intervalle.des_mois(SANS_ANNEE, (int(valeur) - 1) * duree + 1, duree)
         return None
 
     @cached_property
-    def filtres(self) -> Filtres:
+    def filtres(self) -> Conditions:
         """The conditions inside its own formula."""
         return lire_filtres(self.formule.conditions)
 

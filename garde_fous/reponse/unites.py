@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from data.catalogue import Catalogue
 from data.catalogue.mots import developper
-from garde_fous.reponse.requete import Formule, lire_requete
+from garde_fous.reponse.requete import FormuleDeColonne, lire_requete
 
 _DEVISES = {
     "€": r"€|(?<![a-z])eur(?:os?)?(?![a-z])",
@@ -25,7 +25,7 @@ _SANS_SOMME = ("prix", "taux", "note", "niveau")
 
 
 @dataclass(frozen=True)
-class Conventions:
+class UnitesDeclarees:
     # By `signature` of a measure's formula.
     unites: Mapping[Hashable, str] = field(default_factory=dict)
     # Stored columns whose totals may not be added up again: levels, rates, several currencies.
@@ -33,7 +33,7 @@ class Conventions:
     # By stored value, its translations and synonyms.
     autres_noms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
-    def unite(self, formule: Formule, nom: str) -> str:
+    def unite(self, formule: FormuleDeColonne, nom: str) -> str:
         """Empty unless the column is a percentage, or is computed as one of the measures is."""
         if formule.quotient and 100 in formule.facteurs:
             # Litres per 100 km are computed alike: only counts, or its name, make it a percentage.
@@ -41,13 +41,13 @@ class Conventions:
         return "" if formule.divise_par_une_colonne else self.unites.get(signature(formule), "")
 
 
-def signature(formule: Formule) -> Hashable:
+def signature(formule: FormuleDeColonne) -> Hashable:
     """A total, an average and a difference of the same thing share it, as they share a unit."""
     operandes = (formule.colonnes_lues, formule.facteurs - {1}, formule.diviseurs - {1})
     return tuple(frozenset(ensemble) for ensemble in operandes)
 
 
-def conventions_de(catalogue: Catalogue, dialecte: str) -> Conventions:
+def conventions_de(catalogue: Catalogue, dialecte: str) -> UnitesDeclarees:
     unites: dict[Hashable, set[str]] = {}
     sans_somme: set[str] = set()
     for mesure in catalogue.mesures.values():
@@ -64,7 +64,7 @@ def conventions_de(catalogue: Catalogue, dialecte: str) -> Conventions:
         for stockee, valeur in axe.valeurs.items()
     }
     sures = {cle: unite for cle, (unite, *autres) in unites.items() if not autres}
-    return Conventions(sures, frozenset(sans_somme), noms)
+    return UnitesDeclarees(sures, frozenset(sans_somme), noms)
 
 
 def devises_dans(texte: str) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, NamedTuple
 
-from garde_fous.reponse.unites import Conventions
+from garde_fous.reponse.unites import UnitesDeclarees
 from garde_fous.resultat import Execution
 
 Origine = Literal[
@@ -25,7 +25,7 @@ class Preuves:
     aujourdhui: date
     # Stored values that the model was shown elsewhere. Digits in them are names, not figures.
     valeurs: Sequence[str] = ()
-    conventions: Conventions = field(default_factory=Conventions)
+    conventions: UnitesDeclarees = field(default_factory=UnitesDeclarees)
     # By position in `executions`, the units of a result whose columns the catalogue named.
     unites: Mapping[int, Sequence[str]] = field(default_factory=dict)
     # By the number in its name, such as `r2`, the position of a result that may be referred to.
@@ -34,7 +34,7 @@ class Preuves:
     affirme: bool = True
 
 
-class Source(NamedTuple):
+class Justification(NamedTuple):
     """Positions count from 0; `execution` is one in `Preuves.executions`."""
 
     origine: Origine
@@ -43,12 +43,12 @@ class Source(NamedTuple):
     colonne: int | None = None
 
 
-class Renvoi(NamedTuple):
+class RenvoiEcrit(NamedTuple):
     """What code wrote at `debut:fin` in place of a reference. A label has no `valeur`."""
 
     debut: int
     fin: int
-    cellules: tuple[Source, ...]
+    cellules: tuple[Justification, ...]
     valeur: float | None = None
     unite: str = ""
     # As the model wrote it; empty for a single cell.
@@ -58,7 +58,7 @@ class Renvoi(NamedTuple):
 
 
 class Chiffre(NamedTuple):
-    """The figure at `debut:fin` of the answer, and its `Source`."""
+    """The figure at `debut:fin` of the answer, and its `Justification`."""
 
     debut: int
     fin: int

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from data.catalogue.mots import racine
-from garde_fous.reponse import appuis
+from garde_fous.reponse import hors_mesures
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.attribution import TEMPS, Phrase, Repere
+from garde_fous.reponse.attribution import TEMPS, PhraseDuNombre, Repere
 from garde_fous.reponse.calendrier import source_de_date
 from garde_fous.reponse.classement import rangs_usurpes
 from garde_fous.reponse.dates import Date, lire_dates
@@ -15,9 +15,9 @@ from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import annee
 from garde_fous.reponse.mesures import cellules_egales, meme_unite, sens_annonce
 from garde_fous.reponse.methode import tournure
-from garde_fous.reponse.nombres import Nombre, lire_nombres, nombre_insere, proportion
+from garde_fous.reponse.nombres import NombreEcrit, lire_nombres, nombre_insere, proportion
 from garde_fous.reponse.texte import INVERSIONS, MOT, TexteLu, racines
-from garde_fous.reponse.verdict import Chiffre, Preuves, Renvoi, Source, Verdict
+from garde_fous.reponse.verdict import Chiffre, Justification, Preuves, RenvoiEcrit, Verdict
 
 _CITATION = re.compile(r"\bfaq[- ]?\d+|\bdef-\w+")
 _CODE = re.compile(r"`+(?:sql\n)?([^`]+)`+")
@@ -29,17 +29,17 @@ _PUCE = re.compile(
 _MOTS_D_UN_LIBELLE = 12
 
 
-def verifier_reponse(texte: str, preuves: Preuves, renvois: Sequence[Renvoi] = ()) -> Verdict:
+def verifier_reponse(texte: str, preuves: Preuves, renvois: Sequence[RenvoiEcrit] = ()) -> Verdict:
     """`renvois` are the passages that code wrote: only the words around them can be wrong."""
     return _Examen(texte, preuves, renvois).verdict()
 
 
 class _Examen:
-    def __init__(self, brut: str, preuves: Preuves, renvois: Sequence[Renvoi]) -> None:
+    def __init__(self, brut: str, preuves: Preuves, renvois: Sequence[RenvoiEcrit]) -> None:
         self.texte = TexteLu(brut)
         self.renvois = {self.texte.vers_net(r.debut, r.fin): r for r in renvois}
         # By their first position, the figures among them.
-        self.inseres: dict[int, tuple[Nombre, Renvoi]] = {}
+        self.inseres: dict[int, tuple[NombreEcrit, RenvoiEcrit]] = {}
         for (debut, fin), renvoi in self.renvois.items():
             if renvoi.valeur is not None:
                 nombre = nombre_insere(self.texte, debut, fin, renvoi.valeur)
@@ -52,8 +52,8 @@ class _Examen:
         cellules = (cellule for tableau in self.dossier.recents for cellule in tableau.periodes)
         self.jours = [(periode, source) for periode, source in cellules if periode.jours == 1]
         self.reperes: list[Repere] = []
-        self.sources: dict[int, Source] = {}
-        self.constats: list[tuple[int, int, Source | None]] = []
+        self.sources: dict[int, Justification] = {}
+        self.constats: list[tuple[int, int, Justification | None]] = []
 
     def verdict(self) -> Verdict:
         self._cacher_le_sql_cite()
@@ -85,7 +85,7 @@ class _Examen:
             tuple(self.inconnues),
         )
 
-    def _noter(self, debut: int, fin: int, source: Source | None) -> None:
+    def _noter(self, debut: int, fin: int, source: Justification | None) -> None:
         self.constats.append((debut, fin, source))
         if source:
             self.sources[debut] = source
@@ -170,7 +170,9 @@ class _Examen:
         figures += (nombre for nombre, _ in self.inseres.values())
         figures.sort(key=lambda nombre: nombre.debut)
         self.reperes.sort()
-        phrases = [Phrase(nombre, self.reperes, figures, self.sources) for nombre in figures]
+        phrases = [
+            PhraseDuNombre(nombre, self.reperes, figures, self.sources) for nombre in figures
+        ]
         # Bounds come last: whether one is new depends on the cells that the answer tells.
         for phrase in sorted(phrases, key=lambda p: p.nombre.nuance in ("plus", "moins")):
             if source := self._source(phrase):
@@ -181,15 +183,17 @@ class _Examen:
             signe = bool(nombre.signe) and self.texte.net[nombre.debut - 1] == nombre.signe
             self._noter(nombre.debut - signe, nombre.fin, self.sources.get(nombre.debut))
 
-    def _lire_proportion(self, gauche: Nombre, droit: Nombre, figures: list[Nombre]) -> None:
+    def _lire_proportion(
+        self, gauche: NombreEcrit, droit: NombreEcrit, figures: list[NombreEcrit]
+    ) -> None:
         """`8 clients sur 10` may tell a rate rather than two counts."""
         etablis = gauche.debut in self.sources and droit.debut in self.sources
         if not etablis and (part := proportion(gauche, droit)):
             autres = [figure for figure in figures if figure not in (gauche, droit)]
-            if source := self._source(Phrase(part, self.reperes, autres, self.sources)):
+            if source := self._source(PhraseDuNombre(part, self.reperes, autres, self.sources)):
                 self.sources[gauche.debut] = self.sources[droit.debut] = source
 
-    def _anodin(self, nombre: Nombre) -> bool:
+    def _anodin(self, nombre: NombreEcrit) -> bool:
         """Numbers that speak of the query or of the sentence, not of the data."""
         derniers = self.dossier.tableaux[:1]
         if nombre.code == "seul":
@@ -198,7 +202,7 @@ class _Examen:
             return not (reponse and any(tableau.requete.ligne_unique for tableau in derniers))
         return tournure(nombre, derniers)
 
-    def _lire_annee(self, nombre: Nombre) -> bool:
+    def _lire_annee(self, nombre: NombreEcrit) -> bool:
         if not (periode := annee(nombre)):
             return False
         trouvee = Date(nombre.debut, nombre.fin, (periode,), chiffree=True)
@@ -209,7 +213,7 @@ class _Examen:
             return True
         return False
 
-    def _lire_jour(self, nombre: Nombre) -> bool:
+    def _lire_jour(self, nombre: NombreEcrit) -> bool:
         """`le 27`, when the result holds a single day with that number."""
         annonce = mots.AVANT_UN_JOUR.search(nombre.avant) and mots.APRES_UN_JOUR.match(nombre.apres)
         if not annonce or nombre.en_lettres or nombre.unite not in ("", "rang"):
@@ -221,7 +225,7 @@ class _Examen:
         self._noter(nombre.debut, nombre.fin, *jours.values())
         return True
 
-    def _lire_id(self, nombre: Nombre) -> bool:
+    def _lire_id(self, nombre: NombreEcrit) -> bool:
         """`client 168` labels a row, as a name would."""
         if not nombre.nu or nombre.en_lettres:
             return False
@@ -240,23 +244,23 @@ class _Examen:
                         return True
         return False
 
-    def _source(self, phrase: Phrase) -> Source | None:
+    def _source(self, phrase: PhraseDuNombre) -> Justification | None:
         nombre = phrase.nombre
         if nombre.debut in self.inseres:
             return self._source_inseree(phrase, self.inseres[nombre.debut][1])
         if nombre.code and nombre.code != "seul":
-            return appuis.source_de_code(nombre, self.dossier)
+            return hors_mesures.source_de_code(nombre, self.dossier)
         borne = nombre.nuance in ("plus", "moins")
-        if borne and (seuil := appuis.seuil(nombre, self.dossier)):
+        if borne and (seuil := hors_mesures.seuil(nombre, self.dossier)):
             return seuil
         # A bound that is claimed of all the rows is not proved by one of them.
         de_tous = borne and not nombre.en_fourchette and mots.TOUS.search(nombre.avant)
         for colonne, ligne in () if de_tous else cellules_egales(nombre, self.dossier.tableaux):
             if not phrase.contredit(colonne, ligne):
                 return colonne.source(ligne)
-        return appuis.hors_mesures(phrase, self.dossier)
+        return hors_mesures.justifier(phrase, self.dossier)
 
-    def _source_inseree(self, phrase: Phrase, renvoi: Renvoi) -> Source | None:
+    def _source_inseree(self, phrase: PhraseDuNombre, renvoi: RenvoiEcrit) -> Justification | None:
         """Its value is right. Its unit, direction and label, which the model typed, may not be."""
         nombre, source = phrase.nombre, renvoi.cellules[0]
         cellules = [self.dossier.cellule(cellule) for cellule in renvoi.cellules]

@@ -15,7 +15,7 @@ from garde_fous.resultat import Avertissement, Decision, Parametre, Usage
 from garde_fous.sql.champs import Champ, Sortie, ValeurCherchee
 from garde_fous.sql.formes import verifier_formes
 from garde_fous.sql.lexique import marque_de_parametre, nettoyer
-from garde_fous.sql.releve import Releve, Retouche, retoucher
+from garde_fous.sql.releve import ReleveDeRequete, Retouche, retoucher
 from garde_fous.sql.resolution import resoudre
 from garde_fous.sql.syntaxe import Arbre, lire_arbre
 
@@ -80,7 +80,7 @@ def controler(
         mots = set(re.findall(r'[^\s"`\[\]().,;\']+', minuscules(requete[:100_000])))
         refus.tables = tuple(t.nom for t in perimetre.tables if minuscules(t.objet.nom) in mots)
         raise
-    releve = Releve(dialecte, texte.sql, perimetre.trouver)
+    releve = ReleveDeRequete(dialecte, texte.sql, perimetre.trouver)
     try:
         verifier_formes(arbre, dialecte)
         _verifier_les_remplissages(arbre, dialecte)
@@ -140,7 +140,7 @@ def _verifier_les_remplissages(arbre: Arbre, dialecte: Dialecte) -> None:
             )
 
 
-def _verifier_les_masques(sortie: Sortie, releve: Releve) -> None:
+def _verifier_les_masques(sortie: Sortie, releve: ReleveDeRequete) -> None:
     """The engine only ever sees NULL there. Using it would leak nothing, and be silently wrong."""
     masques = releve.masques_filtrants | releve.masques_triants | releve.masques_distinctifs
     for champ in sortie.champs:

@@ -9,8 +9,8 @@ from garde_fous.sql import pieges
 from garde_fous.sql.champs import INCONNU, Champ, Entier, Sortie, ValeurCherchee, combiner
 from garde_fous.sql.fonctions import AGREGATS, COLLECTES, FONCTIONS_DE_SESSION, RANGS, mots
 from garde_fous.sql.formes import fonction_interdite
-from garde_fous.sql.portee import Portee, colonne_inconnue, colonne_sans_nom
-from garde_fous.sql.releve import Releve, Retouche
+from garde_fous.sql.portee import PorteeDesNoms, colonne_inconnue, colonne_sans_nom
+from garde_fous.sql.releve import ReleveDeRequete, Retouche
 
 _CALCULS = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Neg, exp.Distinct)
 _COMPTES = mots("count count_star count_if countif approx_count_distinct approx_distinct")
@@ -20,11 +20,13 @@ _TYPES_ENTIERS = (exp.DType.INT, exp.DType.SMALLINT, exp.DType.TINYINT)
 
 
 class Expressions:
-    def __init__(self, releve: Releve, requete: Callable[[exp.Expr, Portee], Sortie]) -> None:
+    def __init__(
+        self, releve: ReleveDeRequete, requete: Callable[[exp.Expr, PorteeDesNoms], Sortie]
+    ) -> None:
         self._releve = releve
         self._requete = requete
 
-    def lire(self, noeud: exp.Expr, portee: Portee) -> Champ:
+    def lire(self, noeud: exp.Expr, portee: PorteeDesNoms) -> Champ:
         match noeud:
             case exp.Column():
                 return self._colonne(noeud, portee)
@@ -48,7 +50,7 @@ class Expressions:
                 return combiner([*portee.colonnes, *self._enfants(noeud, portee)])
         return self._operation(noeud, portee)
 
-    def condition(self, noeud: exp.Expr, portee: Portee) -> None:
+    def condition(self, noeud: exp.Expr, portee: PorteeDesNoms) -> None:
         """Reads what chooses rows, and notes the equalities that hold for each row kept."""
         self._releve.filtrer_sur(self.lire(noeud, portee))
         restantes = [noeud]
@@ -63,10 +65,10 @@ class Expressions:
                 elif (place := gauche.place or droite.place) and len(combiner(cotes).places) == 1:
                     portee.fixees.add(place)
 
-    def _enfants(self, noeud: exp.Expr, portee: Portee) -> list[Champ]:
+    def _enfants(self, noeud: exp.Expr, portee: PorteeDesNoms) -> list[Champ]:
         return [self.lire(enfant, portee) for enfant in noeud.iter_expressions()]
 
-    def _colonne(self, noeud: exp.Column, portee: Portee) -> Champ:
+    def _colonne(self, noeud: exp.Column, portee: PorteeDesNoms) -> Champ:
         releve = self._releve
         noms = [releve.cle(partie) for partie in noeud.parts]
         if isinstance(noeud.this, exp.Star):
@@ -81,7 +83,7 @@ class Expressions:
             releve.colonnes_lues.add((champ.origine.table, champ.origine.colonne.nom))
         return champ
 
-    def _nom_seul(self, noeud: exp.Column, nom: str, portee: Portee) -> Champ | None:
+    def _nom_seul(self, noeud: exp.Column, nom: str, portee: PorteeDesNoms) -> Champ | None:
         dialecte = self._releve.dialecte
         champ = portee.colonne(nom)
         # DuckDB lets a column take such a name over; SQLite has none of them.
@@ -95,7 +97,9 @@ class Expressions:
             or self._rowid(nom, portee, "")
         )
 
-    def _nom_qualifie(self, noeud: exp.Column, noms: list[str], portee: Portee) -> Champ | None:
+    def _nom_qualifie(
+        self, noeud: exp.Column, noms: list[str], portee: PorteeDesNoms
+    ) -> Champ | None:
         dialecte = self._releve.dialecte
         if champ := portee.colonne_de(noms[-2], noms[-1], dialecte):
             if len(noms) > 2:
@@ -109,19 +113,19 @@ class Expressions:
                 return combiner([structure])._replace(nom=noms[-1])
         return self._rowid(noms[-1], portee, noms[-2])
 
-    def _ligne_entiere(self, nom: str, portee: Portee) -> Champ | None:
+    def _ligne_entiere(self, nom: str, portee: PorteeDesNoms) -> Champ | None:
         relations = portee.relations_nommees(nom)
         if not relations or self._releve.dialecte == "sqlite":
             return None
         return combiner(relations[0].sortie.champs)._replace(nom=nom)
 
-    def _rowid(self, nom: str, portee: Portee, table: str) -> Champ | None:
+    def _rowid(self, nom: str, portee: PorteeDesNoms, table: str) -> Champ | None:
         """Under a mask or a filter it would count hidden rows, or be the masked key itself."""
         relations = portee.relations_nommees(table)[:1] if table else portee.relations
         libres = [r.table and not (r.table.remplacee or r.table.masquees) for r in relations]
         return INCONNU._replace(nom=nom) if nom == "rowid" and libres and all(libres) else None
 
-    def _sous_requete(self, noeud: exp.Expr, portee: Portee) -> Champ:
+    def _sous_requete(self, noeud: exp.Expr, portee: PorteeDesNoms) -> Champ:
         existe = isinstance(noeud, exp.Exists)
         sortie = self._requete(noeud.this if existe else noeud, portee)
         if existe:
@@ -130,7 +134,7 @@ class Expressions:
         champ = champs[0] if len(champs) == 1 else combiner(champs)
         return champ._replace(origine=None, place=None, places=frozenset(), agrege=False)
 
-    def _comparaison(self, noeud: exp.Expr, portee: Portee) -> Champ:
+    def _comparaison(self, noeud: exp.Expr, portee: PorteeDesNoms) -> Champ:
         cotes = self._enfants(noeud, portee)
         champ = combiner(cotes)
         if isinstance(noeud, exp.Any | exp.All):
@@ -150,7 +154,7 @@ class Expressions:
                     if cote.texte
                 ]
 
-    def _choix(self, noeud: exp.Expr, portee: Portee) -> Champ:
+    def _choix(self, noeud: exp.Expr, portee: PorteeDesNoms) -> Champ:
         """CASE, FILTER and OVER: some parts give the value, and the others only choose it."""
         if isinstance(noeud, exp.Case):
             branches = noeud.args["ifs"]
@@ -173,7 +177,7 @@ class Expressions:
         nom = valeurs[0].nom if valeurs and not isinstance(noeud, exp.Case) else ""
         return champ._replace(nom=nom, entier=_entier(valeurs))
 
-    def _noms_locaux(self, noeud: exp.Expr, portee: Portee) -> Champ:
+    def _noms_locaux(self, noeud: exp.Expr, portee: PorteeDesNoms) -> Champ:
         """DuckDB's and Trino's lambdas, list comprehensions and `x.f()`."""
         if isinstance(noeud, exp.Dot):
             # The parser leaves the receiver of a chained call as bare identifiers.
@@ -183,9 +187,9 @@ class Expressions:
             return combiner([self.lire(cible, portee), self.lire(noeud.expression, portee)])
         variables = noeud.expressions or [noeud.expression, noeud.args.get("position")]
         locales = {self._releve.cle(variable): Champ() for variable in variables if variable}
-        return combiner(self._enfants(noeud, Portee(portee, alias=locales)))
+        return combiner(self._enfants(noeud, PorteeDesNoms(portee, alias=locales)))
 
-    def _appel(self, noeud: exp.Anonymous, portee: Portee) -> Champ:
+    def _appel(self, noeud: exp.Anonymous, portee: PorteeDesNoms) -> Champ:
         nom = noeud.name.lower()
         self._releve.appels.add(nom)
         arguments = [
@@ -217,7 +221,7 @@ class Expressions:
             return "" if (entier, self._releve.dialecte) == ("long", "postgres") else "long"
         return entier
 
-    def _operation(self, noeud: exp.Expr, portee: Portee) -> Champ:
+    def _operation(self, noeud: exp.Expr, portee: PorteeDesNoms) -> Champ:
         if isinstance(noeud, exp.Table | exp.Pivot):
             raise forme_interdite(noeud.sql(self._releve.dialecte))
         if isinstance(noeud, exp.DataType):

@@ -6,8 +6,8 @@ from sqlglot import exp
 
 from data.structure import citer
 from garde_fous.sql.champs import Champ, Place, Relation, Sortie, combiner
-from garde_fous.sql.portee import Portee
-from garde_fous.sql.releve import Releve, Retouche
+from garde_fous.sql.portee import PorteeDesNoms
+from garde_fous.sql.releve import ReleveDeRequete, Retouche
 
 
 def places_de(relation: Relation) -> set[Place]:
@@ -19,7 +19,7 @@ def cle_de(relation: Relation) -> set[Place] | None:
     return None if cle is None else {(relation.numero, rang) for rang in cle}
 
 
-def determinees(connues: Iterable[Place | None], portee: Portee) -> set[Place]:
+def determinees(connues: Iterable[Place | None], portee: PorteeDesNoms) -> set[Place]:
     """The columns that have one value once these have: through equalities, and through keys."""
     places = {place for place in connues if place} | portee.fixees
     while True:
@@ -34,13 +34,15 @@ def determinees(connues: Iterable[Place | None], portee: Portee) -> set[Place]:
             return places
 
 
-def verifier_groupe(releve: Releve, cles: list[Champ], portee: Portee) -> None:
+def verifier_groupe(releve: ReleveDeRequete, cles: list[Champ], portee: PorteeDesNoms) -> None:
     """A masked column is all NULL: grouping by it is right only beside its table's key."""
     releve.masques_filtrants |= _masques_sans_leur_cle(cles, portee)
     releve.consulter(combiner(cles))
 
 
-def verifier_distinction(releve: Releve, champs: list[Champ], portee: Portee) -> None:
+def verifier_distinction(
+    releve: ReleveDeRequete, champs: list[Champ], portee: PorteeDesNoms
+) -> None:
     releve.consulter(combiner(champs))
     masques = _masques_sans_leur_cle(champs, portee)
     if any(not champ.masques and not champ.constant for champ in champs):
@@ -49,7 +51,7 @@ def verifier_distinction(releve: Releve, champs: list[Champ], portee: Portee) ->
         releve.masques_filtrants |= masques
 
 
-def _masques_sans_leur_cle(champs: list[Champ], portee: Portee) -> set[str]:
+def _masques_sans_leur_cle(champs: list[Champ], portee: PorteeDesNoms) -> set[str]:
     masques: set[str] = set()
     if not any(champ.masques for champ in champs):
         return masques
@@ -66,7 +68,11 @@ def _masques_sans_leur_cle(champs: list[Champ], portee: Portee) -> set[str]:
 
 
 def completer_groupe(
-    releve: Releve, noeud: exp.Select, cles: list[Champ], lus: list[Champ], portee: Portee
+    releve: ReleveDeRequete,
+    noeud: exp.Select,
+    cles: list[Champ],
+    lus: list[Champ],
+    portee: PorteeDesNoms,
 ) -> None:
     """PostgreSQL lets `GROUP BY c.id` stand for a table's other columns, but not a subquery's."""
     groupe = noeud.args.get("group")
@@ -93,7 +99,7 @@ def completer_groupe(
 
 
 def cle_du_resultat(
-    noeud: exp.Select, cles: list[Champ] | None, sortie: Sortie, portee: Portee
+    noeud: exp.Select, cles: list[Champ] | None, sortie: Sortie, portee: PorteeDesNoms
 ) -> frozenset[int] | None:
     """The output columns that identify a row, when that is plain to see."""
     if cles is not None:

@@ -49,7 +49,7 @@ _MOTIF_SQLITE = _motif(r"|`[^`]*(?:``[^`]*)*`|\[[^\]]*\]")
 
 
 @dataclass
-class Texte:
+class TexteSql:
     """Parameters are spelt out in both texts, so that the checks see ordinary literals."""
 
     # The author's text, for people.
@@ -68,7 +68,7 @@ def lexemes(sql: str, dialecte: Dialecte) -> list[tuple[str, str]]:
     return [(piece.lastgroup or "", piece[0]) for piece in motif.finditer(sql)]
 
 
-def nettoyer(requete: str, dialecte: Dialecte, parametres: Mapping[str, Parametre]) -> Texte:
+def nettoyer(requete: str, dialecte: Dialecte, parametres: Mapping[str, Parametre]) -> TexteSql:
     if len(requete) > LONGUEUR_MAX:
         raise trop_complexe()
     if illisible := _ILLISIBLE.search(requete):
@@ -78,7 +78,7 @@ def nettoyer(requete: str, dialecte: Dialecte, parametres: Mapping[str, Parametr
         requete = cloture[2].strip()
     pieces = _une_seule_instruction(lexemes(requete, dialecte))
     _verifier(pieces)
-    texte = Texte()
+    texte = TexteSql()
     for genre, piece in pieces:
         propre = piece
         if genre == "parametre" and piece[1:] in parametres:

@@ -5,13 +5,13 @@ from sqlglot import exp
 from data.langue import _
 from garde_fous.sql.champs import Champ, Place, Relation, Sortie
 from garde_fous.sql.groupes import cle_de, determinees, places_de
-from garde_fous.sql.portee import Portee
-from garde_fous.sql.releve import Releve
+from garde_fous.sql.portee import PorteeDesNoms
+from garde_fous.sql.releve import ReleveDeRequete
 
 _DATES = (exp.DType.DATE, exp.DType.DATETIME, exp.DType.TIMESTAMP, exp.DType.TIME)
 
 
-def signaler_division(releve: Releve, division: exp.Div) -> None:
+def signaler_division(releve: ReleveDeRequete, division: exp.Div) -> None:
     """Called when both sides are integers."""
     if releve.dialecte == "duckdb" or _tronque_a_dessein(division):
         return
@@ -37,7 +37,7 @@ def _tronque_a_dessein(division: exp.Div) -> bool:
     return isinstance(dividende, exp.Add | exp.Sub) and dividende.expression.is_int
 
 
-def signaler_conversion(releve: Releve, conversion: exp.Cast) -> None:
+def signaler_conversion(releve: ReleveDeRequete, conversion: exp.Cast) -> None:
     """For SQLite, which has no date type."""
     if conversion.to.this in _DATES:
         releve.avertir(
@@ -47,7 +47,7 @@ def signaler_conversion(releve: Releve, conversion: exp.Cast) -> None:
 
 
 def signaler_colonnes_nues(
-    releve: Releve, cles: list[Champ], sortie: Sortie, portee: Portee
+    releve: ReleveDeRequete, cles: list[Champ], sortie: Sortie, portee: PorteeDesNoms
 ) -> None:
     """The other engines refuse these. Beside a lone MIN or MAX, SQLite takes that row's values."""
     if releve.dialecte != "sqlite":
@@ -78,7 +78,9 @@ def signaler_colonnes_nues(
         )
 
 
-def signaler_sommes_gonflees(releve: Releve, cles: list[Champ], portee: Portee) -> None:
+def signaler_sommes_gonflees(
+    releve: ReleveDeRequete, cles: list[Champ], portee: PorteeDesNoms
+) -> None:
     if len(portee.relations) < 2:
         return
     for appel, places in portee.agregats:
@@ -97,7 +99,9 @@ def signaler_sommes_gonflees(releve: Releve, cles: list[Champ], portee: Portee) 
             )
 
 
-def _cote_multiple(fixes: set[Place], atteintes: set[Place], portee: Portee) -> Relation | None:
+def _cote_multiple(
+    fixes: set[Place], atteintes: set[Place], portee: PorteeDesNoms
+) -> Relation | None:
     """A table that is joined to the key of another, and whose own row is still not determined."""
     cles = {place for relation in portee.relations for place in cle_de(relation) or ()}
     for relation in portee.relations:

@@ -13,21 +13,21 @@ from garde_fous.sql.champs import INCONNU, Champ, Place, Relation, Sortie, combi
 
 
 @dataclass(eq=False)
-class Etape:
+class Cte:
     """A common table expression. It is resolved when first needed, as it may follow its reader."""
 
     noeud: exp.CTE
     nouveau_nom: str
-    portee: "Portee"
+    portee: "PorteeDesNoms"
     sortie: Sortie | None = None
     commencee: bool = False
     lue: bool = False
 
 
 @dataclass(eq=False)
-class Portee:
-    parent: "Portee | None" = None
-    etapes: dict[str, Etape] = field(default_factory=dict)
+class PorteeDesNoms:
+    parent: "PorteeDesNoms | None" = None
+    etapes: dict[str, Cte] = field(default_factory=dict)
     relations: list[Relation] = field(default_factory=list)
     # What `*` stands for: a column of USING appears once.
     colonnes: list[Champ] = field(default_factory=list)
@@ -47,8 +47,8 @@ class Portee:
     def lit_une_table(self) -> bool:
         return any(relation.sortie.lit_une_table for relation in self.relations)
 
-    def remonter(self) -> Iterator["Portee"]:
-        portee: Portee | None = self
+    def remonter(self) -> Iterator["PorteeDesNoms"]:
+        portee: PorteeDesNoms | None = self
         while portee:
             yield portee
             portee = portee.parent
@@ -110,7 +110,7 @@ def suggerer(nom: str, candidats: dict[str, str]) -> str:
     )
 
 
-def colonne_inconnue(colonne: exp.Column, portee: Portee, table: str) -> RequeteRefusee:
+def colonne_inconnue(colonne: exp.Column, portee: PorteeDesNoms, table: str) -> RequeteRefusee:
     visibles = [r for p in portee.remonter() for r in p.relations]
     nommees = portee.relations_nommees(table) if table else []
     champs = [

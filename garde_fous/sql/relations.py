@@ -23,8 +23,8 @@ from garde_fous.sql.champs import (
 from garde_fous.sql.expressions import Expressions
 from garde_fous.sql.fonctions import FONCTIONS_DE_TABLE
 from garde_fous.sql.formes import fonction_interdite
-from garde_fous.sql.portee import Portee, choisir, colonne_inconnue
-from garde_fous.sql.releve import Releve, Retouche
+from garde_fous.sql.portee import PorteeDesNoms, choisir, colonne_inconnue
+from garde_fous.sql.releve import ReleveDeRequete, Retouche
 
 
 class Relations:
@@ -32,11 +32,11 @@ class Relations:
 
     def __init__(
         self,
-        releve: Releve,
-        portee: Portee,
+        releve: ReleveDeRequete,
+        portee: PorteeDesNoms,
         expressions: Expressions,
-        requete: Callable[[exp.Expr, Portee], Sortie],
-        etape: Callable[[str, Portee], tuple[str, Sortie] | None],
+        requete: Callable[[exp.Expr, PorteeDesNoms], Sortie],
+        etape: Callable[[str, PorteeDesNoms], tuple[str, Sortie] | None],
     ) -> None:
         self._releve = releve
         self._portee = portee
@@ -52,7 +52,7 @@ class Relations:
         """Comes after the select list: SQLite lets ON name an alias, or a table that follows."""
         portee = self._portee
         for condition, colonnes in self._conditions:
-            jointure = Portee(portee, colonnes=colonnes)
+            jointure = PorteeDesNoms(portee, colonnes=colonnes)
             jointure.egalites, jointure.fixees = portee.egalites, portee.fixees
             self._expressions.condition(condition, jointure)
 
@@ -106,7 +106,7 @@ class Relations:
         elif isinstance(noeud, exp.Subquery | exp.Values):
             # DuckDB needs no LATERAL to see the items on the left.
             laterale = self._releve.dialecte == "duckdb"
-            portee = self._portee if laterale else Portee(self._portee.parent)
+            portee = self._portee if laterale else PorteeDesNoms(self._portee.parent)
             colonnes = self._ajouter(noeud, self._requete(noeud, portee))
         elif isinstance(noeud, exp.Lateral) and isinstance(noeud.this, exp.Subquery):
             colonnes = self._ajouter(noeud, self._requete(noeud.this, self._portee))
@@ -215,7 +215,7 @@ class Relations:
         return champs
 
 
-def renommer(sortie: Sortie, alias: exp.TableAlias | None, releve: Releve) -> Sortie:
+def renommer(sortie: Sortie, alias: exp.TableAlias | None, releve: ReleveDeRequete) -> Sortie:
     """Applies the column list of `t(a, b)`."""
     if not (alias and alias.columns):
         return sortie

@@ -24,7 +24,7 @@ class Retouche(NamedTuple):
 
 
 @dataclass
-class Releve:
+class ReleveDeRequete:
     dialecte: Dialecte
     sql: str
     annuaire: Annuaire

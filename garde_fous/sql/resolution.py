@@ -15,9 +15,9 @@ from garde_fous.erreurs import forme_interdite, trop_complexe
 from garde_fous.sql import groupes, pieges
 from garde_fous.sql.champs import INCONNU, Champ, Sortie, combiner, superposer
 from garde_fous.sql.expressions import Expressions
-from garde_fous.sql.portee import Etape, Portee, choisir, colonne_inconnue
+from garde_fous.sql.portee import Cte, PorteeDesNoms, choisir, colonne_inconnue
 from garde_fous.sql.relations import Relations, renommer
-from garde_fous.sql.releve import Releve, Retouche
+from garde_fous.sql.releve import ReleveDeRequete, Retouche
 from garde_fous.sql.syntaxe import Arbre
 
 # `SELECT *, *` doubles at each level.
@@ -26,8 +26,8 @@ COLONNES_MAX = 5000
 _Ancrage = Callable[[Sortie], None] | None
 
 
-def resoudre(arbre: Arbre, releve: Releve) -> Sortie:
-    sortie = _Resolution(releve).requete(arbre.racine, Portee())
+def resoudre(arbre: Arbre, releve: ReleveDeRequete) -> Sortie:
+    sortie = _Resolution(releve).requete(arbre.racine, PorteeDesNoms())
     # Whatever the parser dropped or the walk above missed, no table name goes out as written.
     if oublies := arbre.debuts_de_tables - {retouche.debut for retouche in releve.retouches}:
         raise forme_interdite(releve.sql[min(oublies) :])
@@ -35,15 +35,15 @@ def resoudre(arbre: Arbre, releve: Releve) -> Sortie:
 
 
 class _Resolution:
-    def __init__(self, releve: Releve) -> None:
+    def __init__(self, releve: ReleveDeRequete) -> None:
         self._releve = releve
         self._expressions = Expressions(releve, self.requete)
 
-    def requete(self, noeud: exp.Expr, parent: Portee, ancrer: _Ancrage = None) -> Sortie:
+    def requete(self, noeud: exp.Expr, parent: PorteeDesNoms, ancrer: _Ancrage = None) -> Sortie:
         """`ancrer` receives the first branch of a UNION, which the others may read recursively."""
         parent = self._declarer_les_etapes(noeud, parent)
         if isinstance(noeud, exp.Select):
-            return self._select(noeud, Portee(parent))
+            return self._select(noeud, PorteeDesNoms(parent))
         if isinstance(noeud, exp.SetOperation):
             sortie = self._ensemble(noeud, parent, ancrer)
         elif isinstance(noeud, exp.Subquery):
@@ -51,7 +51,7 @@ class _Resolution:
         elif isinstance(noeud, exp.Values):
             sortie = self._valeurs(noeud, parent)
         elif isinstance(noeud, exp.Pivot):
-            relations = self._relations(portee := Portee(parent))
+            relations = self._relations(portee := PorteeDesNoms(parent))
             relations.lire(noeud.this, [])
             relations.lire_les_conditions()
             return relations.sortie_du_pivot(noeud, portee.colonnes)
@@ -61,13 +61,13 @@ class _Resolution:
             self._trier(noeud, sortie, self._portee_du_tri(noeud, sortie, parent))
         return sortie
 
-    def _relations(self, portee: Portee) -> Relations:
+    def _relations(self, portee: PorteeDesNoms) -> Relations:
         return Relations(self._releve, portee, self._expressions, self.requete, self._etape)
 
-    def _declarer_les_etapes(self, noeud: exp.Expr, parent: Portee) -> Portee:
+    def _declarer_les_etapes(self, noeud: exp.Expr, parent: PorteeDesNoms) -> PorteeDesNoms:
         if not (clause := noeud.args.get("with_")):
             return parent
-        portee = Portee(parent)
+        portee = PorteeDesNoms(parent)
         # SQLite needs no RECURSIVE for a CTE to see itself and those that follow.
         mutuelles = clause.args.get("recursive") or self._releve.dialecte == "sqlite"
         for cte in clause.expressions:
@@ -75,9 +75,9 @@ class _Resolution:
             nom = self._releve.cle(identifiant)
             if nom in portee.etapes or "start" not in identifiant.meta:
                 raise forme_interdite(f"WITH {identifiant.name}")
-            visibles = portee if mutuelles else Portee(parent, dict(portee.etapes))
+            visibles = portee if mutuelles else PorteeDesNoms(parent, dict(portee.etapes))
             nouveau_nom = f"{PREFIXE_RESERVE}{self._releve.numeroter()}_"
-            portee.etapes[nom] = Etape(cte, nouveau_nom, visibles)
+            portee.etapes[nom] = Cte(cte, nouveau_nom, visibles)
             debut, fin = identifiant.meta["start"], identifiant.meta["end"] + 1
             self._releve.retouches.append(
                 Retouche(debut, fin, f" {nouveau_nom} ", identifiant.name)
@@ -86,7 +86,7 @@ class _Resolution:
             self._etape(nom, portee)
         return portee
 
-    def _etape(self, nom: str, portee: Portee) -> tuple[str, Sortie] | None:
+    def _etape(self, nom: str, portee: PorteeDesNoms) -> tuple[str, Sortie] | None:
         """The new name and the columns of the CTE that `nom` means here, if any."""
         for etape in (p.etapes[nom] for p in portee.remonter() if nom in p.etapes):
             if not etape.commencee:
@@ -97,7 +97,7 @@ class _Resolution:
                 return etape.nouveau_nom, etape.sortie
         return None
 
-    def _resoudre_l_etape(self, etape: Etape) -> None:
+    def _resoudre_l_etape(self, etape: Cte) -> None:
         def retenir(sortie: Sortie) -> None:
             if etape.lue and etape.sortie:
                 # The recursive branch was resolved without the masks that it adds itself.
@@ -108,7 +108,7 @@ class _Resolution:
         etape.commencee = True
         retenir(self.requete(etape.noeud.this, etape.portee, retenir))
 
-    def _ensemble(self, noeud: exp.SetOperation, parent: Portee, ancrer: _Ancrage) -> Sortie:
+    def _ensemble(self, noeud: exp.SetOperation, parent: PorteeDesNoms, ancrer: _Ancrage) -> Sortie:
         gauche = self.requete(noeud.this, parent, ancrer)
         if ancrer:
             # Later rounds hold other values than the first.
@@ -119,7 +119,7 @@ class _Resolution:
             if not isinstance(noeud, exp.Union):
                 self._releve.filtrer_sur(combiner(branche.champs))
             elif noeud.args.get("distinct"):
-                groupes.verifier_distinction(self._releve, branche.champs, Portee())
+                groupes.verifier_distinction(self._releve, branche.champs, PorteeDesNoms())
         ouverte = gauche.ouverte or droite.ouverte
         if noeud.args.get("by_name") or ouverte:
             tous = gauche.champs + droite.champs
@@ -134,7 +134,7 @@ class _Resolution:
         ]
         return Sortie(champs, ouverte, gauche.lit_une_table or droite.lit_une_table)
 
-    def _valeurs(self, noeud: exp.Values, parent: Portee) -> Sortie:
+    def _valeurs(self, noeud: exp.Values, parent: PorteeDesNoms) -> Sortie:
         lignes = [
             [self._expressions.lire(valeur, parent) for valeur in ligne.expressions or [ligne]]
             for ligne in noeud.expressions
@@ -146,7 +146,7 @@ class _Resolution:
         ]
         return Sortie(champs, lit_une_table=not combiner(champs).constant)
 
-    def _select(self, noeud: exp.Select, portee: Portee) -> Sortie:
+    def _select(self, noeud: exp.Select, portee: PorteeDesNoms) -> Sortie:
         relations = self._relations(portee)
         if source := noeud.args.get("from_"):
             relations.lire(source.this, noeud.args.get("joins") or [])
@@ -168,7 +168,7 @@ class _Resolution:
         sortie.cle = groupes.cle_du_resultat(noeud, cles, sortie, portee)
         return sortie
 
-    def _projeter(self, noeud: exp.Select, portee: Portee) -> Sortie:
+    def _projeter(self, noeud: exp.Select, portee: PorteeDesNoms) -> Sortie:
         sortie = Sortie(lit_une_table=portee.lit_une_table)
         for element in noeud.expressions:
             if isinstance(element.this if isinstance(element, exp.Column) else element, exp.Star):
@@ -187,7 +187,7 @@ class _Resolution:
             raise trop_complexe()
         return sortie
 
-    def _etoile(self, element: exp.Expr, portee: Portee, sortie: Sortie) -> None:
+    def _etoile(self, element: exp.Expr, portee: PorteeDesNoms, sortie: Sortie) -> None:
         cle = self._releve.cle
         champs, ouverte, etoile = portee.colonnes, portee.ouverte, element
         if isinstance(element, exp.Column):
@@ -216,7 +216,7 @@ class _Resolution:
         sortie.ouverte |= ouverte
 
     def _cles_de_groupe(
-        self, noeud: exp.Select, sortie: Sortie, portee: Portee
+        self, noeud: exp.Select, sortie: Sortie, portee: PorteeDesNoms
     ) -> list[Champ] | None:
         """None when the SELECT does not aggregate."""
         if not (groupe := noeud.args.get("group")):
@@ -225,7 +225,7 @@ class _Resolution:
             return [champ for champ in sortie.champs if not champ.agrege]
         return self._deplier(groupe, sortie, portee)
 
-    def _deplier(self, noeud: exp.Expr, sortie: Sortie, portee: Portee) -> list[Champ]:
+    def _deplier(self, noeud: exp.Expr, sortie: Sortie, portee: PorteeDesNoms) -> list[Champ]:
         ensembles = exp.Rollup | exp.Cube | exp.GroupingSets
         if not isinstance(noeud, exp.Group | exp.Tuple | ensembles):
             return [self._designer(noeud, sortie, portee, sortie_d_abord=False)]
@@ -236,21 +236,21 @@ class _Resolution:
                 groupes.verifier_groupe(self._releve, partie, portee)
         return [cle for partie in parties for cle in partie]
 
-    def _apres_le_groupe(self, noeud: exp.Select, portee: Portee) -> list[Champ]:
+    def _apres_le_groupe(self, noeud: exp.Select, portee: PorteeDesNoms) -> list[Champ]:
         clauses = [noeud.args.get("having"), noeud.args.get("qualify")]
         clauses += noeud.args.get("windows") or []
         champs = [self._expressions.lire(clause, portee) for clause in clauses if clause]
         self._releve.filtrer_sur(combiner(champs))
         return champs
 
-    def _distinguer(self, distinct: exp.Distinct, sortie: Sortie, portee: Portee) -> None:
+    def _distinguer(self, distinct: exp.Distinct, sortie: Sortie, portee: PorteeDesNoms) -> None:
         if not (sur := distinct.args.get("on")):
             groupes.verifier_distinction(self._releve, sortie.champs, portee)
             return
         cles = [self._designer(cle, sortie, portee) for cle in sur.expressions or [sur]]
         groupes.verifier_groupe(self._releve, cles, portee)
 
-    def _trier(self, noeud: exp.Expr, sortie: Sortie, portee: Portee) -> list[Champ]:
+    def _trier(self, noeud: exp.Expr, sortie: Sortie, portee: PorteeDesNoms) -> list[Champ]:
         ordre = noeud.args.get("order")
         cles = (
             [self._designer(cle.this, sortie, portee) for cle in ordre.expressions] if ordre else []
@@ -264,14 +264,16 @@ class _Resolution:
         self._releve.consulter(combiner(cles))
         return cles
 
-    def _portee_du_tri(self, noeud: exp.Expr, sortie: Sortie, parent: Portee) -> Portee:
+    def _portee_du_tri(
+        self, noeud: exp.Expr, sortie: Sortie, parent: PorteeDesNoms
+    ) -> PorteeDesNoms:
         """After a UNION, SQLite and DuckDB accept the names of any branch, qualified or not."""
         colonnes = [*sortie.champs, *noeud.meta.get("autres_noms", [])]
         if (ordre := noeud.args.get("order")) and self._releve.dialecte != "postgres":
             for colonne in ordre.find_all(exp.Column):
                 if colonne.parent_select is noeud.parent_select:
                     colonne.set("table", None)
-        portee = Portee(parent, colonnes=colonnes)
+        portee = PorteeDesNoms(parent, colonnes=colonnes)
         for select in noeud.find_all(exp.Select):
             for rang, element in enumerate(select.expressions[: len(sortie.champs)]):
                 if isinstance(element, exp.Alias) and isinstance(element.this, exp.Column):
@@ -281,7 +283,7 @@ class _Resolution:
         return portee
 
     def _designer(
-        self, noeud: exp.Expr, sortie: Sortie, portee: Portee, *, sortie_d_abord: bool = True
+        self, noeud: exp.Expr, sortie: Sortie, portee: PorteeDesNoms, *, sortie_d_abord: bool = True
     ) -> Champ:
         """An item of GROUP BY or ORDER BY, which may be an output column's rank or name."""
         nu = noeud

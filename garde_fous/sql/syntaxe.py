@@ -13,7 +13,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from data.langue import _
 from data.structure import Dialecte
 from garde_fous.erreurs import RequeteRefusee, forme_interdite
-from garde_fous.sql.lexique import Texte
+from garde_fous.sql.lexique import TexteSql
 
 # Its warnings quote the query.
 logging.getLogger("sqlglot").disabled = True
@@ -81,7 +81,7 @@ def _analyseur(dialecte: Dialecte) -> tuple[Dialect, Any]:
     return grammaire, Analyseur(dialect=grammaire)
 
 
-def lire_arbre(texte: Texte, dialecte: Dialecte) -> Arbre:
+def lire_arbre(texte: TexteSql, dialecte: Dialecte) -> Arbre:
     grammaire, analyseur = _analyseur(dialecte)
     analyseur.debuts_de_tables = set()
     try:
@@ -110,7 +110,7 @@ def lecture_seule() -> RequeteRefusee:
     )
 
 
-def _verifier_le_decoupage(texte: Texte, jetons: list[Token]) -> None:
+def _verifier_le_decoupage(texte: TexteSql, jetons: list[Token]) -> None:
     """sqlglot must have skipped nothing, and ended each quotation where the engine will."""
     fin = 0
     fins_de_citations = set()

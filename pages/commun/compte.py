@@ -4,12 +4,12 @@ from urllib.parse import quote, unquote
 
 import streamlit as st
 
-from audit.identite import ConnexionRequise, Identite
-from audit.sessions import Session
+from audit.sessions.sessions import Session
 from data.configuration import Droit, configuration
 from data.erreurs import ErreurVigie, Refus
 from data.langue import LANGUES, N_, Langue, _, langue_courante, langue_de
 from data.texte import libelle
+from garde_fous.acces.identite import ConnexionRequise, Identite
 from pages.commun import inerte, portail
 
 # Each names a cookie and the session's copy of it: a session only sees the cookies it began with.

@@ -17,9 +17,9 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.web.server.server_util import get_url
 
-from audit import proprietaire
 from data.erreurs import ErreurVigie
 from data.langue import _
+from garde_fous.acces import proprietaire
 
 # Tells one browser from another until it closes. It grants nothing.
 NAVIGATEUR = "vigie_navigateur"
@@ -41,7 +41,7 @@ def annoncer() -> None:
     click.echo(_("Ouvrez Vigie : {lien}").format(lien=_lien(proprietaire.JETON_DU_LANCEMENT)))
     if not sys.stdout.isatty():
         return
-    from audit.identite import est_locale  # The server does not wait for the settings' models.
+    from garde_fous.acces.identite import est_locale
 
     if est_locale(st.get_option("server.address")):
         # Streamlit would do it outside headless mode, but along with prompts meant for developers.
@@ -99,7 +99,7 @@ def _recevoir_le_jeton(requete: Request) -> Response:
 
 def _fermer(requete: Request) -> None:
     """Streamlit's own address for signing out only forgets a cookie."""
-    from audit.sessions import Session
+    from audit.sessions.sessions import Session
 
     if _avec_connexion() and (navigateur := requete.cookies.get(NAVIGATEUR)):
         try:

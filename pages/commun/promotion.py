@@ -6,8 +6,9 @@ import streamlit as st
 
 from agent.atelier import promotion
 from audit import porte
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.langue import _, ngettext
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun.session import erreurs_affichees
 
 

@@ -11,13 +11,16 @@ from typing import get_args
 import streamlit as st
 
 from agent.atelier import conservation
-from audit import identite, porte, proprietaire, reglages, traces
-from audit.contexte import Contexte, Utilisateur
-from audit.identite import ConnexionRequise
-from audit.sessions import Session, lien_requis
+from audit import porte
+from audit.contexte import Contexte
+from audit.journal import reglages, traces
+from audit.sessions.sessions import Session, lien_requis
 from data.configuration import Droit
 from data.erreurs import ErreurVigie, Refus
 from data.langue import _, definir_langue
+from garde_fous.acces import identite, proprietaire
+from garde_fous.acces.identite import ConnexionRequise
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import compte, inerte, portail
 from pages.commun.theme import LOGO, appliquer_theme
 

@@ -5,13 +5,15 @@ from typing import Literal
 
 import streamlit as st
 
-from audit import recherche, tickets
-from audit.contexte import Contexte, Utilisateur
-from audit.evenements import DemandeRefusee, QuestionPosee, ReponseRendue
-from audit.tickets import Etat, Proposition, Ticket
+from agent.atelier import tickets
+from agent.atelier.tickets import Etat, Ticket, TicketPropose
+from audit.consultation import recherche
+from audit.contexte import Contexte
+from audit.journal.evenements import DemandeRefusee, QuestionPosee, ReponseRendue
 from data.erreurs import ErreurVigie
 from data.formats import formater_instant
 from data.langue import _
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.commun.compte import titre_du_role
 from pages.commun.fuseau import fuseau_du_navigateur
@@ -111,7 +113,7 @@ def _offrir(contexte: Contexte, question: str) -> None:
 
 def _rediger(
     contexte: Contexte, cle: str, email: str, resume: str, trace_liee: str
-) -> Proposition | None:
+) -> TicketPropose | None:
     with erreurs_affichees(), st.form(f"{cle}_formulaire", border=False):
         email = st.text_input(_("Votre adresse e-mail"), email, key=f"{cle}_email")
         resume = st.text_area(
@@ -127,7 +129,7 @@ def _rediger(
     return None
 
 
-def _faire_confirmer(utilisateur: Utilisateur, proposition: Proposition, trace: str) -> None:
+def _faire_confirmer(utilisateur: Utilisateur, proposition: TicketPropose, trace: str) -> None:
     _titrer(_("Ticket à confirmer"))
     inerte.paragraphe(proposition.resume)
     inerte.paragraphe(
@@ -147,7 +149,7 @@ def _faire_confirmer(utilisateur: Utilisateur, proposition: Proposition, trace: 
         st.rerun()
 
 
-def _proposer_de_modifier(utilisateur: Utilisateur, brouillon: Proposition, cle: str) -> None:
+def _proposer_de_modifier(utilisateur: Utilisateur, brouillon: TicketPropose, cle: str) -> None:
     titre = _("Modifier le brouillon")
     volet = st.expander(titre, key=f"brouillon_{cle}", type="compact", on_change="rerun")
     if volet.open:

@@ -14,9 +14,10 @@ from agent.indicateurs.demande import Demande
 from agent.modeles.choix import SANS_MODELE
 from agent.question.tour import Tour, demande_a_suivre
 from audit import porte
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.erreurs import ErreurVigie, Refus
 from data.sources import noms_des_sources, source
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.commun.session import reprendre_session
 

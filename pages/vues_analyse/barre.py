@@ -7,7 +7,7 @@ import streamlit as st
 from agent.atelier import conversations, favoris, telechargement
 from agent.modeles.choix import SANS_MODELE
 from agent.question.tour import Tour
-from audit.reference import reference
+from audit.consultation.reference import reference
 from data.formats import formater_nombre
 from data.langue import _, ngettext
 from data.tableur import TYPE_CSV, TYPE_XLSX

@@ -9,11 +9,11 @@ from agent.atelier.conversations import Conversation
 from agent.atelier.telechargement import LIGNES_DU_RAPPORT, rapport
 from agent.question.tour import Tour
 from agent.resultats.forme import Forme
-from audit.contexte import Utilisateur
-from audit.reference import reference
+from audit.consultation.reference import reference
 from data.fichiers import lire_texte
 from data.formats import formater_instant
 from data.langue import Langue, _, en_langue
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun.graphiques import localiser
 from pages.commun.theme import FEUILLE
 from pages.vues_analyse.dessin import dessiner

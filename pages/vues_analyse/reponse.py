@@ -5,11 +5,11 @@ from html import escape
 
 import streamlit as st
 
+from agent.atelier import tickets
 from agent.atelier.relances import proposer_des_suites
 from agent.connaissance import connaitre
 from agent.modeles.choix import LOCAL, SANS_MODELE
 from agent.question.tour import INTERROMPUE, Etape, Tour
-from audit import tickets
 from data.formats import formater_nombre
 from data.langue import _
 from pages.commun import inerte

@@ -4,7 +4,7 @@ import re
 from html import escape
 
 from agent.modeles.choix import LOCAL, SANS_MODELE
-from agent.question.tour import INTERROMPUE, Provenance, Tour
+from agent.question.tour import INTERROMPUE, OrigineDuChiffre, Tour
 from data.langue import _
 from data.texte import plier
 
@@ -17,7 +17,7 @@ def nom_de_fichier(titre: str) -> str:
     return "-".join(["vigie", *re.findall(r"[a-z0-9]+", plier(titre))])[:60].rstrip("-")
 
 
-def decrire_provenance(provenance: Provenance) -> str:
+def decrire_provenance(provenance: OrigineDuChiffre) -> str:
     if provenance.calcul:
         # The model's numbering of its queries is not the page's.
         calcul = re.sub(r"\br\d+\.", "", provenance.calcul)
@@ -35,7 +35,7 @@ def decrire_provenance(provenance: Provenance) -> str:
     return origines.get(provenance.origine, _("Repris d'un outil ou de la date du jour"))
 
 
-def en_html(texte: str, provenances: list[Provenance] | None = None) -> str:
+def en_html(texte: str, provenances: list[OrigineDuChiffre] | None = None) -> str:
     morceaux, position = [], 0
     for provenance in provenances or ():
         if provenance.colonne and provenance.debut >= position:

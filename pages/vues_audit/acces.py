@@ -6,10 +6,10 @@ from datetime import datetime, time, timedelta
 import streamlit as st
 from markupsafe import Markup
 
-from audit import lectures, recherche
-from audit import releve_de_lecture as releve
-from audit.entree import Entree, en_instant
-from audit.habilitations import Habilitation, habilitations
+from audit.consultation import lectures, recherche
+from audit.consultation.habilitations import Habilitation, habilitations
+from audit.journal import releve_de_lecture as releve
+from audit.journal.entree import Entree, en_instant
 from data.formats import formater_nombre
 from data.langue import N_, _
 from data.sources import noms_des_sources
@@ -17,7 +17,7 @@ from pages.commun import inerte
 from pages.commun.compte import titre_du_role
 from pages.vues_audit import balises, libelles, recit
 from pages.vues_audit.balises import bloc, pastille
-from pages.vues_audit.filtres import Lecture, choisir_un_jour, objets_connus
+from pages.vues_audit.filtres import Consultation, choisir_un_jour, objets_connus
 from pages.vues_audit.libelles import Ton
 from pages.vues_audit.liste import afficher_liste, afficher_rangees, en_evenement, heure
 
@@ -29,7 +29,7 @@ _ACCES: dict[str, tuple[str, Ton]] = {
 }
 
 
-def qui_a_lu(lecture: Lecture) -> None:
+def qui_a_lu(lecture: Consultation) -> None:
     filtre = lecture.filtre
     deduites, incomplet = lectures.dernieres_deduites(filtre)
     if not (filtre.lue or filtre.utilisateur):
@@ -60,7 +60,9 @@ def qui_a_lu(lecture: Lecture) -> None:
         _afficher_les_deduites(deduites[: recherche.TAILLE_PAGE], lecture)
 
 
-def _afficher_les_bilans(bilans: dict[str, lectures.Bilan], lecture: Lecture) -> None:
+def _afficher_les_bilans(
+    bilans: dict[str, lectures.TotalDesLectures], lecture: Consultation
+) -> None:
     par_colonne = not lecture.filtre.lue
     noms = {releve.nom(nom): nom for nom in objets_connus(lecture.filtre.source)}
     balises.tableau(
@@ -83,7 +85,9 @@ def _afficher_les_bilans(bilans: dict[str, lectures.Bilan], lecture: Lecture) ->
     )
 
 
-def _afficher_les_deduites(deduites: Sequence[lectures.Lecture], lecture: Lecture) -> None:
+def _afficher_les_deduites(
+    deduites: Sequence[lectures.AccesAuxDonnees], lecture: Consultation
+) -> None:
     par_numero = {deduite.entree.id: deduite for deduite in deduites}
 
     def rangee(entree: Entree, histoire: list[Entree]) -> tuple[str, Markup, list[Markup]]:
@@ -128,7 +132,7 @@ def _afficher_la_grille(roles: list[Habilitation], cherche: str) -> None:
             inerte.alerte(f"{titre_du_role(role.role)} · {role.panne}", "warning")
 
 
-def _sources(lecture: Lecture) -> list[str]:
+def _sources(lecture: Consultation) -> list[str]:
     """The source asked for, or else those that hold what is asked for."""
     filtre = lecture.filtre
     if filtre.source or not filtre.lue:
@@ -138,13 +142,13 @@ def _sources(lecture: Lecture) -> list[str]:
     return porteuses or noms_des_sources()[:1]
 
 
-def _afficher_qui_peut(lecture: Lecture) -> None:
+def _afficher_qui_peut(lecture: Consultation) -> None:
     for source in _sources(lecture):
         balises.titre(_("Qui peut la lire aujourd'hui"), source)
         _afficher_la_grille(habilitations(source), lecture.filtre.lue)
 
 
-def qui_peut_lire(lecture: Lecture) -> None:
+def qui_peut_lire(lecture: Consultation) -> None:
     with st.container(width=220):
         jour = choisir_un_jour("le", _("À la fin du jour (vide : maintenant)"))
     instant = datetime.combine(jour + timedelta(1), time(), lecture.fuseau) if jour else None

@@ -4,43 +4,43 @@ from dataclasses import replace
 
 import streamlit as st
 
-from audit import recherche, revue, synthese
-from audit.index import TOUTE
-from audit.recherche import Filtre
+from audit.consultation import recherche, revue, synthese
+from audit.consultation.recherche import FiltreDuJournal
+from audit.journal.index import TOUTE
 from data.formats import formater_nombre
 from data.langue import _, ngettext
 from pages.commun.promotion import exporter_evaluation
 from pages.commun.tickets import file_des_tickets
 from pages.vues_audit import adresse, balises, histoire, libelles, recit
-from pages.vues_audit.balises import Chiffre, bloc, joindre, pastille
-from pages.vues_audit.filtres import Lecture
+from pages.vues_audit.balises import Carte, bloc, joindre, pastille
+from pages.vues_audit.filtres import Consultation
 from pages.vues_audit.liste import afficher_liste, en_question, heure, question_de
 
 _MASQUES_MAX = 200
 
 
-def questions(lecture: Lecture) -> None:
+def questions(lecture: Consultation) -> None:
     afficher_liste(lecture, replace(lecture.filtre, questions=True), en_question)
 
 
-def requetes(lecture: Lecture) -> None:
+def requetes(lecture: Consultation) -> None:
     types = ("requete", "refus", "echec")
     afficher_liste(lecture, replace(lecture.filtre, types=types, avec_sql=True))
 
 
-def journal(lecture: Lecture) -> None:
+def journal(lecture: Consultation) -> None:
     afficher_liste(lecture, lecture.filtre)
 
 
-def refus(lecture: Lecture) -> None:
+def refus(lecture: Consultation) -> None:
     filtre = replace(lecture.filtre, types=("refus",))
     bilan = revue.bilan(filtre)
     balises.chiffres(
         *(
-            Chiffre(libelles.nom(libelles.VERDICTS, v), formater_nombre(getattr(bilan, v)))
+            Carte(libelles.nom(libelles.VERDICTS, v), formater_nombre(getattr(bilan, v)))
             for v in libelles.VERDICTS
         ),
-        Chiffre(
+        Carte(
             _("Taux de refus à tort"),
             balises.pourcentage(bilan.taux_a_tort),
             _("parmi les refus tranchés"),
@@ -52,7 +52,7 @@ def refus(lecture: Lecture) -> None:
     afficher_liste(lecture, filtre)
 
 
-def _afficher_prochain_refus(lecture: Lecture, filtre: Filtre) -> None:
+def _afficher_prochain_refus(lecture: Consultation, filtre: FiltreDuJournal) -> None:
     if not (entree := recherche.plus_recente(filtre)):
         return
     conte, question = (
@@ -70,7 +70,7 @@ def _afficher_prochain_refus(lecture: Lecture, filtre: Filtre) -> None:
         histoire.proposer_revue(entree.id, "page")
 
 
-def masques(lecture: Lecture) -> None:
+def masques(lecture: Consultation) -> None:
     if touches := synthese.masques(lecture.filtre):
         balises.titre(
             _("Qui a touché quelle colonne"),
@@ -93,14 +93,14 @@ def masques(lecture: Lecture) -> None:
     afficher_liste(lecture, replace(lecture.filtre, types=("requete", "refus"), colonne=colonne))
 
 
-def avis(lecture: Lecture) -> None:
+def avis(lecture: Consultation) -> None:
     pour, contre = synthese.avis(lecture.filtre)
     balises.chiffres(
-        Chiffre(_("Avis favorables"), formater_nombre(pour)),
-        Chiffre(
+        Carte(_("Avis favorables"), formater_nombre(pour)),
+        Carte(
             _("Avis défavorables"), formater_nombre(contre), ton="mauvais" if contre else "neutre"
         ),
-        Chiffre(
+        Carte(
             _("Satisfaction"),
             balises.pourcentage(pour / (pour + contre) if pour + contre else None),
         ),
@@ -109,7 +109,7 @@ def avis(lecture: Lecture) -> None:
     exporter_evaluation(lecture.auditeur)
 
 
-def sans_reponse(lecture: Lecture) -> None:
+def sans_reponse(lecture: Consultation) -> None:
     if sujet := adresse.lire("sujet"):
         st.button(
             _("Tous les groupes"),
@@ -131,7 +131,7 @@ def sans_reponse(lecture: Lecture) -> None:
         balises.vide(_("Aucune question n'est restée sans réponse."), symbole="task_alt")
 
 
-def _afficher_sujet(sujet: synthese.Sujet, lecture: Lecture) -> None:
+def _afficher_sujet(sujet: synthese.Sujet, lecture: Consultation) -> None:
     reponse = sujet.derniere.evenement.model_dump()
     personnes = ngettext("{nombre} utilisateur", "{nombre} utilisateurs", sujet.utilisateurs)
     faits = [
@@ -157,5 +157,5 @@ def _afficher_sujet(sujet: synthese.Sujet, lecture: Lecture) -> None:
     balises.lien(f"sujet_{sujet.cle}", contenu, libelle, sujet=sujet.cle)
 
 
-def tickets(lecture: Lecture) -> None:
+def tickets(lecture: Consultation) -> None:
     file_des_tickets(lecture.auditeur)

@@ -4,8 +4,8 @@ from datetime import timedelta, tzinfo
 
 import streamlit as st
 
-from audit import alertes, recherche
-from audit.alertes import Alerte
+from audit.consultation import alertes, recherche
+from audit.consultation.alertes import Alerte
 from data.langue import N_, _, ngettext
 from pages.commun.session import reprendre_session
 from pages.vues_audit import adresse, balises, retour

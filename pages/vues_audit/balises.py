@@ -49,14 +49,14 @@ def euros(montant: float, sans_prix: int = 0) -> str:
 
 
 @dataclass(frozen=True)
-class Chiffre:
+class Carte:
     titre: str
     valeur: str
     detail: str = ""
     ton: Ton = "neutre"
 
 
-def chiffres(*cartes: Chiffre) -> None:
+def chiffres(*cartes: Carte) -> None:
     html = (
         bloc(
             f"chiffre audit-{carte.ton}",

@@ -7,7 +7,7 @@ import streamlit as st
 from babel import dates
 from markupsafe import Markup
 
-from audit.synthese import Chronologie
+from audit.consultation.synthese import Chronologie
 from data.formats import locale_courante
 from data.langue import N_, _
 from pages.commun.graphiques import afficher_altair

@@ -2,40 +2,40 @@
 
 from dataclasses import replace
 
-from audit import synthese
+from audit.consultation import synthese
 from data.configuration import configuration
 from data.formats import formater_nombre
 from data.langue import _
 from pages.commun import inerte
 from pages.vues_audit import balises, courbes, libelles, recit
-from pages.vues_audit.balises import Chiffre, euros, joindre, pastille
-from pages.vues_audit.filtres import Lecture
+from pages.vues_audit.balises import Carte, euros, joindre, pastille
+from pages.vues_audit.filtres import Consultation
 from pages.vues_audit.liste import afficher_liste
 
 _UTILISATEURS_MAX = 200
 
 
-def sorties(lecture: Lecture) -> None:
+def sorties(lecture: Consultation) -> None:
     filtre = lecture.filtre
     sorti = synthese.sorties(filtre)
     modeles, exports, services = sorti.modeles, sorti.exports, sorti.services
     balises.chiffres(
-        Chiffre(
+        Carte(
             _("Appels à un modèle de langage"),
             formater_nombre(sum(totaux.nombre for totaux in modeles.values())),
             ", ".join(modeles) or _("rien n'est parti chez un fournisseur"),
         ),
-        Chiffre(
+        Carte(
             _("Lignes transmises aux modèles"),
             formater_nombre(sum(totaux.lignes for totaux in modeles.values())),
             _("sans aucune valeur masquée"),
         ),
-        Chiffre(
+        Carte(
             _("Fichiers exportés"),
             formater_nombre(exports.nombre),
             _("lignes en tout : {nombre}").format(nombre=formater_nombre(exports.lignes)),
         ),
-        Chiffre(_("Appels aux services"), formater_nombre(sum(s.appels for s in services))),
+        Carte(_("Appels aux services"), formater_nombre(sum(s.appels for s in services))),
     )
     if services:
         balises.tableau(
@@ -60,7 +60,7 @@ def sorties(lecture: Lecture) -> None:
     afficher_liste(lecture, replace(filtre, types=("export", "appel_service")))
 
 
-def couts(lecture: Lecture) -> None:
+def couts(lecture: Consultation) -> None:
     depenses = synthese.depenses(lecture.filtre, lecture.fuseau)
     if not depenses.par_modele:
         conseil = _(
@@ -71,14 +71,14 @@ def couts(lecture: Lecture) -> None:
         return
     sans_prix, limites = depenses.sans_prix, configuration().limites
     balises.chiffres(
-        Chiffre(_("Coût"), euros(depenses.euros, sans_prix), _("des appels aux modèles")),
-        Chiffre(_("Par question"), euros(depenses.par_question, sans_prix), _("en moyenne")),
-        Chiffre(
+        Carte(_("Coût"), euros(depenses.euros, sans_prix), _("des appels aux modèles")),
+        Carte(_("Par question"), euros(depenses.par_question, sans_prix), _("en moyenne")),
+        Carte(
             _("Projection mensuelle"),
             euros(depenses.par_mois, sans_prix),
             _("30 jours à ce rythme"),
         ),
-        Chiffre(
+        Carte(
             _("Questions permises par jour"),
             formater_nombre(limites.questions_par_jour),
             _("par utilisateur, pour {budget} au plus").format(budget=euros(limites.cout_par_jour))

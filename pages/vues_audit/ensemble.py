@@ -6,20 +6,20 @@ from itertools import islice
 
 import streamlit as st
 
-from audit import synthese
-from audit.recherche import Filtre
-from audit.tables import Totaux
+from audit.consultation import synthese
+from audit.consultation.recherche import FiltreDuJournal
+from audit.journal.tables import Cumuls
 from data.formats import formater_nombre
 from data.langue import _, ngettext
 from pages.commun import inerte
 from pages.vues_audit import balises, courbes, libelles
-from pages.vues_audit.balises import Chiffre
-from pages.vues_audit.filtres import Lecture
+from pages.vues_audit.balises import Carte
+from pages.vues_audit.filtres import Consultation
 
 _BARRES = 7
 
 
-def afficher(lecture: Lecture) -> None:
+def afficher(lecture: Consultation) -> None:
     ensemble = synthese.vue_d_ensemble(lecture.filtre, lecture.fuseau)
     chronologie = ensemble.chronologie
     questions, refusees, sans_reponse = (chronologie.total(m).nombre for m in chronologie.totaux)
@@ -31,24 +31,24 @@ def afficher(lecture: Lecture) -> None:
         "{nombre} refus en tout, corrigé ou non", "{nombre} refus en tout, corrigés ou non", refus
     )
     balises.chiffres(
-        Chiffre(
+        Carte(
             _("Questions"),
             formater_nombre(questions),
             _("dont {nombre} sans réponse").format(nombre=formater_nombre(sans_reponse)),
         ),
-        Chiffre(
+        Carte(
             _("Questions refusées"),
             balises.pourcentage(min(refusees / questions, 1) if questions else None),
             detail_refus.format(nombre=formater_nombre(refus)),
             "mauvais" if refusees else "neutre",
         ),
-        Chiffre(
+        Carte(
             _("Réponses bloquées"),
             formater_nombre(ensemble.retenues),
             _("faute de preuve, jamais montrées"),
             "attention" if ensemble.retenues else "neutre",
         ),
-        Chiffre(
+        Carte(
             _("Coût"),
             balises.euros(ensemble.cout.euros, ensemble.cout.sans_prix),
             _("des appels aux modèles"),
@@ -67,8 +67,8 @@ def afficher(lecture: Lecture) -> None:
         _afficher_classement("utilisateur", ensemble.par_utilisateur, str, ensemble.insistants)
 
 
-def _afficher_vide(filtre: Filtre) -> None:
-    if filtre != Filtre():
+def _afficher_vide(filtre: FiltreDuJournal) -> None:
+    if filtre != FiltreDuJournal():
         conseil = _("Élargissez la période ou retirez un filtre.")
         balises.vide(_("Rien ne correspond à ces filtres."), conseil)
         return
@@ -96,7 +96,7 @@ def _afficher_chronologie(chronologie: synthese.Chronologie) -> None:
 
 def _afficher_classement(
     champ: str,
-    groupes: Mapping[str, Totaux],
+    groupes: Mapping[str, Cumuls],
     nommer: Callable[[str], str],
     signales: Collection[str] = (),
 ) -> None:

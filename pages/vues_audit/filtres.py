@@ -9,12 +9,12 @@ from typing import Any
 
 import streamlit as st
 
-from audit import lectures, synthese
-from audit.contexte import Utilisateur
-from audit.recherche import Filtre
+from audit.consultation import lectures, synthese
+from audit.consultation.recherche import FiltreDuJournal
 from data.configuration import configuration, fichier_configuration
 from data.fichiers import etat_du_fichier
 from data.langue import N_, _
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.vues_audit import adresse, libelles
 
 _JOURS = {"1": 1, "7": 7, "30": 30, "90": 90}
@@ -54,12 +54,12 @@ PROPRES = (*(nom for nom in _CHAMPS if nom not in COMMUNS), "texte", "sujet", "l
 
 
 @dataclass(frozen=True)
-class Lecture:
+class Consultation:
     """Who reads the page, from which time zone, and what they asked for."""
 
     auditeur: Utilisateur
     fuseau: tzinfo
-    filtre: Filtre
+    filtre: FiltreDuJournal
 
 
 def _titre_de_source(nom: str) -> str:
@@ -129,11 +129,13 @@ def _bornes(periode: str, fuseau: tzinfo) -> dict[str, datetime]:
     return {nom: datetime.combine(jour, time(), fuseau) for nom, jour in jours.items() if jour}
 
 
-def afficher_filtres(champs: Sequence[str], issues: Sequence[str], fuseau: tzinfo) -> Filtre:
+def afficher_filtres(
+    champs: Sequence[str], issues: Sequence[str], fuseau: tzinfo
+) -> FiltreDuJournal:
     """Draws `champs`, the filters that apply to the view: none acts without being shown."""
     choix: dict[str, Any] = {}
     if not champs:
-        return Filtre()
+        return FiltreDuJournal()
     valeurs: dict[str, Iterable[str]] = {
         **_LIBELLES,
         **synthese.valeurs_de_filtre(),
@@ -163,4 +165,4 @@ def afficher_filtres(champs: Sequence[str], issues: Sequence[str], fuseau: tzinf
             )
     choix |= _bornes(choix.pop("periode", ""), fuseau)
     type_ = choix.pop("type", "")
-    return Filtre(types=(type_,) if type_ else (), **choix)
+    return FiltreDuJournal(types=(type_,) if type_ else (), **choix)

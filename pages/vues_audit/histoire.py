@@ -7,15 +7,16 @@ from itertools import groupby
 
 import streamlit as st
 
-from audit import evenements as ev
-from audit import recherche, revue
-from audit.contexte import Contexte, Utilisateur
-from audit.entree import Entree
-from audit.habilitations import politique_du
-from audit.reference import reference, trace_de
+from audit.consultation import recherche, revue
+from audit.consultation.habilitations import politique_du
+from audit.consultation.reference import reference, trace_de
+from audit.contexte import Contexte
+from audit.journal import evenements as ev
+from audit.journal.entree import Entree
 from data.erreurs import ErreurConfiguration, Refus
 from data.formats import formater_instant
 from data.langue import _, ngettext
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.commun.compte import titre_du_role
 from pages.commun.promotion import proposer_promotion

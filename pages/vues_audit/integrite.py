@@ -5,16 +5,16 @@ from datetime import datetime, tzinfo
 
 import streamlit as st
 
-from audit import constat, integrite, restauration
-from audit.constat import Constat
-from audit.integrite import JournalAltere, PointDeControle
+from audit.journal import constat, integrite, restauration
+from audit.journal.constat import Constat
+from audit.journal.integrite import JournalAltere, PointDeControle
 from data.configuration import configuration
 from data.langue import _
 from pages.commun import inerte
 from pages.commun.session import erreurs_affichees
 from pages.vues_audit import balises
 from pages.vues_audit.balises import bloc, pastille
-from pages.vues_audit.filtres import Lecture
+from pages.vues_audit.filtres import Consultation
 from pages.vues_audit.libelles import Ton
 from pages.vues_audit.liste import heure
 
@@ -52,7 +52,7 @@ def _allure(dernier: Constat) -> tuple[Ton, str]:
     return ("mauvais", "gpp_bad") if dernier.atteinte else ("bon", "verified_user")
 
 
-def afficher(lecture: Lecture) -> None:
+def afficher(lecture: Consultation) -> None:
     etat = st.container()
     gauche, droite = st.columns(2, border=True)
     with gauche:
@@ -102,7 +102,7 @@ def _afficher_point_de_controle(fuseau: tzinfo) -> None:
         )
 
 
-def _afficher_constat(lecture: Lecture) -> None:
+def _afficher_constat(lecture: Consultation) -> None:
     if not (dernier := _constat()):
         return
     ton, symbole = _allure(dernier)

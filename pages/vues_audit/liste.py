@@ -10,19 +10,20 @@ import streamlit as st
 from babel import dates
 from markupsafe import Markup
 
-from audit import evenements as ev
-from audit import export, porte, preuve, recherche, revue
+from audit import porte
+from audit.consultation import export, preuve, recherche, revue
+from audit.consultation.recherche import FiltreDuJournal
+from audit.consultation.reference import reference
 from audit.contexte import Contexte
-from audit.entree import Entree
-from audit.recherche import Filtre
-from audit.reference import reference
+from audit.journal import evenements as ev
+from audit.journal.entree import Entree
 from data.formats import formater_nombre, locale_courante
 from data.langue import Langue, _, en_langue, langue_courante, ngettext
 from pages.commun import inerte
 from pages.commun.session import erreurs_affichees
 from pages.vues_audit import adresse, balises, libelles, recit
 from pages.vues_audit.balises import bloc, joindre, pastille, pastille_de
-from pages.vues_audit.filtres import Lecture
+from pages.vues_audit.filtres import Consultation
 
 # A download is built in the server's memory; the command line streams any size.
 EXPORT_MAX = 100_000
@@ -115,12 +116,14 @@ def afficher_rangees(entrees: list[Entree], rangee: Rangee, fuseau: tzinfo, cle:
             _afficher_rangee(entree, histoires[entree.trace], rangee, fuseau)
 
 
-def afficher_liste(lecture: Lecture, filtre: Filtre, rangee: Rangee = en_evenement) -> None:
+def afficher_liste(
+    lecture: Consultation, filtre: FiltreDuJournal, rangee: Rangee = en_evenement
+) -> None:
     demandee = adresse.lire("page")
     numero = max(int(demandee[:6]), 1) if demandee.isdecimal() else 1
     page = recherche.chercher(filtre, numero)
     if not page.entrees:
-        if lecture.filtre == Filtre():
+        if lecture.filtre == FiltreDuJournal():
             balises.vide(_("Rien de tel n'a encore été journalisé."), symbole="inbox")
         else:
             conseil = _("Élargissez la période ou retirez un filtre.")
@@ -152,13 +155,15 @@ def afficher_liste(lecture: Lecture, filtre: Filtre, rangee: Rangee = en_eveneme
             )
 
 
-def _fichier(lecture: Lecture, filtre: Filtre, format_: export.Format, langue: Langue) -> bytes:
+def _fichier(
+    lecture: Consultation, filtre: FiltreDuJournal, format_: export.Format, langue: Langue
+) -> bytes:
     """Runs in another thread, when the button is clicked."""
     with en_langue(langue):
         return export.fichier(Contexte(lecture.auditeur), filtre, format_)
 
 
-def _proposer_export(lecture: Lecture, filtre: Filtre, page: recherche.Page) -> None:
+def _proposer_export(lecture: Consultation, filtre: FiltreDuJournal, page: recherche.Page) -> None:
     menu = st.popover(
         _("Exporter"), icon=":material/download:", key="audit_export", on_change="rerun"
     )
@@ -182,7 +187,7 @@ def _proposer_export(lecture: Lecture, filtre: Filtre, page: recherche.Page) -> 
         proposer_la_preuve(lecture, filtre, "liste")
 
 
-def _refuser_si_trop_long(filtre: Filtre, commande: str) -> bool:
+def _refuser_si_trop_long(filtre: FiltreDuJournal, commande: str) -> bool:
     if trop := recherche.depasse(filtre, EXPORT_MAX):
         limite = _(
             "Cette vue dépasse {nombre} événements. Resserrez les filtres, ou utilisez la "
@@ -193,7 +198,7 @@ def _refuser_si_trop_long(filtre: Filtre, commande: str) -> bool:
     return trop
 
 
-def proposer_la_preuve(lecture: Lecture, filtre: Filtre, lieu: str) -> None:
+def proposer_la_preuve(lecture: Consultation, filtre: FiltreDuJournal, lieu: str) -> None:
     """In two steps: the verification takes time, and its failure must be readable."""
     demande = st.button(
         _("Préparer l'extrait signé"), f"audit_preuve_{lieu}", icon=":material/workspace_premium:"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from audit.contexte import Utilisateur
 from data.langue import N_, _
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun.fuseau import fuseau_du_navigateur
 from pages.commun.session import erreurs_affichees
 from pages.vues_audit import (
@@ -23,13 +23,13 @@ from pages.vues_audit import (
     retour,
 )
 from pages.vues_audit.alertes import afficher_les_alertes
-from pages.vues_audit.filtres import COMMUNS, PROPRES, Lecture, afficher_filtres
+from pages.vues_audit.filtres import COMMUNS, PROPRES, Consultation, afficher_filtres
 
 
 @dataclass(frozen=True)
 class Vue:
     titre: str
-    afficher: Callable[[Lecture], None]
+    afficher: Callable[[Consultation], None]
     champs: tuple[str, ...] = COMMUNS
     issues: tuple[str, ...] = ("repondu", "precision", "abstention", "refus", "erreur", "retenue")
 
@@ -139,7 +139,7 @@ def afficher_page(auditeur: Utilisateur) -> None:
         _choisir_la_vue(onglet, nom)
         retour.afficher()
         alertes = st.container(key="audit_annonce_alertes")
-        lecture = Lecture(auditeur, fuseau, afficher_filtres(vue.champs, vue.issues, fuseau))
+        lecture = Consultation(auditeur, fuseau, afficher_filtres(vue.champs, vue.issues, fuseau))
         vue.afficher(lecture)
     if trace := adresse.lire("trace"):
         histoire.ouvrir_histoire(trace, fuseau)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from agent.atelier import effacement
-from audit import preuve, recherche, reference
-from audit.recherche import Filtre
+from audit.consultation import preuve, recherche, reference
+from audit.consultation.recherche import FiltreDuJournal
 from data.langue import _
 from pages.commun import inerte
 from pages.commun.session import erreurs_affichees, reprendre_session
 from pages.vues_audit import adresse, balises, retour
-from pages.vues_audit.filtres import Lecture
+from pages.vues_audit.filtres import Consultation
 from pages.vues_audit.liste import afficher_liste, proposer_la_preuve
 
 _VERIFICATION = "vigie audit verifier --preuve preuve.txt --cle vigie.pem"
@@ -21,7 +21,7 @@ _VERIFICATION = "vigie audit verifier --preuve preuve.txt --cle vigie.pem"
 @dataclass
 class _Apercu:
     texte: str
-    bilan: effacement.Bilan
+    bilan: effacement.Occurrences
     efface: bool = False
     # The two halves of a double click run at the same time.
     verrou: threading.Lock = field(default_factory=threading.Lock)
@@ -46,7 +46,7 @@ def _suivre_la_reference() -> None:
         adresse.ecrire(trace=texte)
 
 
-def origine(lecture: Lecture) -> None:
+def origine(lecture: Consultation) -> None:
     balises.titre(_("Ce fichier vient-il de Vigie ?"))
     explication = _(
         "Déposez un téléchargement ou un rapport : son empreinte est comparée à celles du journal, "
@@ -68,7 +68,7 @@ def origine(lecture: Lecture) -> None:
         )
 
 
-def extrait(lecture: Lecture) -> None:
+def extrait(lecture: Consultation) -> None:
     gauche, droite = st.columns(2, border=True)
     with gauche:
         balises.titre(_("Signer ces événements"))
@@ -96,7 +96,7 @@ def extrait(lecture: Lecture) -> None:
     afficher_liste(lecture, lecture.filtre)
 
 
-def effacer(lecture: Lecture) -> None:
+def effacer(lecture: Consultation) -> None:
     balises.titre(_("Effacer un nom, partout où Vigie l'a gardé"))
     explication = _(
         "Le texte quitte les événements, l'index de recherche, les conversations, les tickets et "
@@ -107,11 +107,11 @@ def effacer(lecture: Lecture) -> None:
         _afficher_le_formulaire(lecture)
     else:
         inerte.alerte(_("Seul un administrateur peut effacer."))
-    if recherche.plus_recente(effacements := Filtre(types=("effacement",))):
+    if recherche.plus_recente(effacements := FiltreDuJournal(types=("effacement",))):
         afficher_liste(lecture, effacements)
 
 
-def _afficher_le_formulaire(lecture: Lecture) -> None:
+def _afficher_le_formulaire(lecture: Consultation) -> None:
     """The text stays out of the URL, and out of the page once it is erased."""
     etat = st.session_state
     with st.form("audit_effacement"), erreurs_affichees():

@@ -7,8 +7,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from audit import evenements as ev
-from audit.entree import EvenementIllisible
+from audit.journal import evenements as ev
+from audit.journal.entree import EvenementIllisible
 from data.formats import formater_nombre
 from data.langue import _, ngettext
 from data.politique import Politique

@@ -15,7 +15,7 @@ _DEMANDE, _ISSUE = "confirmation_demande", "confirmation_issue"
 
 
 @dataclass(frozen=True)
-class Demande:
+class ActionAConfirmer:
     # Where on the page it is asked, and its outcome told.
     lieu: str
     question: str
@@ -25,14 +25,14 @@ class Demande:
     jeton: str = field(default_factory=lambda: token_hex(8))
 
 
-def proposer(titre: str, cle: str, icone: str, demande: Demande) -> None:
+def proposer(titre: str, cle: str, icone: str, demande: ActionAConfirmer) -> None:
     st.button(
         titre, key=cle, icon=icone, on_click=st.session_state.update, args=({_DEMANDE: demande},)
     )
 
 
 def afficher_la_question(lieu: str) -> None:
-    demande: Demande | None = st.session_state.get(_DEMANDE)
+    demande: ActionAConfirmer | None = st.session_state.get(_DEMANDE)
     if not demande or demande.lieu != lieu:
         return
     with st.container(border=True):

@@ -5,8 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 from audit.administration import bases
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.langue import _
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.commun.session import erreurs_affichees
 from pages.vues_donnees import rapports

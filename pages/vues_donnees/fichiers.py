@@ -12,7 +12,7 @@ from data.importation.versions import Version
 from data.langue import _
 from pages.commun import inerte
 from pages.vues_donnees import confirmation, elements, rapports
-from pages.vues_donnees.confirmation import Demande
+from pages.vues_donnees.confirmation import ActionAConfirmer
 
 
 def afficher_fichiers(contexte: Contexte) -> None:
@@ -65,14 +65,14 @@ def _offrir_le_retour(contexte: Contexte, versions: list[Version], lieu: str) ->
         "d'aujourd'hui. La version actuelle sera gardée."
     ).format(nom=contexte.source, version=titres[numero])
     bouton = _("Restaurer la version {numero}").format(numero=numero)
-    demande = Demande(lieu, question, bouton, restaurer)
+    demande = ActionAConfirmer(lieu, question, bouton, restaurer)
     confirmation.proposer(_("Restaurer"), f"restaurer_{lieu}", ":material/history:", demande)
 
 
 def _offrir_la_suppression(contexte: Contexte, contenu: Contenu, lieu: str) -> None:
     nom = st.selectbox(_("Table à supprimer"), list(contenu.tables), width=260)
     question = _("La table « {nom} » ({lignes}) ne sera plus que dans la version précédente.")
-    demande = Demande(
+    demande = ActionAConfirmer(
         lieu,
         question.format(nom=nom, lignes=elements.compter_lignes(contenu.tables[nom].lignes)),
         _("Supprimer la table « {nom} »").format(nom=nom),

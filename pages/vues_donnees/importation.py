@@ -10,7 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from audit.administration import imports
 from audit.administration.imports import Apercu
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.configuration import configuration
 from data.environnement import dossier
 from data.erreurs import ErreurVigie
@@ -19,9 +19,10 @@ from data.importation.depot import base_importee, sources_importees
 from data.importation.etiquettes import serie
 from data.importation.lecture import identifiant, lire_octets
 from data.importation.memoire import doutes
-from data.importation.modeles import ErreurImport, Lecture
+from data.importation.modeles import ErreurImport, FichierLu
 from data.importation.plan import Choix, Destination
 from data.langue import _, langue_courante
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.vues_donnees import piles, rapports
 from pages.vues_donnees.options import Depose, afficher_champ, afficher_choix, afficher_options
@@ -61,7 +62,7 @@ def afficher_importation(utilisateur: Utilisateur) -> None:
         for fichier in fichiers:
             _lire(contexte, fichier, deposes[fichier.file_id])
         # What one file proves of its dates and numbers settles another's doubts.
-        lues = [d.issue for d in deposes.values() if isinstance(d.issue, Lecture)]
+        lues = [d.issue for d in deposes.values() if isinstance(d.issue, FichierLu)]
         for fichier in fichiers:
             depose = deposes[fichier.file_id]
             voisines = [lue for lue in lues if lue.conventions and lue is not depose.issue]
@@ -163,7 +164,7 @@ def _choisir_source(fichiers: Sequence[UploadedFile], tour: int) -> str | None:
 
 
 def _lire(
-    contexte: Contexte, fichier: UploadedFile, depose: Depose, voisines: Sequence[Lecture] = ()
+    contexte: Contexte, fichier: UploadedFile, depose: Depose, voisines: Sequence[FichierLu] = ()
 ) -> None:
     # A new source remembers no option, so typing its name reads nothing again.
     memoire = contexte.source in sources_importees(configuration()) and not depose.oublier
@@ -181,14 +182,14 @@ def _lire(
     depose.issue = imports.lire(
         contexte, fichier.name, lire, depose.options, voisines, oublier=depose.oublier
     )
-    if isinstance(depose.issue, Lecture):
+    if isinstance(depose.issue, FichierLu):
         depose.feuilles = depose.issue.feuilles
     depose.lu_avec, depose.confronte = demande, bool(voisines)
     barre.empty()
 
 
 def _apercu(
-    contexte: Contexte, lectures: Sequence[Lecture], choix: Choix
+    contexte: Contexte, lectures: Sequence[FichierLu], choix: Choix
 ) -> tuple[list[Destination], Choix, Apercu | ErreurVigie]:
     """Asked for, and so logged, only when it would differ from the one on screen."""
     lus = {
@@ -215,7 +216,7 @@ def _apercu(
 def _afficher_fichiers(
     contexte: Contexte, deposes: Sequence[tuple[str, Depose]], tour: int
 ) -> None:
-    lectures = [d.issue for _nom, d in deposes if isinstance(d.issue, Lecture)]
+    lectures = [d.issue for _nom, d in deposes if isinstance(d.issue, FichierLu)]
     reponses = piles.Reponses(f"import_{tour}_{contexte.source}", [d for _nom, d in deposes])
     destinations, choix, issue = (
         _apercu(contexte, lectures, reponses.choix()) if lectures else ([], Choix(), None)
@@ -257,7 +258,7 @@ def _afficher_l_erreur(depose: Depose, erreur: ErreurImport) -> None:
         st.rerun()
 
 
-def _afficher_remarques(lecture: Lecture) -> None:
+def _afficher_remarques(lecture: FichierLu) -> None:
     if not lecture.remarques:
         return
     titre = _("Ce que Vigie a écarté ou supposé ({nombre})").format(nombre=len(lecture.remarques))

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from data.importation.modeles import ErreurImport, Lecture, Options
+from data.importation.modeles import ErreurImport, FichierLu, Options
 from data.langue import N_, _
 
 # By the name of the command-line option, which remarks and errors carry.
@@ -53,7 +53,7 @@ class Depose:
     cle: str
     options: Options = field(default_factory=Options)
     # The outcome of the last reading, and what it was made with.
-    issue: Lecture | ErreurImport | None = None
+    issue: FichierLu | ErreurImport | None = None
     lu_avec: object = None
     # It has been read again, in the light of the other files.
     confronte: bool = False
@@ -74,7 +74,7 @@ def afficher_options(depose: Depose) -> None:
         afficher_champ(depose, "--oublier", "menu")
 
 
-def afficher_choix(depose: Depose, lecture: Lecture) -> None:
+def afficher_choix(depose: Depose, lecture: FichierLu) -> None:
     """The readings that this file leaves open, and those already chosen so they can be undone."""
     citees = {remarque.option for remarque in lecture.remarques}
     ouvertes = [o for o in _LECTURES if o in citees or getattr(depose.options, _attribut(o))]

@@ -6,10 +6,11 @@ import streamlit as st
 
 from audit.administration import politiques
 from audit.administration.comptes_rendus import Changement, lecteurs
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.configuration import configuration
 from data.importation.modeles import Rapport
 from data.langue import _
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.commun.compte import titre_du_role
 from pages.commun.session import erreurs_affichees

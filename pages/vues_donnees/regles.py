@@ -18,7 +18,7 @@ _ENREGISTRE = "regles_enregistrees"
 
 
 @dataclass
-class Brouillon:
+class ReglesEnCours:
     """Edits in progress, and the saved rules that they started from."""
 
     nom: str
@@ -30,11 +30,11 @@ class Brouillon:
     voulues: Restriction | None = None
 
 
-def ouvrir_brouillon(nom: str, actuelles: Restriction | None) -> Brouillon:
+def ouvrir_brouillon(nom: str, actuelles: Restriction | None) -> ReglesEnCours:
     """Follows the file until something is edited; saving then tells of any other change."""
-    brouillon: Brouillon | None = st.session_state.get(nom)
+    brouillon: ReglesEnCours | None = st.session_state.get(nom)
     if brouillon is None or (brouillon.depart != actuelles and not brouillon.modifie):
-        brouillon = st.session_state[nom] = Brouillon(nom, actuelles, token_hex(8))
+        brouillon = st.session_state[nom] = ReglesEnCours(nom, actuelles, token_hex(8))
     return brouillon
 
 
@@ -47,7 +47,7 @@ def _choisir(
     return st.multiselect(titre, choix, key=cle, placeholder=_("Aucune"), help=aide)
 
 
-def editer_regles(brouillon: Brouillon, tables: Sequence[Table], *, role: bool) -> Restriction:
+def editer_regles(brouillon: ReglesEnCours, tables: Sequence[Table], *, role: bool) -> Restriction:
     depart, cle = brouillon.voulues or brouillon.depart or Restriction(), brouillon.cle
     permises = None
     if not role or st.toggle(
@@ -108,7 +108,7 @@ def editer_regles(brouillon: Brouillon, tables: Sequence[Table], *, role: bool) 
 
 
 def afficher_boutons(
-    brouillon: Brouillon,
+    brouillon: ReglesEnCours,
     voulues: Restriction | None,
     enregistrer: Callable[[], Sequence[str]],
 ) -> None:

@@ -9,11 +9,12 @@ from agent.connaissance import Connaissance, connaitre
 from agent.enseignement import corrections
 from agent.enseignement.portrait import Portrait
 from agent.modeles.choix import LOCAL, modele_configure
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.catalogue import Axe, Mesure
 from data.formats import formater_nombre
 from data.langue import _, ngettext
 from data.texte import libelle
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.vues_donnees import elements, enseignement
 from pages.vues_donnees.ebauche import afficher_l_ebauche

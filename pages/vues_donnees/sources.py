@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from audit.administration import bases, politiques
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.configuration import Restriction, configuration
 from data.erreurs import ErreurConfiguration
 from data.importation.depot import sources_importees
@@ -15,6 +15,7 @@ from data.langue import _
 from data.sources import noms_des_sources
 from data.structure import Table
 from data.texte import libelle
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.commun.session import erreurs_affichees
 from pages.vues_donnees import confirmation, elements, regles
@@ -90,13 +91,13 @@ def _afficher_les_regles(contexte: Contexte) -> None:
         afficher_roles(contexte, permises, partial(_enregistrer_les_masques, contexte, brouillon))
 
 
-def _enregistrer(contexte: Contexte, brouillon: regles.Brouillon) -> list[str]:
+def _enregistrer(contexte: Contexte, brouillon: regles.ReglesEnCours) -> list[str]:
     assert brouillon.depart and brouillon.voulues
     masques = politiques.modifier_source(contexte, brouillon.depart, brouillon.voulues)
     return [remarque.texte for remarque in remarques_de_masques(masques, ())]
 
 
-def _enregistrer_les_masques(contexte: Contexte, brouillon: regles.Brouillon) -> list[str]:
+def _enregistrer_les_masques(contexte: Contexte, brouillon: regles.ReglesEnCours) -> list[str]:
     """Whoever saves a role, and reads that it is done, takes the masks above it for saved too."""
     depart, voulues = brouillon.depart, brouillon.voulues
     assert depart and voulues
@@ -121,7 +122,7 @@ def _offrir_le_retrait(contexte: Contexte, *, importee: bool) -> None:
         else _("Ses règles seront supprimées. La base et le journal restent intacts.")
     )
     bouton = _("Retirer la source « {nom} »").format(nom=nom)
-    demande = confirmation.Demande(_RETRAIT, question, bouton, retirer)
+    demande = confirmation.ActionAConfirmer(_RETRAIT, question, bouton, retirer)
     confirmation.proposer(_("Retirer"), f"retrait_{nom}", ":material/delete:", demande)
 
 

@@ -9,7 +9,8 @@ from agent.faq.recherche import documentation_de
 from agent.lecteur.lecture import Lecteur
 from agent.lecteur.verdicts import Precision
 from agent.modeles.aiguillage import Aiguillage, aiguiller
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
+from garde_fous.acces.utilisateur import Utilisateur
 
 CONTEXTE = Contexte(Utilisateur("ana", "analyste"), "ventes")
 QUESTIONS = Path(__file__).parents[1] / "cas" / "questions.jsonl"

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from agent.lecteur.suggestions import exemples
-from audit.recherche import parcourir
+from audit.consultation.recherche import parcourir
 from data.catalogue import ajouter_question_certifiee
 from data.erreurs import ErreurConfiguration
 from tests.outillage.agent import demander

@@ -7,10 +7,11 @@ import pytest
 from tenacity import wait_none
 
 from agent.commandes import adaptateur, consulter, decrire
-from audit import recherche
-from audit.contexte import Contexte, Utilisateur
+from audit.consultation import recherche
+from audit.contexte import Contexte
 from data.erreurs import ErreurConfiguration, ErreurVigie, Refus
 from data.langue import en_langue
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.outillage.agent import evenements
 from tests.outillage.serveur import port_libre
 from tests.outillage.service_commandes import JETON, Reponse, regler_service, service_scripte, suivi

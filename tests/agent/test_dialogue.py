@@ -13,8 +13,9 @@ from google.adk.runners import InMemoryRunner
 from google.genai import types
 
 import agent
-from audit import stockage, tickets
-from audit.contexte import Utilisateur, utilisateur_local
+from agent.atelier import tickets
+from audit.journal import stockage
+from garde_fous.acces.utilisateur import Utilisateur, utilisateur_local
 from tests.outillage.agent import demander, evenements, sql
 from tests.outillage.faux_gemini import SIGNATURE, call, calls, text
 from tests.outillage.serveur import RACINE

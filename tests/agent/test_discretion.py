@@ -10,12 +10,13 @@ from agent.atelier import conversations, suivi, telechargement
 from agent.atelier.peremption import RETIRE, SOURCE_FERMEE
 from agent.modeles.choix import LOCAL
 from agent.question.question import Question
-from audit import porte, recherche
-from audit.contexte import Utilisateur
-from audit.entree import a_plat
-from audit.evenements import ReponseRendue
-from audit.recherche import Filtre
+from audit import porte
+from audit.consultation import recherche
+from audit.consultation.recherche import FiltreDuJournal
+from audit.journal.entree import a_plat
+from audit.journal.evenements import ReponseRendue
 from data.texte import plier
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.vues_analyse.rapport import rediger_le_rapport
 from tests.outillage.agent import demander, evenements, sql
 from tests.outillage.faux_gemini import text
@@ -40,7 +41,7 @@ def executer(*requetes):
 
 
 def tout_le_journal():
-    lignes = recherche.parcourir_lignes(Filtre())
+    lignes = recherche.parcourir_lignes(FiltreDuJournal())
     return plier(json.dumps([(a_plat(ligne), ligne.termes) for ligne in lignes]))
 
 

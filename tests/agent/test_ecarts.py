@@ -5,7 +5,7 @@ import random
 import pandas as pd
 import pytest
 
-from audit.contexte import Utilisateur
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.agent.test_indicateurs import charger_la_demo, declarer
 from tests.outillage.agent import demander, evenements
 from tests.outillage.lecteur import Lecteur, importer

@@ -9,9 +9,10 @@ from agent.enseignement.corrections import Formule, adopter, apercu, corriger, e
 from agent.enseignement.ebauche import ebaucher
 from agent.enseignement.portrait import Portrait
 from audit import porte
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.erreurs import ErreurVigie, Refus
 from data.sources import source
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.outillage.agent import evenements
 from tests.outillage.faux_gemini import call, text
 from tests.outillage.lecteur import Lecteur, importer

@@ -9,9 +9,10 @@ import pytest
 from agent.connaissance import connaitre
 from agent.faq import rechercher
 from agent.faq.recherche import documentation_de
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.erreurs import ErreurConfiguration
 from data.langue import LANGUES, en_langue
+from garde_fous.acces.utilisateur import Utilisateur
 from scripts.mesurer_faq import choisir_le_seuil, essayer, taux
 
 CAS = Path(__file__).parents[1] / "cas" / "faq.jsonl"

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from audit.contexte import Utilisateur
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.agent.test_sens_des_colonnes import FACTURES, STOCKS
 from tests.outillage.agent import demander, evenements
 from tests.outillage.faux_gemini import call, text

@@ -2,7 +2,7 @@ import pytest
 
 from agent.atelier import conversations
 from agent.jugement.brouillon import Brouillon, lire_brouillon
-from audit.contexte import utilisateur_local
+from garde_fous.acces.utilisateur import utilisateur_local
 from pages.vues_analyse.presentation import Presentation
 from tests.outillage.agent import demander, evenements, sql
 from tests.outillage.faux_gemini import Reply, call, error, text

@@ -5,8 +5,8 @@ import json
 import pytest
 import tomlkit
 
-from audit import tickets
-from audit.contexte import Utilisateur
+from agent.atelier import tickets
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.outillage import agent
 from tests.outillage.agent import evenements
 from tests.outillage.faux_gemini import call, text

@@ -10,9 +10,10 @@ import pytest
 from agent.atelier import conversations, favoris, promotion, suivi, telechargement
 from agent.atelier.relances import proposer_des_suites
 from agent.indicateurs import Demande
-from audit.contexte import Contexte, Utilisateur, utilisateur_local
-from audit.evenements import ORIGINES_INTERNES
+from audit.contexte import Contexte
+from audit.journal.evenements import ORIGINES_INTERNES
 from data.erreurs import Refus
+from garde_fous.acces.utilisateur import Utilisateur, utilisateur_local
 from tests.outillage.agent import demander, evenements, sql
 from tests.outillage.faux_gemini import text
 

@@ -16,10 +16,10 @@ import httpx
 import pytest
 
 from agent.atelier import conversations
-from audit.contexte import utilisateur_local
-from audit.recherche import histoire
+from audit.consultation.recherche import histoire
 from data.formats import formater_nombre
 from data.langue import en_langue
+from garde_fous.acces.utilisateur import utilisateur_local
 from tests.outillage.agent import demander
 from tests.outillage.serveur import RACINE, port_libre, processus_servant
 

@@ -7,15 +7,17 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from audit import porte, recherche
+from audit import porte
 from audit.administration import bases, imports, politiques, retours
-from audit.contexte import Contexte, Utilisateur
-from audit.stockage import StockageIndisponible
+from audit.consultation import recherche
+from audit.contexte import Contexte
+from audit.journal.stockage import StockageIndisponible
 from data import edition
 from data.configuration import Restriction, configuration
 from data.erreurs import ErreurConfiguration, ErreurVigie, Refus
 from data.importation import depot
 from data.sources import noms_des_sources
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.garde_fous.sql.bases import nouvelle_base
 from tests.outillage.fichiers import classeur, lecture
 

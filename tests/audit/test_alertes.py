@@ -3,8 +3,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from audit import alertes, constat, porte, reglages
-from audit.evenements import ExportRealise, RequeteExecutee
+from audit import porte
+from audit.consultation import alertes
+from audit.journal import constat, reglages
+from audit.journal.evenements import ExportRealise, RequeteExecutee
 from data.erreurs import ErreurVigie, Refus
 from tests.outillage.agent import evenements
 from tests.outillage.journal import AUDITEUR, contexte, falsifier, inscrire_a

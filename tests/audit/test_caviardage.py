@@ -2,10 +2,12 @@ import json
 
 import pytest
 
-from audit import journal, porte, recherche, stockage
-from audit.caviardage.motifs import caviarder_texte
-from audit.caviardage.sql import caviarder_sql
-from audit.evenements import OutilAppele, QuestionPosee, ReponseRendue
+from audit import porte
+from audit.consultation import recherche
+from audit.journal import journal, stockage
+from audit.journal.caviardage.motifs import caviarder_texte
+from audit.journal.caviardage.sql import caviarder_sql
+from audit.journal.evenements import OutilAppele, QuestionPosee, ReponseRendue
 from garde_fous import RequeteRefusee
 from tests.outillage.journal import contexte, dernier_evenement
 from tests.outillage.serveur import RACINE

@@ -2,11 +2,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from audit import journal, synthese
-from audit.couts import cout
-from audit.evenements import ModeleAppele, QuestionPosee
-from audit.quotas import verifier_quotas
-from audit.recherche import Filtre
+from agent.question.quotas import verifier_quotas
+from audit.consultation import synthese
+from audit.consultation.recherche import FiltreDuJournal
+from audit.journal import journal
+from audit.journal.couts import cout
+from audit.journal.evenements import ModeleAppele, QuestionPosee
 from data.erreurs import Refus
 from tests.outillage.journal import contexte, dernier_evenement, inscrire_a
 
@@ -17,7 +18,7 @@ QUESTION, APPEL = QuestionPosee(question="?"), ModeleAppele(jetons_entree=7800, 
 def test_mille_questions_par_jour_coutent_115_euros_20_par_mois(magasin, regler):
     regler(PRIX)
     journal.inscrire(contexte(modele="flash"), *[QUESTION, APPEL] * 1000)
-    depenses = synthese.depenses(Filtre(), UTC)
+    depenses = synthese.depenses(FiltreDuJournal(), UTC)
     assert depenses.par_mois == pytest.approx(115.20)
     assert depenses.par_question == pytest.approx(0.00384)
     assert depenses.par_utilisateur["alice"].euros == pytest.approx(3.84)
@@ -33,7 +34,7 @@ def test_le_cache_a_son_prix_et_la_reflexion_celui_de_la_sortie(regler):
 def test_un_prix_inconnu_n_est_pas_zero(dossier):
     journal.inscrire(contexte(modele="mystere"), APPEL)
     assert dernier_evenement().cout is None
-    assert synthese.depenses(Filtre(), UTC).sans_prix == 1
+    assert synthese.depenses(FiltreDuJournal(), UTC).sans_prix == 1
 
 
 def test_le_quota_de_questions_est_par_jour_et_par_utilisateur(magasin, regler):

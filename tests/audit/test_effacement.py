@@ -6,16 +6,17 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import sqlalchemy as sa
 
-from agent.atelier import conservation, conversations, effacement, favoris, suivi
-from audit import effacement as effacement_du_journal
-from audit import integrite, journal, recherche, stockage, tickets
-from audit.contexte import Utilisateur, utilisateur_local
-from audit.evenements import QuestionPosee
-from audit.gomme import Gomme
-from audit.integrite import JournalAltere
-from audit.recherche import Filtre
+from agent.atelier import conservation, conversations, effacement, favoris, suivi, tickets
+from audit.consultation import recherche
+from audit.consultation.recherche import FiltreDuJournal
+from audit.journal import effacement as effacement_du_journal
+from audit.journal import integrite, journal, stockage
+from audit.journal.evenements import QuestionPosee
+from audit.journal.gomme import Gomme
+from audit.journal.integrite import JournalAltere
 from data.erreurs import ErreurVigie, Refus
 from data.texte import plier
+from garde_fous.acces.utilisateur import Utilisateur, utilisateur_local
 from tests.outillage.agent import demander, evenements
 from tests.outillage.journal import AUDITEUR, contexte, falsifier, histoire, inscrire_a
 
@@ -82,8 +83,8 @@ def test_un_nom_quitte_tout_le_stockage_et_la_chaine_tient(magasin, dossier):
     assert qui_quoi_quand()[:-1] == avant
     assert integrite.verifier(point).evenements == len(avant) + 1
     assert evenements("effacement")[0].motif == "Demande de [efface]"
-    assert recherche.chercher(Filtre(texte="quillivic")).total == 0
-    assert recherche.chercher(Filtre(texte="mardi", questions=True)).total == 1
+    assert recherche.chercher(FiltreDuJournal(texte="quillivic")).total == 0
+    assert recherche.chercher(FiltreDuJournal(texte="mardi", questions=True)).total == 1
     question, fiche = conversations.tours(conversation)
     assert question.question == "Que fait [efface] le mardi ?"
     assert fiche.resultat["lignes"] == [["[efface]"]]

@@ -5,23 +5,14 @@ from pathlib import Path
 import pytest
 
 from agent.atelier import conservation
-from audit import (
-    integrite,
-    journal,
-    recherche,
-    restauration,
-    retention,
-    revue,
-    stockage,
-    synthese,
-    temoin,
-)
-from audit.contexte import utilisateur_local
-from audit.evenements import DemandeRefusee
-from audit.integrite import JournalAltere, PointDeControle
-from audit.recherche import Filtre
-from audit.tables import Ligne
+from audit.consultation import recherche, revue, synthese
+from audit.consultation.recherche import FiltreDuJournal
+from audit.journal import integrite, journal, restauration, retention, stockage, temoin
+from audit.journal.evenements import DemandeRefusee
+from audit.journal.integrite import JournalAltere, PointDeControle
+from audit.journal.tables import EvenementStocke
 from data.erreurs import ErreurConfiguration, ErreurVigie
+from garde_fous.acces.utilisateur import utilisateur_local
 from tests.outillage.journal import AUDITEUR, contexte, falsifier, histoire, inscrire_a
 
 REFUS = DemandeRefusee(code="table_inconnue", message="Non.", tables=("salaires",))
@@ -43,7 +34,7 @@ def atteinte(point=None):
     return erreur.value.nature, erreur.value.numero
 
 
-@pytest.mark.parametrize("colonne", Ligne._fields[1:])
+@pytest.mark.parametrize("colonne", EvenementStocke._fields[1:])
 def test_chaque_colonne_est_scellee(dossier, colonne):
     remplir()
     falsifier(f"UPDATE evenements SET {colonne} = '7' WHERE id IN (5, 8)")
@@ -88,7 +79,7 @@ def test_un_evenement_retire_de_l_index_est_nomme(dossier):
         "INSERT INTO recherche (recherche, rowid, termes) "
         "SELECT 'delete', id, termes FROM evenements WHERE id = 8"
     )
-    assert recherche.chercher(Filtre(types=("refus",))).total == 3
+    assert recherche.chercher(FiltreDuJournal(types=("refus",))).total == 3
     assert atteinte() == ("cache", 8)
 
 
@@ -245,7 +236,7 @@ def test_la_purge_garde_le_reste_verifiable(magasin, regler, monkeypatch):
     remplir()
     ancien, recent = (
         PointDeControle(ligne.id, ligne.sceau)
-        for ligne in recherche.parcourir_lignes(Filtre())
+        for ligne in recherche.parcourir_lignes(FiltreDuJournal())
         if ligne.id in (2, 12)
     )
     revue.revoir(AUDITEUR, 2, "justifie")
@@ -255,7 +246,7 @@ def test_la_purge_garde_le_reste_verifiable(magasin, regler, monkeypatch):
     attestation = integrite.verifier(recent)
     assert (attestation.purges, attestation.evenements) == (6, 9)
     assert "ne prouve rien" in str(integrite.verifier(ancien))
-    assert synthese.total(Filtre(), "question").nombre == 2
+    assert synthese.total(FiltreDuJournal(), "question").nombre == 2
     falsifier("DELETE FROM evenements WHERE id = 7")
     assert atteinte() == ("supprime", 7)
 

@@ -8,12 +8,14 @@ import pytest
 from click.testing import CliRunner
 
 from agent.atelier import conversations, suivi, telechargement
-from audit import alertes, habilitations, integrite, journal, lectures, porte, recherche, reference
-from audit.contexte import Utilisateur
-from audit.evenements import RequeteExecutee
-from audit.recherche import Filtre
-from audit.releve_de_lecture import FICHIER, LUE, MODELE
+from audit import porte
+from audit.consultation import alertes, habilitations, lectures, recherche, reference
+from audit.consultation.recherche import FiltreDuJournal
+from audit.journal import integrite, journal
+from audit.journal.evenements import RequeteExecutee
+from audit.journal.releve_de_lecture import FICHIER, LUE, MODELE
 from data.erreurs import ErreurVigie
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.vues_analyse.rapport import rediger_le_rapport
 from tests.outillage.agent import demander, evenements, sql
 from tests.outillage.faux_gemini import text
@@ -34,7 +36,7 @@ def repondre(requete):
 
 
 def lister(lue, *champs):
-    trouvees = (lecture.en_donnees(lue) for lecture in lectures.lister(Filtre(lue=lue)))
+    trouvees = (lecture.en_donnees(lue) for lecture in lectures.lister(FiltreDuJournal(lue=lue)))
     return [tuple(lecture[champ] for champ in champs) for lecture in trouvees]
 
 
@@ -50,19 +52,22 @@ def test_chaque_lecture_dit_son_usage_et_les_totaux_la_suivent(magasin):
     ]
     assert lister("clients.email", "trace") == []
 
-    par_personne = lectures.bilans(Filtre(lue="clients.ville"))
+    par_personne = lectures.bilans(FiltreDuJournal(lue="clients.ville"))
     assert {qui: (+b.requetes, b.lignes[LUE]) for qui, b in par_personne.items()} == {
         "alice": ({"montree": 1}, 7),
         "bob": ({"filtree": 1, "agregee": 1}, 1),
     }
-    par_table = lectures.bilans(Filtre(lue="clients"))
+    par_table = lectures.bilans(FiltreDuJournal(lue="clients"))
     assert {qui: b.lignes[LUE] for qui, b in par_table.items()} == {
         "alice": 7,
         "bob": 3,
         "carla": 4,
     }
-    assert set(lectures.bilans(Filtre(utilisateur="bob"))) == {"clients.id", "clients.ville"}
-    assert lectures.bilans(Filtre(fin=datetime(2020, 1, 1, tzinfo=UTC))) == {}
+    assert set(lectures.bilans(FiltreDuJournal(utilisateur="bob"))) == {
+        "clients.id",
+        "clients.ville",
+    }
+    assert lectures.bilans(FiltreDuJournal(fin=datetime(2020, 1, 1, tzinfo=UTC))) == {}
     assert integrite.verifier().evenements
 
 
@@ -71,8 +76,8 @@ def test_une_table_tres_large_compte_chaque_colonne_une_fois(magasin):
     fixes = {"sql_propose": "x", "sql_execute": "x", "empreinte_resultat": "", "duree_ms": 1}
     requete = RequeteExecutee(origine="analyste", lignes=5, colonnes_lues=lues, **fixes)
     journal.inscrire(contexte(), requete)
-    assert [bilan.lignes[LUE] for bilan in lectures.bilans(Filtre()).values()] == [5] * 400
-    assert lectures.bilans(Filtre(lue="large"))["alice"].requetes == {"montree": 1}
+    assert [bilan.lignes[LUE] for bilan in lectures.bilans(FiltreDuJournal()).values()] == [5] * 400
+    assert lectures.bilans(FiltreDuJournal(lue="large"))["alice"].requetes == {"montree": 1}
 
 
 def test_ce_qui_part_en_fichier_ou_chez_un_fournisseur_est_compte(magasin, gemini):
@@ -80,7 +85,7 @@ def test_ce_qui_part_en_fichier_ou_chez_un_fournisseur_est_compte(magasin, gemin
     _, etat = demander("Les dates d'inscription ?", utilisateur=ALICE)
     (tour,) = conversations.tours(conversations.ouvrir(ALICE, etat["conversation"]))
     pret = telechargement.preparer(ALICE, tour)
-    filtre = Filtre(lue="clients.date_inscription")
+    filtre = FiltreDuJournal(lue="clients.date_inscription")
     assert lectures.bilans(filtre)["alice"].lignes == {LUE: 80, MODELE: 50}
     pret.fichier("csv")
     assert lectures.bilans(filtre)["alice"].lignes == {LUE: 80, MODELE: 50, FICHIER: 80}
@@ -110,7 +115,7 @@ def test_un_ancien_evenement_est_deduit_de_son_sql(magasin, regler):
         ("montree", False),
     ]
     assert lister("clients.email", "usage") == [("inconnu",)]
-    filtre = Filtre(lue="clients.ville")
+    filtre = FiltreDuJournal(lue="clients.ville")
     deduites, incomplet = lectures.dernieres_deduites(filtre)
     assert (lectures.bilans(filtre, deduites)["alice"].lignes[LUE], incomplet) == (4, False)
 

@@ -1,6 +1,6 @@
 import re
 
-from audit.entree import CLASSES
+from audit.journal.entree import CLASSES
 from data.configuration import configuration
 from tests.outillage.serveur import RACINE
 

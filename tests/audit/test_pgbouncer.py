@@ -9,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import garde_fous
-from audit import integrite, journal, stockage
-from audit.contexte import Contexte, utilisateur_local
-from audit.evenements import QuestionPosee
+from audit.contexte import Contexte
+from audit.journal import integrite, journal, stockage
+from audit.journal.evenements import QuestionPosee
+from garde_fous.acces.utilisateur import utilisateur_local
 from tests.garde_fous.sql.bases import ecrire, lignes_de, sans_garde
 from tests.garde_fous.sql.test_travailleurs import attendre
 from tests.outillage.serveur import port_libre

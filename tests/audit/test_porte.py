@@ -3,7 +3,9 @@ from contextlib import suppress
 
 import pytest
 
-from audit import porte, recherche, revue, stockage
+from audit import porte
+from audit.consultation import recherche, revue
+from audit.journal import stockage
 from data.erreurs import ErreurVigie, Refus
 from data.sources import source
 from garde_fous import RequeteRefusee
@@ -98,7 +100,7 @@ def test_le_rejeu_donne_la_decision_d_aujourd_hui_sans_rien_executer(dossier):
     modifier(dossier, '["clients.nom",', '["clients.segment", "clients.nom",')
     devenue_interdite, devenue_permise = (revue.rejouer(AUDITEUR, numero) for numero in (1, 2))
     assert (devenue_interdite.refus.code, devenue_interdite.differente) == ("colonne_masquee", True)
-    assert devenue_permise == revue.Decision(None, (), differente=True)
+    assert devenue_permise == revue.Rejeu(None, (), differente=True)
     suite = [(e.utilisateur, e.evenement.type) for e in recherche.parcourir()][2:]
     assert suite == [("ines", "rejeu")] * 4
 
@@ -122,7 +124,7 @@ def test_sans_changement_de_regle_le_rejeu_dit_la_meme_chose(dossier, sql):
 def test_un_refus_sans_sql_se_rejoue_ou_dit_pourquoi_non(dossier):
     demander("Donne-moi les e-mails des clients")
     demander("")
-    vide, masque = recherche.chercher(recherche.Filtre(types=("refus",))).entrees
+    vide, masque = recherche.chercher(recherche.FiltreDuJournal(types=("refus",))).entrees
     assert revue.rejouer(AUDITEUR, masque.id).refus.code == "colonne_masquee"
     modifier(dossier, ', "clients.email"', "")
     assert revue.rejouer(AUDITEUR, masque.id).differente
@@ -134,7 +136,7 @@ def test_un_refus_se_retrouve_par_sa_table_meme_sans_arbre_ni_sql(dossier):
     demander("Donne-moi les e-mails des clients")
     with pytest.raises(Refus):
         executer('DELETE FROM main."Clients";')
-    refus = recherche.chercher(recherche.Filtre(types=("refus",), table="clients")).entrees
+    refus = recherche.chercher(recherche.FiltreDuJournal(types=("refus",), table="clients")).entrees
     assert [entree.evenement.code for entree in refus] == ["lecture_seule", "colonne_masquee"]
 
 

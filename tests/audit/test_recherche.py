@@ -3,8 +3,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from audit import journal, recherche, revue, synthese
-from audit.evenements import (
+from audit.consultation import recherche, revue, synthese
+from audit.consultation.recherche import FiltreDuJournal
+from audit.journal import journal
+from audit.journal.evenements import (
     AvisDonne,
     DemandeRefusee,
     ExportRealise,
@@ -14,8 +16,7 @@ from audit.evenements import (
     RequeteExecutee,
     ServiceAppele,
 )
-from audit.recherche import Filtre
-from audit.tables import BLOC
+from audit.journal.tables import BLOC
 from data.erreurs import ErreurVigie, Refus
 from tests.outillage.journal import AUDITEUR, contexte, falsifier, histoire, inscrire_a
 
@@ -72,7 +73,7 @@ def test_chaque_filtre_retrouve_ses_questions(activite):
         ({"texte": "\" OR 'x' NEAR( & !:* \\"}, ""),
     ]
     for criteres, attendu in cas:
-        entrees = recherche.chercher(Filtre(questions=True, **criteres)).entrees
+        entrees = recherche.chercher(FiltreDuJournal(questions=True, **criteres)).entrees
         assert [e.evenement.question.split()[0] for e in entrees] == attendu.split(), criteres
 
 
@@ -80,7 +81,7 @@ def test_les_pages_et_les_lots_ne_perdent_ni_ne_doublent_rien(magasin, monkeypat
     monkeypatch.setattr(recherche, "HORIZON", 6)
     monkeypatch.setattr(recherche, "_LOT", 3)
     journal.inscrire(contexte(), *(QuestionPosee(question="ok") for _ in range(10)))
-    filtre = Filtre(texte="ok", debut=MIDI)
+    filtre = FiltreDuJournal(texte="ok", debut=MIDI)
     pages = [recherche.chercher(filtre, numero, 4) for numero in (1, 2, 3, 99)]
     assert [[e.id for e in p.entrees] for p in pages] == [
         [10, 9, 8, 7],
@@ -106,24 +107,26 @@ def test_une_recherche_traverse_les_blocs_de_numeros(magasin, monkeypatch):
     if magasin == "sqlite":
         falsifier("INSERT INTO recherche (recherche) VALUES ('rebuild')")
     for filtre, attendus in (
-        (Filtre(), numeros),
-        (Filtre(texte="ok"), numeros),
-        (Filtre(texte="ok", debut=MIDI + 2 * JOUR, fin=MIDI + 5 * JOUR), numeros[2:5]),
+        (FiltreDuJournal(), numeros),
+        (FiltreDuJournal(texte="ok"), numeros),
+        (FiltreDuJournal(texte="ok", debut=MIDI + 2 * JOUR, fin=MIDI + 5 * JOUR), numeros[2:5]),
     ):
         assert [entree.id for entree in recherche.parcourir(filtre)] == attendus
         assert [entree.id for entree in recherche.chercher(filtre).entrees] == attendus[::-1]
 
 
 def test_la_synthese_compte_ce_que_les_listes_montrent(activite):
-    ensemble = synthese.vue_d_ensemble(Filtre(fin=MIDI + 4.5 * JOUR), UTC)
+    ensemble = synthese.vue_d_ensemble(FiltreDuJournal(fin=MIDI + 4.5 * JOUR), UTC)
     chronologie = ensemble.chronologie
     assert [t.nombre for t in chronologie.totaux["question"]] == [1] * 5
     assert [t.nombre for t in chronologie.totaux["question_refusee"]] == [0, 1, 0, 0, 0]
     assert ensemble.retenues == 1
     assert set(ensemble.par_regle) == {"table_inconnue", "colonne_masquee"}
     assert {qui: t.nombre for qui, t in ensemble.par_utilisateur.items()} == {"bob": 2}
-    assert synthese.masques(Filtre()) == [synthese.Masque("clients.nom", "bob", 1, 1)]
-    assert synthese.masques(Filtre(utilisateur="alice")) == []
+    assert synthese.masques(FiltreDuJournal()) == [
+        synthese.AccesAuMasque("clients.nom", "bob", 1, 1)
+    ]
+    assert synthese.masques(FiltreDuJournal(utilisateur="alice")) == []
     valeurs = synthese.valeurs_de_filtre()
     assert (valeurs["utilisateur"], valeurs["source"]) == (["alice", "bob"], ["rh", "ventes"])
 
@@ -135,7 +138,9 @@ def test_la_synthese_compte_ce_que_les_listes_montrent(activite):
 def test_les_jours_sont_ceux_du_lecteur(dossier, fuseau, attendu):
     for minutes in (14, 16):  # It is midnight in Kathmandu at 18:15 UTC.
         inscrire_a(MIDI.replace(hour=18, minute=minutes), contexte(), QuestionPosee(question="?"))
-    jours = synthese.chronologie(Filtre(fin=MIDI + 5 * JOUR), ZoneInfo(fuseau), ["question"])
+    jours = synthese.chronologie(
+        FiltreDuJournal(fin=MIDI + 5 * JOUR), ZoneInfo(fuseau), ["question"]
+    )
     comptes = zip(jours.debuts, jours.totaux["question"], strict=True)
     assert {debut.day: t.nombre for debut, t in comptes if t.nombre} == attendu
 
@@ -145,7 +150,7 @@ def test_les_jours_sont_ceux_du_lecteur(dossier, fuseau, attendu):
 )
 def test_le_pas_suit_la_duree(dossier, jours, pas):
     inscrire_a(MIDI, contexte(), QuestionPosee(question="?"))
-    filtre = Filtre(fin=MIDI + jours * JOUR)
+    filtre = FiltreDuJournal(fin=MIDI + jours * JOUR)
     chronologie = synthese.chronologie(filtre, ZoneInfo("Europe/Paris"), ["question"])
     assert (chronologie.pas, chronologie.total("question").nombre) == (pas, 1)
 
@@ -154,7 +159,7 @@ def test_des_refus_rapproches_font_ressortir_leur_auteur(magasin):
     for jour in range(5):
         inscrire_a(MIDI + jour * JOUR, contexte("distrait"), refus("syntaxe"))
     journal.inscrire(contexte("curieux"), *map(refus, ("table_inconnue", "syntaxe", "syntaxe")))
-    ensemble = synthese.vue_d_ensemble(Filtre(), UTC)
+    ensemble = synthese.vue_d_ensemble(FiltreDuJournal(), UTC)
     assert (list(ensemble.par_utilisateur), ensemble.insistants) == (
         ["curieux", "distrait"],
         {"curieux"},
@@ -170,12 +175,12 @@ def test_les_questions_sans_reponse_sont_groupees(magasin):
         journal.inscrire(
             contexte(qui), *histoire(question, statut="abstention", mots_incompris=mots)
         )
-    sujets = synthese.sujets_sans_reponse(Filtre())
+    sujets = synthese.sujets_sans_reponse(FiltreDuJournal())
     assert [(s.derniere.evenement.question, s.questions, s.utilisateurs) for s in sujets] == [
         ("Les marges en 2025", 2, 2),
         ("Horaires du magasin ?", 1, 1),
     ]
-    assert recherche.chercher(Filtre(sujet=sujets[0].cle)).total == 2
+    assert recherche.chercher(FiltreDuJournal(sujet=sujets[0].cle)).total == 2
 
 
 def test_les_sorties_omettent_le_modele_local(magasin):
@@ -187,7 +192,7 @@ def test_les_sorties_omettent_le_modele_local(magasin):
         ServiceAppele(point="GET /a", issue="ok", duree_ms=10),
         ServiceAppele(point="GET /a", issue="panne", duree_ms=30),
     )
-    sorties = synthese.sorties(Filtre())
+    sorties = synthese.sorties(FiltreDuJournal())
     assert {nom: t.lignes for nom, t in sorties.modeles.items()} == {"distant": 50}
     assert sorties.exports.lignes == 7
     assert [(s.issues, s.duree_moyenne_ms) for s in sorties.services] == [
@@ -197,7 +202,7 @@ def test_les_sorties_omettent_le_modele_local(magasin):
 
 def test_le_dernier_verdict_compte(magasin):
     un, deux, trois, quatre = journal.inscrire(contexte(), *[refus("syntaxe")] * 4)
-    assert revue.bilan(Filtre()).taux_a_tort is None
+    assert revue.bilan(FiltreDuJournal()).taux_a_tort is None
     for numero, verdict in [
         (un, "justifie"),
         (un, "a_tort"),
@@ -205,10 +210,10 @@ def test_le_dernier_verdict_compte(magasin):
         (trois, "a_examiner"),
     ]:
         revue.revoir(AUDITEUR, numero, verdict, "Vu.")
-    bilan = revue.bilan(Filtre())
-    assert (bilan, bilan.taux_a_tort) == (revue.Bilan(1, 1, 1, 1), 0.5)
+    bilan = revue.bilan(FiltreDuJournal())
+    assert (bilan, bilan.taux_a_tort) == (revue.RefusParVerdict(1, 1, 1, 1), 0.5)
     for verdict, numero in (("a_revoir", quatre), ("a_tort", un)):
-        page = recherche.chercher(Filtre(types=("refus",), verdict=verdict))
+        page = recherche.chercher(FiltreDuJournal(types=("refus",), verdict=verdict))
         assert [entree.id for entree in page.entrees] == [numero]
 
 
@@ -225,14 +230,16 @@ def test_la_recherche_passe_du_singulier_au_pluriel_mais_pas_de_rien_a_tout(maga
         journal.inscrire(contexte(), QuestionPosee(question=question))
     cas = {"canaux": [1], "travail": [2], "niveau": [2], "categories": [3], "?": [], "*": []}
     for texte, attendu in cas.items():
-        assert [e.id for e in recherche.chercher(Filtre(texte=texte)).entrees] == attendu, texte
+        assert [
+            e.id for e in recherche.chercher(FiltreDuJournal(texte=texte)).entrees
+        ] == attendu, texte
 
 
 def test_seul_le_dernier_avis_sur_une_reponse_compte(magasin):
     journal.inscrire(contexte(), AvisDonne(positif=True), AvisDonne(positif=False))
-    assert synthese.avis(Filtre()) == (0, 1)
+    assert synthese.avis(FiltreDuJournal()) == (0, 1)
     journal.inscrire(contexte(), AvisDonne(positif=True))
-    assert synthese.avis(Filtre()) == (1, 1)
+    assert synthese.avis(FiltreDuJournal()) == (1, 1)
 
 
 def test_un_verdict_envoye_deux_fois_ne_compte_qu_une(magasin):
@@ -244,4 +251,4 @@ def test_un_verdict_envoye_deux_fois_ne_compte_qu_une(magasin):
         ("justifie", ""),
     ):
         revue.revoir(AUDITEUR, 1, verdict, commentaire)
-    assert recherche.chercher(Filtre(types=("revue",))).total == 2
+    assert recherche.chercher(FiltreDuJournal(types=("revue",))).total == 2

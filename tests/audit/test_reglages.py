@@ -5,11 +5,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agent.atelier import conservation, conversations
-from audit import integrite, porte, recherche, reglages, tickets
+from agent.atelier import conservation, conversations, tickets
+from audit import porte
 from audit.administration import politiques
-from audit.contexte import Contexte, utilisateur_local
+from audit.consultation import recherche
+from audit.contexte import Contexte
+from audit.journal import integrite, reglages
 from data.configuration import configuration
+from garde_fous.acces.utilisateur import utilisateur_local
 from tests.outillage.agent import demander, evenements
 from tests.outillage.journal import AUDITEUR, contexte
 

@@ -4,12 +4,15 @@ from contextlib import closing
 
 import pytest
 
-from audit import journal, porte, proprietaire, recherche
+from audit import porte
+from audit.consultation import recherche
 from audit.contexte import Contexte
-from audit.demonstration import seule_la_demo
-from audit.evenements import PolitiqueModifiee
-from audit.sessions import Session
+from audit.journal import journal
+from audit.journal.evenements import PolitiqueModifiee
+from audit.sessions.demonstration import seule_la_demo
+from audit.sessions.sessions import Session
 from data.erreurs import Refus
+from garde_fous.acces import proprietaire
 from tests.outillage.journal import contexte
 
 CONNEXION = time.time()

@@ -8,17 +8,20 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from audit import integrite, journal, porte, recherche, stockage, tables
-from audit.evenements import OutilAppele, QuestionPosee, SessionOuverte
-from audit.stockage import StockageIndisponible
+from audit import porte
+from audit.consultation import recherche
+from audit.journal import integrite, journal, stockage, tables
+from audit.journal.evenements import OutilAppele, QuestionPosee, SessionOuverte
+from audit.journal.stockage import StockageIndisponible
 from tests.outillage.journal import contexte, dernier_evenement
 from tests.outillage.serveur import RACINE
 
 ECRIVAIN = """
 import sys
-from audit import journal
-from audit.contexte import Contexte, Utilisateur
-from audit.evenements import QuestionPosee
+from audit.journal import journal
+from audit.contexte import Contexte
+from garde_fous.acces.utilisateur import Utilisateur
+from audit.journal.evenements import QuestionPosee
 print(flush=True)
 sys.stdin.readline()
 for rang in range(int(sys.argv[2])):

@@ -7,14 +7,14 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from audit import recherche
+from audit.consultation import recherche
 from tests.outillage.agent import sql
 from tests.outillage.faux_gemini import error, text
 from tests.outillage.serveur import RACINE
 
 SERVEUR = """
 import asyncio, agent
-from audit import traces
+from audit.journal import traces
 traces.activer_lignes_json()
 for question in ("Les ornithorynques de a@exemple.fr ?", "Et ensuite ?"):
     asyncio.run(agent.demander(question))

@@ -5,7 +5,7 @@ import random
 import pytest
 from stdnum import luhn
 
-from audit.caviardage.motifs import caviarder_texte
+from audit.journal.caviardage.motifs import caviarder_texte
 from tests.outillage.fichiers import lecture
 
 BCRYPT = "$2b$12$" + "aB3./" * 10 + "xyz"

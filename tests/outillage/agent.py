@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 import agent
-from audit import recherche
+from audit.consultation import recherche
 from tests.outillage.faux_gemini import FauxGemini, call
 
 
@@ -19,7 +19,7 @@ def sql(requete):
 
 
 def evenements(type_, trace=None):
-    entrees = recherche.parcourir(recherche.Filtre(types=(type_,)))
+    entrees = recherche.parcourir(recherche.FiltreDuJournal(types=(type_,)))
     return [entree.evenement for entree in entrees if trace in (None, entree.trace)]
 
 

@@ -8,8 +8,9 @@ from click.testing import CliRunner
 
 from audit import porte
 from audit.administration import politiques
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.configuration import Restriction, configuration
+from garde_fous.acces.utilisateur import Utilisateur
 from vigie.ligne_de_commande import vigie
 
 ADMINISTRATEUR = Contexte(Utilisateur("camille", "administrateur"), "s")

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from audit import journal, recherche, stockage, tables, temoin
-from audit.contexte import Contexte, Utilisateur
-from audit.entree import en_microsecondes
-from audit.evenements import QuestionPosee, ReponseRendue
+from audit.consultation import recherche
+from audit.contexte import Contexte
+from audit.journal import journal, stockage, tables, temoin
+from audit.journal.entree import en_microsecondes
+from audit.journal.evenements import QuestionPosee, ReponseRendue
+from garde_fous.acces.utilisateur import Utilisateur
 
 AUDITEUR = Utilisateur("ines", "auditeur")
 
@@ -31,7 +33,7 @@ def histoire(question, *etapes, statut="repondu", **fin):
 
 
 def dernier_evenement():
-    return recherche.plus_recente(recherche.Filtre()).evenement
+    return recherche.plus_recente(recherche.FiltreDuJournal()).evenement
 
 
 def falsifier(*instructions):

@@ -5,7 +5,8 @@ from agent.indicateurs import Demande, calculer
 from agent.lecteur import lecture
 from agent.lecteur.verdicts import Abstention, Comprise, Precision
 from audit.administration import imports
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.outillage.fichiers import lecture as lire_texte
 
 

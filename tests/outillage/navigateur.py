@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from audit import proprietaire
+from garde_fous.acces import proprietaire
 from tests.outillage.serveur import atelier
 
 NOMS = ("chromium", "chromium-browser", "google-chrome")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from audit import stockage
+from audit.journal import stockage
 from tests.outillage.serveur import port_libre
 
 

@@ -3,9 +3,9 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from audit import evenements as ev
-from audit import journal
-from audit.entree import CLASSES
+from audit.journal import evenements as ev
+from audit.journal import journal
+from audit.journal.entree import CLASSES
 from garde_fous import CODES_REFUS
 from pages.vues_audit import libelles
 from pages.vues_audit.navigation import VUES

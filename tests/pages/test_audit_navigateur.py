@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
-from audit import journal, recherche
-from audit.evenements import QuestionPosee
+from audit.consultation import recherche
+from audit.journal import journal
+from audit.journal.evenements import QuestionPosee
 from tests.outillage.agent import demander, evenements, sql
 from tests.outillage.faux_gemini import text
 from tests.outillage.journal import contexte, falsifier, inscrire_a

@@ -4,10 +4,11 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from audit import recherche
 from audit.administration import imports
-from audit.contexte import Contexte, utilisateur_local
+from audit.consultation import recherche
+from audit.contexte import Contexte
 from data.configuration import configuration
+from garde_fous.acces.utilisateur import utilisateur_local
 from tests.outillage.fichiers import lecture
 from tests.outillage.imports import lignes
 

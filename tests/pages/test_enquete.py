@@ -7,10 +7,13 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import expect
 
-from audit import integrite, journal, porte, preuve, recherche, tickets
-from audit.contexte import Utilisateur, utilisateur_local
-from audit.evenements import DemandeRefusee
+from agent.atelier import tickets
+from audit import porte
+from audit.consultation import preuve, recherche
+from audit.journal import integrite, journal
+from audit.journal.evenements import DemandeRefusee
 from data.erreurs import Refus
+from garde_fous.acces.utilisateur import Utilisateur, utilisateur_local
 from tests.outillage.agent import demander, evenements
 from tests.outillage.journal import AUDITEUR, contexte, falsifier
 from tests.outillage.navigateur import hors_boucle, poser
@@ -172,7 +175,7 @@ def test_fermer_un_ticket_ne_defait_pas_la_reponse_d_un_collegue(serveur, nouvel
     cliquer(page, "Fermer le ticket")
     expect(page.get_by_text("Tous les tickets sont fermés.")).to_be_visible()
     assert tickets.lister(utilisateur_local(), tous=True)[0].reponse == "Refusé, voyez les RH."
-    assert recherche.plus_recente(recherche.Filtre(types=("refus",))) is None
+    assert recherche.plus_recente(recherche.FiltreDuJournal(types=("refus",))) is None
 
 
 def test_une_reponse_retiree_se_relance_sous_les_droits_du_jour(serveur, nouvelle_page, regler):

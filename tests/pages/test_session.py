@@ -13,8 +13,8 @@ from streamlit.testing.v1 import AppTest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from audit.contexte import Utilisateur
-from audit.recherche import parcourir
+from audit.consultation.recherche import parcourir
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.outillage.agent import demander
 from tests.outillage.navigateur import hors_boucle
 from tests.outillage.oidc import ecrire_secrets, fournisseur

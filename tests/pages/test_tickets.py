@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from audit import tickets
-from audit.contexte import utilisateur_local
+from agent.atelier import tickets
+from garde_fous.acces.utilisateur import utilisateur_local
 from tests.outillage.faux_gemini import call, text
 from tests.outillage.navigateur import poser
 from tests.outillage.serveur import atelier

@@ -9,8 +9,8 @@ from streamlit.testing.v1 import AppTest
 from agent.atelier import conversations, favoris, suivi
 from agent.indicateurs import Demande
 from agent.resultats.forme import Forme
-from audit.contexte import Utilisateur
 from data.erreurs import ErreurVigie
+from garde_fous.acces.utilisateur import Utilisateur
 from pages.vues_analyse.dessin import dessiner
 from pages.vues_analyse.presentation import Presentation
 from pages.vues_analyse.rapport import rediger_le_rapport

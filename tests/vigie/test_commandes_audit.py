@@ -9,9 +9,11 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from audit import export, integrite, journal, recherche, revue, synthese, tickets
+from agent.atelier import tickets
+from audit.consultation import export, recherche, revue, synthese
+from audit.consultation.recherche import FiltreDuJournal
 from audit.contexte import Contexte
-from audit.recherche import Filtre
+from audit.journal import integrite, journal
 from tests.outillage.journal import AUDITEUR, contexte, dernier_evenement, falsifier, histoire
 from vigie.ligne_de_commande import vigie
 
@@ -91,11 +93,11 @@ def test_la_demo_remplit_chaque_vue_d_evenements_marques(dossier):
     assert len({entree.role for entree in entrees}) >= 4
     statuts = {getattr(entree.evenement, "statut", "") for entree in entrees}
     assert statuts >= {"repondu", "abstention", "refus"}
-    assert len(synthese.repartition(Filtre(), "refus", "cle")) >= 4
-    assert synthese.masques(Filtre())
-    assert synthese.sorties(Filtre()).services
-    assert synthese.sujets_sans_reponse(Filtre())[0].questions > 1
-    assert revue.bilan(Filtre()).taux_a_tort
+    assert len(synthese.repartition(FiltreDuJournal(), "refus", "cle")) >= 4
+    assert synthese.masques(FiltreDuJournal())
+    assert synthese.sorties(FiltreDuJournal()).services
+    assert synthese.sujets_sans_reponse(FiltreDuJournal())[0].questions > 1
+    assert revue.bilan(FiltreDuJournal()).taux_a_tort
     assert len(tickets.lister(AUDITEUR, tous=True)) == 1
     assert integrite.verifier().evenements == len(entrees)
     alertes = json.loads(lancer("audit", "alertes", "--json").stdout)
@@ -118,12 +120,12 @@ def test_effacer_ne_fait_que_compter_sans_oui(deux_questions):
     commande = ("audit", "effacer", "--texte", "creme brulee", "--motif", "Demande")
     for suite, restants in (((), 2), (("--oui",), 0)):
         assert lancer(*commande, *suite).stdout.startswith("Événements : 2.")
-        assert recherche.chercher(Filtre(texte="crème")).total == restants
+        assert recherche.chercher(FiltreDuJournal(texte="crème")).total == restants
 
 
 def test_fichier_reconnait_un_export_de_la_page(deux_questions, tmp_path):
     copie = tmp_path / "journal.csv"
-    copie.write_bytes(export.fichier(Contexte(AUDITEUR), Filtre(), "csv"))
+    copie.write_bytes(export.fichier(Contexte(AUDITEUR), FiltreDuJournal(), "csv"))
     assert "ines l'a téléchargé" in lancer("audit", "fichier", str(copie)).stdout
     copie.write_bytes(copie.read_bytes().replace(b"bob", b"eve"))
     assert lancer("audit", "fichier", str(copie)).exit_code == 1

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from audit import journal, stockage
+from audit.journal import journal, stockage
 from tests.outillage.agent import evenements
 from tests.outillage.journal import contexte, falsifier, histoire
 from tests.outillage.serveur import RACINE

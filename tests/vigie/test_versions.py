@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from audit import recherche
 from audit.administration import bases
+from audit.consultation import recherche
 from data.erreurs import ErreurVigie
 from tests.outillage.fichiers import classeur
 from tests.outillage.imports import ADMINISTRATEUR, avertissements, commande, lignes, regler, tables

@@ -14,7 +14,7 @@ from data.langue import _, ngettext
 from vigie.sortie import ERREUR, ecrire, ecrire_json, erreurs_expliquees, option_json
 
 if TYPE_CHECKING:
-    from audit.recherche import Filtre
+    from audit.consultation.recherche import FiltreDuJournal
 
 _JOUR = click.DateTime(["%Y-%m-%d"])
 _FICHIER = click.File("rb")
@@ -46,15 +46,15 @@ def _avec(
     return decorer
 
 
-def _filtre(du: datetime | None, au: datetime | None, **criteres: Any) -> "Filtre":
+def _filtre(du: datetime | None, au: datetime | None, **criteres: Any) -> "FiltreDuJournal":
     from dateutil.tz import tzlocal
 
-    from audit.entree import CLASSES
-    from audit.recherche import Filtre
+    from audit.consultation.recherche import FiltreDuJournal
+    from audit.journal.entree import CLASSES
 
     if not CLASSES.keys() >= set(criteres.get("types", ())):
         raise click.UsageError(_("Types d'événement : {types}.").format(types=", ".join(CLASSES)))
-    return Filtre(
+    return FiltreDuJournal(
         debut=du.replace(tzinfo=tzlocal()) if du else None,
         fin=au.replace(tzinfo=tzlocal()) + timedelta(au.year < 9999) if au else None,
         **criteres,
@@ -78,8 +78,8 @@ def commande() -> None:
 @click.option("--format", "format_", type=click.Choice(["jsonl", "csv", "xlsx"]), default="jsonl")
 @_avec(_FILTRES)
 def exporter(format_: Literal["jsonl", "csv", "xlsx"], **criteres: Any) -> None:
-    from audit import export
-    from audit.contexte import utilisateur_local
+    from audit.consultation import export
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     filtre = _filtre(**criteres)
     if format_ == "xlsx" and sys.stdout.isatty():
@@ -95,8 +95,8 @@ def exporter(format_: Literal["jsonl", "csv", "xlsx"], **criteres: Any) -> None:
 @_avec(_QUI_ET_QUAND)
 @option_json
 def acces(colonne: str, table: str, en_json: bool, **criteres: Any) -> None:
-    from audit import lectures
-    from audit.reference import reference
+    from audit.consultation import lectures
+    from audit.consultation.reference import reference
 
     if colonne and "." not in colonne and not table:
         raise click.UsageError(_("Écrivez la colonne avec sa table : clients.ville."))
@@ -127,7 +127,7 @@ def acces(colonne: str, table: str, en_json: bool, **criteres: Any) -> None:
 @commande.command(help=_("Dit si un fichier est sorti de Vigie tel quel ; sinon, rend 1."))
 @click.argument("chemin", type=_FICHIER)
 def fichier(chemin: IO[bytes]) -> None:
-    from audit import reference
+    from audit.consultation import reference
 
     with erreurs_expliquees():
         sortie = reference.export_de(chemin)
@@ -144,8 +144,9 @@ def fichier(chemin: IO[bytes]) -> None:
 )
 @_avec(_FILTRES)
 def preuve(sortie: Path, **criteres: Any) -> None:
-    from audit import preuve
-    from audit.contexte import Contexte, utilisateur_local
+    from audit.consultation import preuve
+    from audit.contexte import Contexte
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     filtre = _filtre(**criteres)
     # Beside its place, so that a failure leaves no half of a proof, and replaces no earlier one.
@@ -159,8 +160,8 @@ def preuve(sortie: Path, **criteres: Any) -> None:
 
 @commande.command(help=_("Écrit la clé publique qui vérifie les extraits signés."))
 def cle() -> None:
-    from audit import preuve
-    from audit.contexte import utilisateur_local
+    from audit.consultation import preuve
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees():
         ecrire(preuve.cle_publique(utilisateur_local()).decode().strip())
@@ -174,7 +175,7 @@ def cle() -> None:
 def verifier(
     point: str | None, preuve: IO[bytes] | None, cle: IO[bytes] | None, en_json: bool
 ) -> None:
-    from audit import constat, integrite
+    from audit.journal import constat, integrite
 
     if preuve or cle:
         if not (preuve and cle) or point:
@@ -203,7 +204,7 @@ def verifier(
 
 
 def _verifier_l_extrait(flux: IO[bytes], cle: IO[bytes], en_json: bool) -> None:
-    from audit import preuve
+    from audit.consultation import preuve
 
     with erreurs_expliquees(en_json):
         extrait = preuve.verifier(flux, cle.read(100_000))
@@ -220,7 +221,7 @@ def _verifier_l_extrait(flux: IO[bytes], cle: IO[bytes], en_json: bool) -> None:
 @option_json
 def effacer(texte: str, motif: str, oui: bool, en_json: bool) -> None:
     from agent.atelier import effacement
-    from audit.contexte import utilisateur_local
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees(en_json):
         moi = utilisateur_local()
@@ -237,8 +238,9 @@ def effacer(texte: str, motif: str, oui: bool, en_json: bool) -> None:
 @click.option("--motif", default="", help=_("Pourquoi ; il est inscrit au journal."))
 @option_json
 def alertes(clore: str | None, motif: str, en_json: bool) -> None:
-    from audit import alertes, constat, reglages
-    from audit.contexte import utilisateur_local
+    from audit.consultation import alertes
+    from audit.journal import constat, reglages
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees(en_json):
         reglages.constater()
@@ -255,7 +257,7 @@ def alertes(clore: str | None, motif: str, en_json: bool) -> None:
 
 @commande.command(help=_("Écrit un point de contrôle, à garder hors de ce serveur."))
 def point() -> None:
-    from audit import integrite
+    from audit.journal import integrite
     from data.erreurs import ErreurVigie
 
     with erreurs_expliquees():
@@ -267,8 +269,8 @@ def point() -> None:
 @commande.command(help=_("Déclare qu'une sauvegarde du journal a été restaurée à dessein."))
 @click.option("--motif", required=True, help=_("Pourquoi ; il est inscrit au journal."))
 def restauration(motif: str) -> None:
-    from audit.contexte import utilisateur_local
-    from audit.restauration import declarer
+    from audit.journal.restauration import declarer
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees():
         perdu = declarer(utilisateur_local(), motif).dernier
@@ -279,7 +281,7 @@ def restauration(motif: str) -> None:
 @commande.command(help=_("Retire ce qui a dépassé sa durée de conservation."))
 def purger() -> None:
     from agent.atelier import conservation
-    from audit.contexte import utilisateur_local
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees():
         nombres = conservation.purger(utilisateur_local())

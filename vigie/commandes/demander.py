@@ -33,7 +33,7 @@ def commande(question: str, source: str | None, conversation: str | None, en_jso
     from agent.modeles.modele import modele_nomme
     from agent.question.chemin import repondre
     from agent.question.question import Question
-    from audit.contexte import utilisateur_local
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees(en_json):
         modele = modele_nomme(modele_configure())
@@ -54,8 +54,8 @@ def commande(question: str, source: str | None, conversation: str | None, en_jso
 
 def _faire_confirmer(identifiant: str) -> bool:
     """Only a person at a terminal can confirm: piped input cannot."""
-    from audit import tickets
-    from audit.contexte import utilisateur_local
+    from agent.atelier import tickets
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     utilisateur = utilisateur_local()
     proposition = next((p for p in tickets.propositions(utilisateur) if p.id == identifiant), None)

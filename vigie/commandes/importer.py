@@ -12,7 +12,7 @@ from data.importation.modeles import (
     SEPARATEURS,
     TYPES,
     ErreurImport,
-    Lecture,
+    FichierLu,
     Marque,
     Options,
     OrdreDates,
@@ -221,11 +221,12 @@ def _importer(
     from tqdm import tqdm
 
     from audit.administration import bases, imports
-    from audit.contexte import Contexte, utilisateur_local
+    from audit.contexte import Contexte
     from data.importation.lecture import est_une_base, lire_fichier
     from data.importation.memoire import Issue, doutes
     from data.importation.plan import Choix
     from data.importation.regles import colonnes_designees
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     contexte = Contexte(utilisateur_local(), source)
     reglee = (options, choix) != (Options(), Choix())
@@ -244,7 +245,7 @@ def _importer(
         total=len(fichiers) + 1, disable=None, leave=False, bar_format="{l_bar}{bar}"
     ) as barre:
 
-        def lire(rang: int, voisines: Sequence[Lecture] = ()) -> Issue:
+        def lire(rang: int, voisines: Sequence[FichierLu] = ()) -> Issue:
             fichier = fichiers[rang]
             lecteur = partial(
                 lire_fichier, fichier, progression=lambda p: barre.update(rang + p - barre.n)
@@ -252,7 +253,7 @@ def _importer(
             return imports.lire(contexte, fichier.name, lecteur, options, voisines, oublier=oublier)
 
         issues = [lire(rang) for rang in range(len(fichiers))]
-        lues = [issue for issue in issues if isinstance(issue, Lecture)]
+        lues = [issue for issue in issues if isinstance(issue, FichierLu)]
         lectures = []
         for rang, issue in enumerate(issues):
             if doutes(issue) and any(lue.conventions for lue in lues if lue is not issue):

@@ -14,8 +14,9 @@ from vigie.sortie import ecrire, ecrire_json, erreurs_expliquees, option_json
 @option_json
 def commande(source: str, numero: int | None, liste: bool, en_json: bool) -> None:
     from audit.administration import retours
-    from audit.contexte import Contexte, utilisateur_local
+    from audit.contexte import Contexte
     from data.formats import formater_instant
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees(en_json):
         contexte = Contexte(utilisateur_local(), source)

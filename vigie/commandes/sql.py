@@ -53,7 +53,8 @@ def _en_tableau(colonnes: list[str], lignes: list[list[Any]]) -> str:
 @option_json
 def commande(requete: str, source: str, lignes: int, en_json: bool) -> None:
     from audit import porte
-    from audit.contexte import Contexte, utilisateur_local
+    from audit.contexte import Contexte
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees(en_json):
         contexte = Contexte(utilisateur_local(), source)

@@ -11,7 +11,8 @@ from vigie.sortie import ecrire, erreurs_expliquees
 @click.option("--table", required=True, help=_("Table à supprimer."))
 def commande(source: str, table: str) -> None:
     from audit.administration import retours
-    from audit.contexte import Contexte, utilisateur_local
+    from audit.contexte import Contexte
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees():
         retours.supprimer_table(Contexte(utilisateur_local(), source), table)

@@ -11,9 +11,9 @@ from vigie.sortie import ecrire, ecrire_json, erreurs_expliquees, option_json
 def commande(en_json: bool) -> None:
     from textwrap import indent
 
-    from audit import tickets
-    from audit.contexte import utilisateur_local
+    from agent.atelier import tickets
     from data.formats import formater_instant
+    from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees(en_json):
         tous = tickets.lister(utilisateur_local(), tous=True)

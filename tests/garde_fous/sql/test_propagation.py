@@ -4,9 +4,10 @@ import pytest
 
 import garde_fous
 from audit import porte
-from audit.contexte import Contexte, Utilisateur
+from audit.contexte import Contexte
 from data.erreurs import ErreurConfiguration
 from garde_fous import Politique
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.garde_fous.sql.bases import lignes_de, refus_de
 
 RESEAU = """

@@ -1,0 +1,1 @@
+"""What an auditor reads: search, overview, access, alerts, review, exports and proofs."""

@@ -1,0 +1,1 @@
+"""The log: its events, their redaction, the store, the chain, retention and erasure."""

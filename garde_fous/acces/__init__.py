@@ -1,0 +1,1 @@
+"""Who may act: a visitor's identity, and the rights of the role in use."""

@@ -1,0 +1,265 @@
+"""What may support a number that is not a measure: a row count, a threshold, the question.
+
+Each holds only where the wording says so: `LIMIT 50` supports `les 50 premières`, never
+`il y a 50 commandes`.
+"""
+
+import re
+
+from data.catalogue.mots import racine
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.attribution import PhraseDuNombre
+from garde_fous.reponse.decomptes import borne_verifiee, decompte
+from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.durees import source_de_duree
+from garde_fous.reponse.mentions import annee, mentions
+from garde_fous.reponse.methode import explique
+from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.tableau import LIGNES_VUES, ResultatLu
+from garde_fous.reponse.texte import MOT, racines
+from garde_fous.reponse.verdict import Justification
+
+_MOTS_VIDES = set(racines("de du des a au en et le la les of the to in and is est par pour"))
+_ENUMERATION_MAX = 10
+
+
+def justifier(phrase: PhraseDuNombre, dossier: Dossier) -> Justification | None:
+    nombre = phrase.nombre
+    if source := _identifiant(nombre, dossier) or _dans_un_texte(nombre, dossier):
+        return source
+    for tableau in dossier.recents:
+        if _cent_pour_cent(nombre, tableau) or _rien(nombre, tableau):
+            return tableau.source("lignes")
+        if _compte_les_lignes(nombre, tableau) or _enumere(phrase, tableau):
+            return tableau.source("lignes")
+        if _limite(nombre, tableau) or explique(nombre, tableau):
+            return tableau.source("requete")
+        if source := source_de_duree(nombre, tableau, dossier.aujourdhui):
+            return source
+    if source := seuil(nombre, dossier) or _dans_un_libelle(nombre, dossier):
+        return source
+    for tableau in dossier.recents:
+        if decompte(phrase, tableau):
+            return tableau.source("lignes")
+        if source := borne_verifiee(phrase, tableau):
+            return source
+    return None
+
+
+def source_de_code(nombre: NombreEcrit, dossier: Dossier) -> Justification | None:
+    """A time, a reference or a column's name must be found as it is, or be an id."""
+    code = re.compile(rf"(?<![a-su-z\d]){re.escape(nombre.code)}(?!\d)")
+    for lues, source in dossier.textes:
+        if any(autre.code == nombre.code for autre in lues.nombres) or code.search(lues.texte.net):
+            return source
+    for tableau in dossier.tableaux:
+        for colonne in tableau.colonnes:
+            for ligne, valeur in colonne.cellules.items():
+                ecrit = isinstance(valeur, str) and code.search(valeur.lower())
+                egal = colonne.genre == "identifiant" and isinstance(valeur, int)
+                if (ecrit and not colonne.saisie(valeur)) or (egal and nombre.vaut(valeur)):
+                    return colonne.source(ligne)
+        if code.search(tableau.execution.requete.lower()):
+            return tableau.source("requete")
+    return None
+
+
+def seuil(nombre: NombreEcrit, dossier: Dossier) -> Justification | None:
+    """A number that the query compares data with, told as such."""
+    if mots.AFFIRMATION.search(nombre.avant[-40:]):
+        return None
+    exclusion = mots.EXCLUSION.search(nombre.texte.phrase(nombre.debut))
+    annonce = _dit_comme_seuil(nombre)
+    sens = {"plus": ">", "moins": "<"}.get(nombre.nuance)
+    for tableau in dossier.recents:
+        deux_sens = exclusion or any(colonne.formule.conditions for colonne in tableau.colonnes)
+        for operateur, valeur in tableau.requete.filtres.seuils:
+            # `>= 6` is `plus de 5`.
+            voisine = valeur + {">=": -1, ">": 1, "<=": 1, "<": -1}.get(operateur, 0)
+            egal = nombre.vaut(valeur) or (nombre.unite == "%" and nombre.vaut(valeur * 100))
+            if sens and operateur[0] in (("<", ">") if deux_sens else (sens,)):
+                convient = egal or (nombre.nu and valeur < 100 and nombre.vaut(voisine))
+            else:
+                convient = egal and bool(annonce or (operateur == "=" and _condition(nombre)))
+            if convient:
+                return tableau.source("requete")
+    return None
+
+
+def _dit_comme_seuil(nombre: NombreEcrit) -> bool:
+    annonce = mots.SEUIL_AVANT.search(nombre.avant) or mots.SEUIL_APRES.match(nombre.apres)
+    return bool(annonce) or nombre.en_fourchette
+
+
+def _condition(nombre: NombreEcrit) -> bool:
+    """`le client 168`, `ceux dont le total est de 3`."""
+    return _designe(nombre) or bool(mots.CONDITION.search(nombre.texte.net, 0, nombre.debut))
+
+
+def _designe(nombre: NombreEcrit) -> bool:
+    """Whether it can name something, as in `le client 168`, rather than count."""
+    compte = mots.PLURIEL.match(nombre.apres) or mots.DENOMBREMENT.search(nombre.avant)
+    return nombre.nu and not nombre.en_lettres and not compte and not nombre.avant.endswith(" de ")
+
+
+def _identifiant(nombre: NombreEcrit, dossier: Dossier) -> Justification | None:
+    for tableau in dossier.tableaux if _designe(nombre) else ():
+        for colonne in tableau.du_genre("identifiant") + tableau.du_genre("temps"):
+            for ligne, valeur in colonne.nombres:
+                if nombre.vaut(valeur):
+                    return colonne.source(ligne)
+    return None
+
+
+def _palmares(nombre: NombreEcrit) -> bool:
+    """`top 5`, `les 5 premiers`, `the three largest`."""
+    return bool(
+        mots.PALMARES_AVANT.search(nombre.avant)
+        or mots.PALMARES_APRES.match(nombre.apres)
+        or (mots.DETERMINANT.search(nombre.avant) and mots.SUPERLATIF.search(nombre.apres))
+    )
+
+
+def _dans_un_texte(nombre: NombreEcrit, dossier: Dossier) -> Justification | None:
+    for lues, source in dossier.textes:
+        for donne in lues.nombres:
+            unites = {nombre.unite, donne.unite}
+            # An amount may be asked or told without its currency; an id never gains one.
+            montant = unites == {"", "monnaie"} and (donne.nuance or not _designe(donne))
+            memes_unites = len(unites) == 1 or (montant and source.origine == "question")
+            if donne.code or not memes_unites or not any(nombre.vaut(v) for v, _ in donne.lectures):
+                continue
+            if annee(donne) and mots.ANNEE_AVANT.search(donne.avant):
+                continue
+            if source.origine != "question" or _sans_affirmer(nombre, donne, dossier):
+                return source
+    return None
+
+
+def _sans_affirmer(nombre: NombreEcrit, demande: NombreEcrit, dossier: Dossier) -> bool:
+    """A figure of the question proves nothing. It may be denied, or recalled as what was asked."""
+    if annee(demande):
+        return demande.apres[:6] == nombre.apres[:6] != "" or nombre.nuance in ("plus", "moins")
+    operandes = {
+        operande
+        for tableau in dossier.recents
+        for colonne in tableau.colonnes
+        for facteur in colonne.formule.facteurs
+        for operande in (facteur, round(facteur * 100, 6), round(abs(facteur - 1) * 100, 6))
+    }
+    return bool(
+        not dossier.preuves.affirme
+        or nombre.texte.phrase(nombre.debut).rstrip().endswith("?")
+        or mots.DENI_AVANT.search(nombre.avant)
+        or mots.DENI_APRES.match(nombre.apres)
+        or (_palmares(demande) and (_palmares(nombre) or mots.DETERMINANT.search(nombre.avant)))
+        or (_dit_comme_seuil(nombre) and _dit_comme_seuil(demande))
+        or (mots.DUREE.match(nombre.apres) and mots.PENDANT_UNE_DUREE.search(nombre.avant))
+        or (_designe(nombre) and _designe(demande) and _voisins(nombre) & _voisins(demande))
+        or (nombre.valeur in operandes - {1, 100})
+    )
+
+
+def _compte_les_lignes(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
+    total, valeur = tableau.total, nombre.valeur
+    if nombre.unite == "rang" or (nombre.nu and mots.RANG_AVANT.search(nombre.avant)):
+        return 1 <= valeur <= min(total, LIGNES_VUES)
+    if nombre.nu and valeur == total < LIGNES_VUES and mots.LIGNES.match(nombre.apres):
+        return True
+    if not nombre.nu or tableau.requete.ligne_unique:
+        return False
+    if _palmares(nombre) and 1 <= valeur <= min(total, LIGNES_VUES):
+        return True
+    if valeur == LIGNES_VUES < total or (tableau.coupe and valeur == total):
+        alentour = " ".join([*nombre.avant.split()[-5:], *nombre.apres.split()[:6]])
+        presentee = total < LIGNES_VUES and mots.DETERMINANT.search(nombre.avant)
+        return bool(mots.EXTRAIT.search(alentour) or presentee or nombre.nuance == "plus")
+    if tableau.coupe or not tableau.requete.lignes_reelles:
+        return False
+    nom = nombre.mot_suivant
+    axes = [colonne for colonne in tableau.colonnes if colonne.genre != "mesure"]
+    if valeur == total:
+        # With twelve regions and their `nb_clients`, `12 clients` is not the row count.
+        mesures = [c for c in tableau.du_genre("mesure") if not c.formule.quotient]
+        mesure = any(nom in colonne.mots for colonne in mesures if colonne.formule.agregat)
+        return not mesure or any(nom in axe.mots for axe in axes)
+    designe, duree = mots.DETERMINANT.search(nombre.avant), mots.DUREE.match(nombre.apres)
+    return total <= LIGNES_VUES and any(
+        (designe or (duree and axe.genre == "temps") or nom[:4] in {mot[:4] for mot in axe.mots})
+        and valeur == len(set(map(str, axe.cellules.values())))
+        for axe in axes
+    )
+
+
+def _cent_pour_cent(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
+    """The foot of a column of shares."""
+    if nombre.unite != "%" or nombre.valeur != 100:
+        return False
+    parts = (colonne for colonne in tableau.du_genre("mesure") if colonne.formule.quotient)
+    sommes = (sum(valeur for _, valeur in colonne.nombres) for colonne in parts)
+    entieres = any(round(somme) == 100 or round(somme, 2) == 1 for somme in sommes)
+    return entieres and bool(mots.SOMME.search(nombre.texte.phrase(nombre.debut)))
+
+
+def _enumere(phrase: PhraseDuNombre, tableau: ResultatLu) -> bool:
+    """`Trois régions dépassent ce seuil : A, B et C` counts what it lists."""
+    nombre = phrase.nombre
+    if not nombre.nu or not 2 <= nombre.valeur <= min(_ENUMERATION_MAX, tableau.total):
+        return False
+    if not (mots.DETERMINANT.search(nombre.avant) or mots.OUVERTURE.fullmatch(nombre.avant)):
+        return False
+    if nombre.en_lettres and nombre.valeur < min(len(phrase.figures), tableau.total):
+        return True
+    annonce = nombre.texte.net[phrase.debut : phrase.fin].rstrip().endswith(":")
+    reperes = phrase.tous_les_reperes if annonce or nombre.avant.strip() else phrase.reperes
+    noms: dict[str, set[object]] = {}
+    for repere in reperes:
+        if all(periode.jours < 360 for periode in repere.periodes):
+            noms.setdefault(repere.axe, set()).add(repere.racines or repere.periodes)
+    return any(len(cites) == nombre.valeur for cites in noms.values())
+
+
+def _limite(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
+    annoncee = _palmares(nombre) or mots.LIMITE_AVANT.search(nombre.avant)
+    return bool(nombre.nu and annoncee and nombre.valeur in tableau.requete.limites)
+
+
+def _rien(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
+    """A sum over no row is NULL, which is told as 0."""
+    if nombre.valeur or nombre.unite not in ("", "monnaie") or not tableau.requete.lignes_reelles:
+        return False
+    masquees = tableau.execution.positions_masquees
+    return not tableau.total or any(
+        not colonne.cellules and colonne.formule.agregat and colonne.position not in masquees
+        for colonne in tableau.colonnes
+    )
+
+
+def _dans_un_libelle(nombre: NombreEcrit, dossier: Dossier) -> Justification | None:
+    """Part of a stored text: `les batteries 400 et 500 Wh`, `la semaine 12` for `2025-W12`."""
+    voisins = _voisins(nombre)
+    phrase = set(racines(nombre.texte.phrase(nombre.debut))) - _MOTS_VIDES
+    for termes, libelles in dossier.libelles.items():
+        source = next((libelle.source for libelle in libelles if libelle.source), None)
+        if not source or "".join(termes).isalpha():
+            continue
+        # In a CASE's label, such as `50 à 499 €`, a number is only a threshold.
+        stockee = libelles[0].stockee
+        if nombre.nu and mots.SEMAINE_AVANT.search(nombre.avant):
+            if termes[-1].lstrip("sw0") == f"{nombre.valeur:g}":
+                return source
+            continue
+        elliptique = _designe(nombre) and any(t.isalpha() and t in phrase for t in termes)
+        for inclus in mentions(libelles[0].valeur).nombres:
+            egal = nombre.vaut(inclus.valeur) and nombre.unite == inclus.unite
+            tranche = nombre.en_fourchette and inclus.en_fourchette
+            pareil = tranche or elliptique or voisins & _voisins(inclus)
+            if egal and ((nombre.unite and stockee) or pareil):
+                return source
+    return None
+
+
+def _voisins(nombre: NombreEcrit) -> set[tuple[str, str]]:
+    precedent = racine(["", *MOT.findall(nombre.avant)][-1])
+    voisins = {("avant", precedent), ("apres", nombre.mot_suivant)}
+    return {(cote, mot) for cote, mot in voisins if mot and mot not in _MOTS_VIDES}
