@@ -22,7 +22,7 @@ from data.configuration import Droit, configuration
 from data.erreurs import ErreurVigie, Refus
 from data.sources import noms_des_sources, source
 from data.structure import Structure
-from garde_fous.resultat import Execution, Sondage
+from garde_fous.resultat import LIGNES_VUES, Execution, Sondage
 
 
 def connexion(nom_source: str, role: str) -> "garde_fous.Connexion":
@@ -103,8 +103,6 @@ def lignes_du_modele(modele: str, origine: Origine, lignes: int) -> int:
     """A language model is sent the start of its queries' results, and small columns' values."""
     if not (est_un_fournisseur(modele) and origine in ("modele", "catalogue", "echantillon")):
         return 0
-    from garde_fous.reponse.tableau import LIGNES_VUES  # Slow, and only a model needs it.
-
     return 0 if origine == "echantillon" and lignes > LIGNES_VUES else min(lignes, LIGNES_VUES)
 
 

@@ -1,23 +1,19 @@
-"""Starting up, and drawing the analyst's page in Chromium."""
+"""Drawing the analyst's page in Chromium."""
 
 import asyncio
 import statistics
-import subprocess
-import sys
 from collections.abc import Iterable
-from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
 from agent import demander
-from benchmarks.mesure import Mesure, duree_ms, mediane_ms
+from benchmarks.mesure import Mesure, duree_ms
 from data.environnement import dossier
 from tests.outillage.navigateur import OPTIONS, chemin_chromium, cookie_du_proprietaire
-from tests.outillage.serveur import RACINE, atelier
+from tests.outillage.serveur import atelier
 
 QUESTIONS = ("CA par région", "CA par mois en 2026", "nombre de clients", "top 5 produits")
 _FINIE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
-_PAGE_NUE = 'import streamlit as st\nst.title("Page nue")\nst.chat_input()\n'
 
 
 async def _conversation(tours: int) -> str:
@@ -40,28 +36,11 @@ def _affichage_ms(navigateur: Browser, url: str, repere: str) -> float:
         return duree_ms(afficher)
 
 
-def _premiere_page_ms(navigateur: Browser, script: Path) -> float:
-    """The first visit to a server that has just started."""
-    with atelier(dossier() / "serveur.log", script=script) as url:
-        return _affichage_ms(navigateur, url, "h1")
-
-
 def mesurer() -> Iterable[Mesure]:
-    aide = [sys.executable, "-m", "vigie", "--help"]
-    duree = mediane_ms(lambda: subprocess.run(aide, check=True, capture_output=True), 9)
-    yield Mesure("`vigie --help`", duree, "ms", 300)
-
     conversations = [asyncio.run(_conversation(tours)) for tours in (50, 5)]
-    page_nue = dossier() / "page_nue.py"
-    page_nue.write_text(_PAGE_NUE, encoding="utf-8")
     with sync_playwright() as playwright:
         chromium = chemin_chromium(playwright)
         navigateur = playwright.chromium.launch(executable_path=chromium, args=OPTIONS)
-        vigie, nue = (
-            statistics.median(_premiere_page_ms(navigateur, script) for _ in range(5))
-            for script in (RACINE / "app.py", page_nue)
-        )
-        yield Mesure("First page of a new server, against a bare one", vigie, "ms", 2, nue)
         with atelier(dossier() / "serveur.log") as url:
             longue, courte = (
                 statistics.median(

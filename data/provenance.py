@@ -5,13 +5,16 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import duckdb
 from pydantic import BaseModel
 
 from data.fichiers import etat_du_fichier
 from data.structure import ecrire_litteral
+
+# Imported when a file is opened: a question on another engine does without it.
+if TYPE_CHECKING:
+    import duckdb
 
 # The guard lists no table of this schema, and no query may write its name.
 SCHEMA = "_vigie_imports"
@@ -43,8 +46,10 @@ class Provenance(BaseModel):
 
 
 @contextmanager
-def ouvrir(base: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+def ouvrir(base: Path) -> Iterator["duckdb.DuckDBPyConnection"]:
     """For reading. Attached under a fixed name, since a source may be called `main`."""
+    import duckdb
+
     with duckdb.connect(config={"temp_directory": ""}) as connexion:
         connexion.execute(
             f"ATTACH {ecrire_litteral(str(base))} AS _vigie (TYPE duckdb, READ_ONLY); USE _vigie;"
@@ -53,14 +58,16 @@ def ouvrir(base: Path) -> Iterator[duckdb.DuckDBPyConnection]:
         yield connexion
 
 
-def lire_provenance(connexion: duckdb.DuckDBPyConnection) -> dict[str, Provenance]:
+def lire_provenance(connexion: "duckdb.DuckDBPyConnection") -> dict[str, Provenance]:
     if not connexion.sql(f"FROM duckdb_tables() WHERE schema_name = '{SCHEMA}'").fetchall():
         return {}
     lignes = connexion.sql(f"FROM {SCHEMA}.provenance").fetchall()
     return {table: Provenance.model_validate_json(contenu) for table, contenu in lignes}
 
 
-def ecrire_provenance(connexion: duckdb.DuckDBPyConnection, tables: dict[str, Provenance]) -> None:
+def ecrire_provenance(
+    connexion: "duckdb.DuckDBPyConnection", tables: dict[str, Provenance]
+) -> None:
     lignes = ", ".join(
         f"({ecrire_litteral(nom)}, {ecrire_litteral(contenu.model_dump_json())})"
         for nom, contenu in tables.items()
@@ -80,6 +87,8 @@ def provenance(base: str | Path) -> dict[str, Provenance]:
 
 @lru_cache(maxsize=64)
 def _provenance(base: Path, _etat: object) -> dict[str, Provenance]:
+    import duckdb
+
     with suppress(duckdb.Error), ouvrir(base) as connexion:
         return lire_provenance(connexion)
     return {}

@@ -9,6 +9,8 @@ _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "’": "'"})
 
 def plier(texte: str) -> str:
     """Drops case and accents: `Saint-Étienne` becomes `saint-etienne`."""
+    if texte.isascii():
+        return texte.lower()
     decompose = unicodedata.normalize("NFKD", texte.casefold().translate(_LIGATURES))
     return "".join(lettre for lettre in decompose if not unicodedata.combining(lettre))
 

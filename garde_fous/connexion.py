@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from typing import cast
 
-from data.erreurs import ErreurConfiguration
+from data.erreurs import ErreurConfiguration, ErreurVigie
 from data.langue import _
 from data.politique import Politique
 from data.structure import Dialecte, Structure
@@ -85,6 +85,19 @@ def connecter(base: str | Path, politique: Politique | None = None) -> Connexion
 
     configuree = source(str(base))
     return Connexion(adresse_de(configuree.base), configuree.politique)
+
+
+def ouvrir_d_avance(nom: str | None = None) -> None:
+    """Starts a file's worker in the background. A server is left alone until someone asks."""
+    from data.sources import source
+
+    def ouvrir() -> None:
+        with suppress(ErreurVigie):  # Whoever needs the source meets it again, and explains it.
+            connexion = connecter(source(nom).nom)
+            if connexion.adresse.est_un_fichier:
+                connexion.structure()
+
+    Thread(target=ouvrir, daemon=True).start()
 
 
 def schema(base: str | Path, politique: Politique | None = None) -> str:

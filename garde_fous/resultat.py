@@ -10,6 +10,8 @@ from typing_extensions import TypedDict
 Parametre = str | int | float | bool | date | None
 # The result holds a column's values, or figures computed over them, or rows that they chose.
 Usage = Literal["montree", "agregee", "filtree"]
+# A model is sent no more of a result: a figure that matches a later row does so by chance.
+LIGNES_VUES = 50
 
 
 class Resultat(TypedDict):

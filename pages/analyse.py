@@ -3,7 +3,6 @@
 import streamlit as st
 
 from data.langue import _
-from pages.commun import demarrage
 from pages.commun.session import CLE_DE_SAISIE, erreurs_affichees, ouvrir_page
 from pages.vues_analyse import accueil, actions, volet
 
@@ -28,4 +27,3 @@ st.container(key="vigie_saisie").chat_input(
     key=CLE_DE_SAISIE,
     on_submit=lambda: actions.poser(st.session_state[CLE_DE_SAISIE]),
 )
-demarrage.preparer_les_reponses()

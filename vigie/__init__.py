@@ -1,5 +1,7 @@
 """The command line. Importing it makes `agent`, `garde_fous`, `audit` and `data` importable."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -12,6 +14,11 @@ if str(RACINE) not in sys.path:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Collecting them less often saves a new server 0.5 s
+    # of CPU in 3.3, and not collecting them on the way out saves `vigie demander` 0.27 s in 2.1.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
     from vigie.ligne_de_commande import vigie
     from vigie.sortie import erreurs_expliquees
 

@@ -1,5 +1,7 @@
 """Starts the workbench's server in this process."""
 
+import signal
+import sys
 from urllib.parse import urlsplit
 
 from streamlit import file_util
@@ -18,6 +20,9 @@ def lancer(port: int | None, adresse: str | None) -> None:
     with erreurs_expliquees():
         configuration()  # A mistake in it is easier to read here than in a browser.
         options = options_du_serveur(port, adresse)
+    # Uvicorn stops, then hands the signal on. Left to it, Python would not send its last traces.
+    for numero in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(numero, lambda *_: sys.exit(0))
     cli.main(["run", str(RACINE / "app.py"), *options], prog_name="streamlit")
 
 

@@ -5,17 +5,14 @@ from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import httpx
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 from pydantic import TypeAdapter, ValidationError
 
-from agent.commandes.adaptateur import Adaptateur
 from agent.commandes.contrat import Reference, Statut, numero_de
-from agent.commandes.service_demo import ServiceDemo
 from audit import porte
 from audit.contexte import Contexte
 from audit.journal.evenements import DemandeRefusee
@@ -27,6 +24,9 @@ from data.formats import formater_date
 from data.langue import N_, _
 from data.sources import Source, source
 from garde_fous.erreurs import RequeteRefusee
+
+if TYPE_CHECKING:
+    from agent.commandes.adaptateur import Adaptateur
 
 _REFERENCE: TypeAdapter[str] = TypeAdapter(Reference)
 _QUOTAS = MovingWindowRateLimiter(MemoryStorage())
@@ -137,7 +137,13 @@ def _jeton(reglages: ServiceCommandes) -> str:
 
 
 @lru_cache(maxsize=32)
-def _adaptateur(reglages: ServiceCommandes, base: str, jeton: str) -> Adaptateur:
+def _adaptateur(reglages: ServiceCommandes, base: str, jeton: str) -> "Adaptateur":
+    # Slow to import, for a tool that few questions call.
+    import httpx
+
+    from agent.commandes.adaptateur import Adaptateur
+    from agent.commandes.service_demo import ServiceDemo
+
     if reglages.url == "demo":
         application = httpx.WSGITransport(ServiceDemo(Path(base).absolute()))
         client = httpx.Client(base_url="http://demo.invalid", transport=application)

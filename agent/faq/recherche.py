@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -35,16 +35,28 @@ class Documentation:
     """A FAQ and its indexes. With `modele`, the search is semantic too."""
 
     def __init__(self, faq: Faq, modele: str = "") -> None:
-        self.faq = faq
+        self.faq, self._modele = faq, modele
         # An entry's very words always find it, or the first entry that has them.
         self.formulations = {
             tuple(decouper(phrase)): id_
             for id_, entree in reversed(faq.entrees.items())
             for phrase in entree.formulations
         }
-        self.lexical = IndexLexical(faq)
-        self._index = IndexSemantique(faq, modele, self.lexical) if modele else self.lexical
-        self.seuil = self._index.seuil if faq.seuil is None else faq.seuil
+
+    # Built at the first search, which most questions never make.
+    @cached_property
+    def lexical(self) -> IndexLexical:
+        return IndexLexical(self.faq)
+
+    @cached_property
+    def _index(self) -> IndexLexical | IndexSemantique:
+        return (
+            IndexSemantique(self.faq, self._modele, self.lexical) if self._modele else self.lexical
+        )
+
+    @property
+    def seuil(self) -> float:
+        return self._index.seuil if self.faq.seuil is None else self.faq.seuil
 
     def classer(self, question: str) -> list[Trouvaille]:
         """The best entry, whatever its score, and the runners-up that come near it."""

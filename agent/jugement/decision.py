@@ -5,14 +5,14 @@ from typing import NamedTuple
 from agent.jugement import services
 from agent.jugement.brouillon import Brouillon, lire_brouillon
 from agent.jugement.declin import decliner, question_en_retour
-from agent.jugement.preuves import Examen, documents, examiner
+from agent.jugement.preuves import Examen, examiner
 from agent.jugement.provenances import a_montrer, provenances
 from agent.question.issue import Issue, Obtenu
 from agent.question.question import Question
 from agent.resultats.en_clair import dire_la_taille, dire_le_resultat
 from audit.journal.evenements import ReponseRetenue
 from data.langue import _
-from garde_fous.reponse.tableau import LIGNES_VUES
+from garde_fous.resultat import LIGNES_VUES
 
 _CONSIGNE = (
     "Message de Vigie : ta réponse est retenue, car aucun résultat n'établit ceci : {elements}. "
@@ -50,7 +50,9 @@ def juger(question: Question, texte: str, *, corrigeable: bool) -> Issue | Corre
         explication=brouillon.explication,
         montres=montres,
         provenances=provenances(examen, montres),
-        documents=[doc for doc in documents(question) if doc.id in examen.verdict.citations],
+        documents=[
+            doc for doc in services.documents(question) if doc.id in examen.verdict.citations
+        ],
     )
 
 

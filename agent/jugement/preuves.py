@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from agent.jugement.brouillon import Brouillon
 from agent.jugement.declin import question_en_retour
+from agent.jugement.services import documents
 from agent.question.issue import Obtenu
 from agent.question.question import Question
-from agent.question.tour import Document
 from agent.resultats.colonnes import decrire_colonnes, ecrire_cellule
 from data.environnement import aujourdhui
 from garde_fous.reponse import Preuves, RenvoiEcrit, Verdict, developper, verifier_reponse
@@ -62,12 +62,6 @@ def examiner(question: Question, brouillon: Brouillon, seul: Obtenu | None = Non
     verdict = verifier_reponse(examine, preuves, renvois)
     obstacles = (*invalides, *verdict.sans_preuve, *verdict.citations_inconnues)
     return Examen(brouillon, resultats, renvois, verdict, obstacles)
-
-
-def documents(question: Question) -> list[Document]:
-    """The FAQ entries returned for this question."""
-    entrees = (e for appel in question.parcours.appels for e in appel.retour.get("resultats", ()))
-    return list({entree["id"]: Document.model_validate(entree) for entree in entrees}.values())
 
 
 def conventions(question: Question) -> UnitesDeclarees:

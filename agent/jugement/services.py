@@ -3,12 +3,18 @@
 import re
 
 from agent import commandes
-from agent.jugement.preuves import documents
 from agent.question.issue import Issue, echec
 from agent.question.question import Appel, Question
+from agent.question.tour import Document
 from data.langue import _
 
 _MAL_APPELE = ("reference_invalide", "arguments_invalides", "outil_inconnu")
+
+
+def documents(question: Question) -> list[Document]:
+    """The FAQ entries returned for this question."""
+    entrees = (e for appel in question.parcours.appels for e in appel.retour.get("resultats", ()))
+    return list({entree["id"]: Document.model_validate(entree) for entree in entrees}.values())
 
 
 def _suivis(question: Question) -> list[Appel]:

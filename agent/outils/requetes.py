@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import StrictStr
 
 from agent import indicateurs
-from agent.jugement.constantes import entetes_verifiees, marquer_les_constantes
 from agent.outils.outil import Arguments, Retour
 from agent.question.issue import Obtenu
 from agent.question.question import Appel, Question
@@ -13,8 +12,7 @@ from agent.resultats.contresens import signaler_les_contresens
 from audit import porte
 from data.langue import ngettext
 from garde_fous.erreurs import RequeteRefusee
-from garde_fous.reponse.tableau import LIGNES_VUES
-from garde_fous.resultat import abreger
+from garde_fous.resultat import LIGNES_VUES, abreger
 
 # A row cap is no size cap: one cell can hold a book.
 SIGNES_PAR_CELLULE = 500
@@ -27,6 +25,9 @@ class Sql(Arguments):
 
 def executer_sql(question: Question, appel: Appel, arguments: Sql) -> Retour:
     """Exécute un seul SELECT. Si 'erreur' est présent, corrige la requête d'après 'conseil'."""
+    # The answer check is slow to import, and a typed query needs none.
+    from agent.jugement.constantes import entetes_verifiees, marquer_les_constantes
+
     annulation = question.parcours.annulation
     execution = porte.executer(
         question.contexte, arguments.requete, origine="modele", annulation=annulation

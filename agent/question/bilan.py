@@ -12,8 +12,7 @@ from agent.resultats.sommes import colonnes_sommables
 from audit.journal.couts import cout
 from data.erreurs import Refus
 from data.langue import _
-from garde_fous.reponse.tableau import LIGNES_VUES
-from garde_fous.resultat import abreger
+from garde_fous.resultat import LIGNES_VUES, abreger
 
 
 def dresser_le_tour(question: Question, issue: Issue) -> Tour:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from audit.journal.caviardage.motifs import caviarder_texte
+from data.provenance import provenance
 from garde_fous.adresse import Adresse
 
 # A larger file would keep the first question after each change waiting.
@@ -25,8 +26,6 @@ def millesimes(adresse: Adresse, tables: Sequence[str]) -> tuple[dict[str, str],
 
 
 def _des_imports(base: str, tables: Sequence[str]) -> Iterator[dict[str, str]]:
-    from data.provenance import provenance  # It loads DuckDB, which other sources do without.
-
     for table, origine in provenance(base).items():
         if table in tables and origine.importe_le:
             empreintes = [apport.empreinte for apport in origine.fichiers]

@@ -10,9 +10,10 @@ from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.attribution import PhraseDuNombre
 from garde_fous.reponse.mesures import cellules_egales, valeurs_converties
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.tableau import LIGNES_VUES, ColonneDuResultat, ResultatLu
+from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.verdict import Justification
+from garde_fous.resultat import LIGNES_VUES
 
 # Further than this many times from a column's values, a mark is about something else.
 _PORTEE = 3

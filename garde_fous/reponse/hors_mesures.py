@@ -15,9 +15,10 @@ from garde_fous.reponse.durees import source_de_duree
 from garde_fous.reponse.mentions import annee, mentions
 from garde_fous.reponse.methode import explique
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.tableau import LIGNES_VUES, ResultatLu
+from garde_fous.reponse.tableau import ResultatLu
 from garde_fous.reponse.texte import MOT, racines
 from garde_fous.reponse.verdict import Justification
+from garde_fous.resultat import LIGNES_VUES
 
 _MOTS_VIDES = set(racines("de du des a au en et le la les of the to in and is est par pour"))
 _ENUMERATION_MAX = 10

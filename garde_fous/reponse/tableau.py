@@ -13,9 +13,7 @@ from garde_fous.reponse.requete import FormuleDeColonne, lire_requete
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.unites import devises_dans, signature, unite_de_temps
 from garde_fous.reponse.verdict import Justification, Origine, Preuves
-
-# A model is sent no more: a figure that matches a later row does so by chance.
-LIGNES_VUES = 50
+from garde_fous.resultat import LIGNES_VUES
 
 Genre = Literal["mesure", "identifiant", "temps", "texte"]
 

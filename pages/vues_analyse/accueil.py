@@ -9,7 +9,7 @@ from agent.modeles.choix import LOCAL, modele_configure
 from data.catalogue.modele import Terme
 from data.langue import _
 from data.texte import libelle
-from pages.commun import inerte
+from pages.commun import demarrage, inerte
 from pages.vues_analyse import actions
 from pages.vues_analyse.actions import Situation
 
@@ -42,6 +42,7 @@ def afficher_l_accueil(situation: Situation) -> None:
             )
     afficher_le_catalogue(connaissance)
     _afficher_le_modele()
+    demarrage.preparer_les_reponses(connaissance)
 
 
 def _exemples(situation: Situation, connaissance: Connaissance) -> list[str]:

@@ -1,12 +1,14 @@
-import gc
 import signal
 import subprocess
 import sys
 
 import pytest
-from streamlit import delta_generator
 
+from agent.connaissance import connaitre
+from agent.modeles.preparation import preparer
+from audit.consultation import recherche
 from pages.commun import demarrage
+from tests.outillage.journal import contexte
 from tests.outillage.serveur import RACINE, port_libre, processus_servant
 
 LOURDS = {"google.adk", "altair", "pandas", "duckdb", "agent.lecteur.lecture"}
@@ -18,13 +20,20 @@ def test_l_accueil_n_attend_ni_les_modeles_ni_les_graphiques():
     assert LOURDS.isdisjoint(charges.split())
 
 
-def test_un_import_qui_echoue_ne_bloque_ni_les_pages_ni_le_ramasse_miettes(monkeypatch, request):
-    request.addfinalizer(gc.unfreeze)
-    monkeypatch.setattr(demarrage, "_importer", lambda *_: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        demarrage._preparer_l_accueil()
-    demarrage.attendre()
-    assert gc.isenabled()
+def test_une_question_sans_cle_ne_charge_que_ce_qui_lui_sert(dossier):
+    commande = [sys.executable, "-X", "importtime", "-m", "vigie", "demander", "CA par région"]
+    sortie = subprocess.run(commande, cwd=RACINE, text=True, capture_output=True, check=True)
+    charges = {ligne.split()[-1] for ligne in sortie.stderr.splitlines() if ligne}
+    assert "agent.lecteur.lecture" in charges
+    assert charges.isdisjoint({"google.adk", "pandas", "duckdb", "httpx", "garde_fous.reponse"})
+
+
+def test_preparer_les_reponses_ne_lit_rien_au_nom_de_personne(dossier):
+    connaissance = connaitre(contexte())
+    avant = recherche.plus_recente(recherche.FiltreDuJournal())
+    preparer(connaissance)
+    assert recherche.plus_recente(recherche.FiltreDuJournal()) == avant
+    assert connaissance.retenir("noms", lambda: None) is not None
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
@@ -37,7 +46,3 @@ def test_un_arret_demande_n_est_pas_un_echec(dossier, tmp_path, numero):
         serveur.send_signal(numero)
         assert serveur.wait(60) == 0
     assert "Traceback" not in (tmp_path / "vigie.log").read_text(encoding="utf-8")
-
-
-def test_streamlit_retient_toujours_son_avertissement_sous_ce_nom():
-    assert hasattr(delta_generator, "_use_warning_has_been_displayed")

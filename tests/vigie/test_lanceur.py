@@ -11,6 +11,7 @@ def demarrages(dossier, monkeypatch):
     """The options that the server would start with: these tests must not really listen."""
     appels = []
     monkeypatch.setattr(lanceur.cli, "main", lambda arguments, **_: appels.append(arguments))
+    monkeypatch.setattr(lanceur.signal, "signal", lambda *_: None)
     return appels
 
 

@@ -27,6 +27,10 @@ from vigie.sortie import (
 @click.option("--conversation", help=_("Identifiant de la conversation à poursuivre."))
 @option_json
 def commande(question: str, source: str | None, conversation: str | None, en_json: bool) -> None:
+    from garde_fous.connexion import ouvrir_d_avance
+
+    ouvrir_d_avance(source)
+
     import asyncio
 
     from agent.modeles.choix import modele_configure
