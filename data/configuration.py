@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from data.demo import preparer_dossier
-from data.environnement import dossier
+from data.environnement import dans_le_dossier
 from data.fuseau import verifier_fuseau
 from data.langue import _
 from data.validation import Reglages, charger
@@ -167,7 +167,7 @@ class Configuration(Reglages):
 
 def fichier_configuration() -> Path:
     """`vigie.toml`; a working folder without one first receives the demo."""
-    fichier = dossier() / "vigie.toml"
+    fichier = dans_le_dossier("vigie.toml")
     if not fichier.exists():
         preparer_dossier(fichier)
     return fichier

@@ -63,7 +63,17 @@ def dossier() -> Path:
     return _dossier_choisi(choisi).absolute() if choisi else user_data_path("vigie", False)
 
 
-# A question asks for the folder dozens of times, and a path is slow to build.
+def dans_le_dossier(chemin: str) -> Path:
+    """A path that is counted from the working folder, unless it is absolute."""
+    return _joindre(dossier(), chemin)
+
+
+# A question asks for these paths dozens of times, and a path is slow to build.
+@lru_cache(maxsize=256)
+def _joindre(racine: Path, chemin: str) -> Path:
+    return racine / etendre(chemin)
+
+
 @lru_cache(maxsize=8)
 def _dossier_choisi(choisi: str) -> Path:
     # Between double quotes, dotenv reads the `\t` of `C:\temp` as a tab.

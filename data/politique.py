@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
+from typing import Any
 
 from data.fuseau import verifier_fuseau
 from data.langue import _
@@ -56,7 +57,8 @@ class Politique:
     @cached_property
     def version(self) -> str:
         """A short digest that changes with any rule."""
-        regles = asdict(self)
+        regles = _champs(self)
+        regles["socle"] = self.socle and _champs(self.socle)
         for couche in filter(None, (regles, regles["socle"])):
             if not couche["fuseau"]:
                 del couche["fuseau"]
@@ -65,4 +67,10 @@ class Politique:
         if not (self.filtres_lignes or self.socle):
             # They only say how filters spread.
             del regles["tables_entieres"], regles["jointures"], regles["socle"]
-        return hashlib.sha256(json.dumps(regles, sort_keys=True).encode()).hexdigest()[:12]
+        texte = json.dumps(regles, sort_keys=True, default=_champs)
+        return hashlib.sha256(texte.encode()).hexdigest()[:12]
+
+
+def _champs(regles: Any) -> dict[str, Any]:
+    """Unlike `asdict`, it copies nothing: each query works a version out."""
+    return {champ.name: getattr(regles, champ.name) for champ in fields(regles)}

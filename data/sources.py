@@ -6,9 +6,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from data.configuration import ReglagesSource, Restriction, ServiceCommandes, configuration
-from data.environnement import dossier, variable
+from data.environnement import dans_le_dossier, variable
 from data.erreurs import ErreurConfiguration, Refus
-from data.fichiers import etendre
 from data.langue import _
 from data.politique import Politique, Renvoi
 from data.texte import libelle
@@ -48,21 +47,18 @@ def source(nom: str | None = None, role: str | None = None) -> Source:
             _("La source « {nom} » n'existe pas ou ne vous est pas ouverte.").format(nom=nom),
             _("Sources disponibles : {noms}.").format(noms=", ".join(lisibles) or _("aucune")),
         )
-    reglages = configuration().sources[nom]
-    restrictions = configuration().tous_les_roles[role].sources if role else None
+    tout = configuration()
+    reglages = tout.sources[nom]
+    restrictions = tout.tous_les_roles[role].sources if role else None
     return Source(
         nom=nom,
         titre=reglages.titre or libelle(nom),
         base=base_de(nom, reglages),
         politique=politique_de(reglages, (restrictions or {}).get(nom, Restriction())),
-        catalogue=_chemin(reglages.catalogue) if reglages.catalogue else None,
-        faq=_chemin(reglages.faq) if reglages.faq else None,
+        catalogue=dans_le_dossier(reglages.catalogue) if reglages.catalogue else None,
+        faq=dans_le_dossier(reglages.faq) if reglages.faq else None,
         service_commandes=reglages.service_commandes,
     )
-
-
-def _chemin(chemin: str) -> Path:
-    return dossier() / etendre(chemin)
 
 
 def base_de(nom: str, reglages: ReglagesSource) -> str:
@@ -74,7 +70,7 @@ def base_de(nom: str, reglages: ReglagesSource) -> str:
             ),
             _("Donnez-lui l'adresse de la base, dans l'environnement ou dans .env."),
         )
-    return base if "://" in base else str(_chemin(base))
+    return base if "://" in base else str(dans_le_dossier(base))
 
 
 def politique_de(reglages: ReglagesSource, restriction: Restriction) -> Politique:
@@ -117,4 +113,8 @@ class _Jointures(BaseModel):
 
 
 def _jointures(reglages: ReglagesSource) -> list[Renvoi]:
-    return charger(_Jointures, _chemin(reglages.catalogue)).jointures if reglages.catalogue else []
+    return (
+        charger(_Jointures, dans_le_dossier(reglages.catalogue)).jointures
+        if reglages.catalogue
+        else []
+    )

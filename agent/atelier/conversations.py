@@ -56,6 +56,8 @@ _AJOUT = sa.text(
         :mots, :contenu, :resultat
     FROM conversations WHERE id = :conversation"""
 )
+_RETRAIT = sa.text("DELETE FROM tours WHERE trace = :trace")
+_CREATION = _CONVERSATIONS.insert()
 _ACTUALISATION = sa.text("UPDATE conversations SET modifiee = :instant WHERE id = :conversation")
 _REGLES = sa.text("SELECT regles FROM politiques WHERE version = :version")
 _AJOUT_DE_REGLES = sa.text(
@@ -88,7 +90,7 @@ def creer(utilisateur: Utilisateur, source: str, titre: str) -> Conversation:
     valeurs = {"utilisateur": utilisateur.id, "modifiee": time.time()}
     with transaction(ecriture=True) as connexion:
         connexion.execute(
-            _CONVERSATIONS.insert(),
+            _CREATION,
             asdict(conversation) | valeurs | {"mots": plier(conversation.titre)},
         )
     return conversation
@@ -181,7 +183,7 @@ def ajouter(tour: Tour) -> None:
         "resultat": _RESULTAT.dump_json(tour.resultat).decode(),
     }
     with transaction(ecriture=True) as connexion:
-        connexion.execute(_TOURS.delete().where(_TOURS.c.trace == tour.trace))
+        connexion.execute(_RETRAIT, {"trace": tour.trace})
         connexion.execute(_AJOUT, valeurs)
         _garder_les_regles(connexion, tour)
         connexion.execute(
@@ -190,9 +192,9 @@ def ajouter(tour: Tour) -> None:
 
 
 def _garder_les_regles(connexion: sa.Connection, tour: Tour) -> None:
-    sienne = _EN_TETE.where(_CONVERSATIONS.c.id == tour.conversation)
     if not tour.politique or connexion.scalar(_REGLES, {"version": tour.politique}):
         return
+    sienne = _EN_TETE.where(_CONVERSATIONS.c.id == tour.conversation)
     # Without them, the turn is only judged more strictly.
     with suppress(ErreurVigie):
         for ligne in connexion.execute(sienne).all():

@@ -10,9 +10,9 @@ from google.adk.agents.llm_agent import LlmAgent
 from google.adk.agents.run_config import RunConfig
 from google.adk.events import Event
 from google.adk.models.base_llm import BaseLlm
-from google.adk.models.llm_request import LlmRequest
 from google.adk.plugins.plugin_manager import PluginManager
 from google.adk.sessions import InMemorySessionService, Session
+from google.adk.telemetry import ContentCapturingMode, TelemetryConfig
 from google.adk.tools.base_tool import BaseTool
 from google.adk.tools.tool_context import ToolContext
 from google.genai import types
@@ -33,6 +33,10 @@ NOM_DE_L_AGENT = "analyste_sql"
 _REPRIS = (
     *("generate_content_config", "planner", "before_model_callback", "after_model_callback"),
     "after_tool_callback",
+)
+# Result rows stay out of a host program's spans too.
+_REGLAGES = RunConfig(
+    telemetry=TelemetryConfig(capture_message_content=ContentCapturingMode.NO_CONTENT)
 )
 
 
@@ -79,11 +83,10 @@ class ModeleDeLangage:
                 impose=self.client,
                 question=question,
                 passe=[message(role, texte) for role, texte in rappels(question)],
-                outils=types.Tool(function_declarations=[_declaration(o.nom) for o in offerts]),
+                outils=[OutilAdk(outil, question) for outil in offerts],
             ),
             # A function, because ADK would read braces in a plain string as placeholders.
             instruction=lambda _contexte: instruction,
-            tools=[OutilAdk(outil, question) for outil in offerts],
             before_tool_callback=refuser_les_autres,
             **repris,
         )
@@ -93,7 +96,7 @@ class ModeleDeLangage:
             invocation_id=trace,
             session=Session(id=trace, app_name="agent", user_id="analyste"),
             session_service=InMemorySessionService(),
-            run_config=RunConfig(),
+            run_config=_REGLAGES,
             plugin_manager=self.greffons or PluginManager(),
         )
 
@@ -120,12 +123,6 @@ class OutilAdk(BaseTool):
 
     def _get_declaration(self) -> types.FunctionDeclaration:
         return _declaration(self._outil.nom)
-
-    async def process_llm_request(
-        self, *, tool_context: ToolContext, llm_request: LlmRequest
-    ) -> None:
-        # `ModeleSurveille` declares it: ADK would copy each schema for a span, at every call.
-        llm_request.tools_dict[self.name] = self
 
     async def run_async(self, *, args: dict[str, Any], tool_context: ToolContext) -> Retour:
         if not (question := self._question):

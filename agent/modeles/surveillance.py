@@ -9,9 +9,9 @@ from typing import Annotated, Any
 from google.adk.models.base_llm import BaseLlm
 from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
+from google.adk.tools.base_tool import BaseTool
 from google.genai import types
-from pydantic import GetPydanticSchema
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
+from pydantic import GetPydanticSchema, InstanceOf
 
 from agent.modeles.fournisseurs import preparer_le_client
 from agent.modeles.pannes import PanneDuModele, exiger_une_reponse, panne_de
@@ -35,19 +35,13 @@ class ModeleSurveille(BaseLlm):
     # Held as it is: pydantic has no schema for its lock.
     question: Annotated[Question, GetPydanticSchema(lambda _type, schema: schema(Any))]
     passe: list[types.Content]
-    outils: types.Tool
+    outils: list[InstanceOf[BaseTool]]
     impose: BaseLlm | None = None
 
     async def generate_content_async(
         self, llm_request: LlmRequest, stream: bool = False
     ) -> AsyncGenerator[LlmResponse, None]:
         question, limites = self.question, configuration().limites
-
-        def vaut_un_nouvel_essai(cause: BaseException) -> bool:
-            attente_s = cause.attente_s if isinstance(cause, PanneDuModele) else None
-            marge_s = min(ATTENTE_MAX_S, _reste_s(question, limites) - 1)
-            return attente_s is not None and attente_s <= marge_s
-
         with en_langue(question.langue):
             _verifier_les_limites(question, limites)
             question.parcours.appels_modele += 1
@@ -56,14 +50,10 @@ class ModeleSurveille(BaseLlm):
                 client.model,
                 self.passe + llm_request.contents,
             )
-            llm_request.config.tools = [self.outils]
-            essais = AsyncRetrying(
-                retry=retry_if_exception(vaut_un_nouvel_essai),
-                wait=_attente_s,
-                stop=stop_after_attempt(TENTATIVES),
-                reraise=True,
-            )
-            reponse: LlmResponse = await essais(_essayer, question, limites, client, llm_request)
+            # Given to the agent instead, each tool would cost ADK a context and a copy, each call.
+            llm_request.config.tools = []
+            llm_request.append_tools(self.outils)
+            reponse = await _insister(question, limites, client, llm_request)
         yield reponse
 
 
@@ -87,10 +77,19 @@ def _verifier_les_limites(question: Question, limites: Limites) -> None:
     )
 
 
-def _attente_s(essai: RetryCallState) -> float:
-    panne = essai.outcome and essai.outcome.exception()
-    demandee = panne.attente_s if isinstance(panne, PanneDuModele) else None
-    return max(demandee or 0, PREMIERE_ATTENTE_S * 2.0 ** (essai.attempt_number - 1))
+async def _insister(
+    question: Question, limites: Limites, client: BaseLlm, requete: LlmRequest
+) -> LlmResponse:
+    """Tries again after a passing failure, if the question has the time to wait."""
+    for echecs in range(TENTATIVES - 1):
+        try:
+            return await _essayer(question, limites, client, requete)
+        except PanneDuModele as panne:
+            marge_s = min(ATTENTE_MAX_S, _reste_s(question, limites) - 1)
+            if panne.attente_s is None or panne.attente_s > marge_s:
+                raise
+            await asyncio.sleep(max(panne.attente_s, PREMIERE_ATTENTE_S * 2**echecs))
+    return await _essayer(question, limites, client, requete)
 
 
 async def _essayer(

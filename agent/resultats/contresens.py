@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sqlglot import exp, parse_one
+from sqlglot import exp
 from sqlglot.errors import SqlglotError
-from sqlglot.optimizer.scope import Scope, traverse_scope
+from sqlglot.optimizer.scope import Scope
 
 from agent.connaissance import Connaissance
 from data.catalogue import Axe, Mesure
 from data.formats import formater_liste
 from data.langue import _
+from garde_fous.reponse.requete import decomposer
 from garde_fous.resultat import Avertissement, Execution
 
 # A table and one of its columns, as the source spells them.
@@ -19,7 +20,7 @@ Origine = tuple[str, str]
 
 def signaler_les_contresens(connaissance: Connaissance, execution: Execution) -> Execution:
     try:
-        portees = traverse_scope(parse_one(execution.requete, dialect=execution.dialecte))
+        _arbre, portees = decomposer(execution.requete, execution.dialecte)
         messages = dict.fromkeys(_contresens(connaissance, portees))
     except SqlglotError:
         # The guard resolves names itself, and accepts a few queries that sqlglot's scopes do not.

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from audit.journal.stockage import StockageIndisponible
 from audit.journal.tables import EvenementStocke
-from data.environnement import dossier, variable
-from data.fichiers import lire_texte, remplacer_texte
+from data.environnement import dans_le_dossier, variable
+from data.fichiers import etat_du_fichier, lire_texte, remplacer_texte
 from data.langue import _
 from garde_fous.resultat import Resultat
 
@@ -22,7 +22,7 @@ _canonique = json.JSONEncoder(separators=(",", ":"), default=repr).encode
 
 
 def fichier_cle() -> Path:
-    return dossier() / "audit.key"
+    return dans_le_dossier("audit.key")
 
 
 def existe() -> bool:
@@ -36,15 +36,20 @@ def cle(*, creer: bool = False) -> bytes:
         if creer and not fichier.exists():
             fichier.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             remplacer_texte(fichier, secrets.token_hex(32) + "\n")
-        if not fichier.exists():
+        if not (etat := etat_du_fichier(fichier)):
             raise mauvaise_cle()
-        secret = lire_texte(fichier).strip()
+        secret = _lire_la_cle(fichier, etat)
     if len(secret) < _LONGUEUR_MIN:
         raise StockageIndisponible(
             _("sa clé compte moins de {nombre} caractères").format(nombre=_LONGUEUR_MIN),
             _("Donnez à VIGIE_CLE_AUDIT un long secret aléatoire, ou restaurez audit.key."),
         )
     return secret.encode(errors="replace")
+
+
+@lru_cache(maxsize=1)
+def _lire_la_cle(fichier: Path, _etat: object) -> str:
+    return lire_texte(fichier).strip()
 
 
 def mauvaise_cle() -> StockageIndisponible:

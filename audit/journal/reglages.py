@@ -22,9 +22,9 @@ from audit.journal.entree import en_instant, en_microsecondes
 from audit.journal.evenements import PolitiqueModifiee
 from data.catalogue.certification import fichier_certifiees
 from data.configuration import Configuration, configuration
-from data.environnement import dossier
+from data.environnement import dans_le_dossier, dossier
 from data.erreurs import ErreurConfiguration
-from data.fichiers import etat_du_fichier, etendre, lire_toml
+from data.fichiers import etat_du_fichier, lire_toml
 from garde_fous.acces.utilisateur import SYSTEME
 
 CONFIGURATION = "vigie.toml"
@@ -102,12 +102,12 @@ def _changes(source: str) -> list[tuple[Path, str, object]]:
         sources = configuration().sources
     except ErreurConfiguration:
         return []  # Nothing runs under settings that cannot be read.
-    racine, magasin = dossier(), stockage.serveur()
-    fichiers = {racine / CONFIGURATION: ""}
+    magasin = stockage.serveur()
+    fichiers = {dans_le_dossier(CONFIGURATION): ""}
     for nom in [source] if source in sources else sources:
         fichiers[fichier_certifiees(nom)] = nom
         if catalogue := sources[nom].catalogue:
-            fichiers[racine / etendre(catalogue)] = nom
+            fichiers[dans_le_dossier(catalogue)] = nom
     etats = ((fichier, nom, etat_du_fichier(fichier)) for fichier, nom in fichiers.items())
     return [(f, nom, etat) for f, nom, etat in etats if _vus.get((magasin, f), "") != etat]
 

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from audit.journal.caviardage.motifs import caviarder_texte
 from audit.journal.surveillance import Surveillance
-from data.environnement import dossier, variable
+from data.environnement import dans_le_dossier, variable
 from data.erreurs import ErreurVigie
 from data.langue import _
 
@@ -83,9 +83,10 @@ class _Stockage:
     @contextmanager
     def lire(self) -> Iterator[sa.Connection]:
         with self.lecteur.connect() as connexion:
-            connexion.exec_driver_sql(
-                "BEGIN" if isinstance(self.adresse, Path) else _LECTURE_POSTGRES
-            )
+            if isinstance(self.adresse, Path):
+                _commencer(connexion, "BEGIN")
+            else:
+                connexion.exec_driver_sql(_LECTURE_POSTGRES)
             yield connexion
 
     @contextmanager
@@ -96,7 +97,7 @@ class _Stockage:
         with self.verrou, self.ecrivain.begin() as connexion:
             if self.surveillance:
                 self.surveillance.controler()
-                connexion.exec_driver_sql("BEGIN IMMEDIATE")
+                _commencer(connexion, "BEGIN IMMEDIATE")
             else:
                 connexion.exec_driver_sql(
                     f"SET LOCAL lock_timeout = '{ATTENTE_S}s';"
@@ -121,6 +122,11 @@ class _Stockage:
             self.ecrivain.dispose()
             if self.surveillance:
                 self.surveillance.fermer()
+
+
+def _commencer(connexion: sa.Connection, ordre: str) -> None:
+    """Straight to SQLite, as SQLAlchemy's own `begin` would go: its result object costs more."""
+    connexion.connection.cursor().execute(ordre)
 
 
 class _Fil(threading.local):
@@ -205,7 +211,7 @@ def pannes_traduites() -> Iterator[None]:
 
 def _stockage() -> _Stockage:
     global _courant
-    adresse = variable("VIGIE_STOCKAGE") or dossier() / "audit.db"
+    adresse = variable("VIGIE_STOCKAGE") or dans_le_dossier("audit.db")
     with _ouverture:
         if (
             _courant is None

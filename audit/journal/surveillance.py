@@ -25,8 +25,8 @@ class Surveillance:
             # An empty WAL is a sound one.
             (self._wal, (_SIGNATURE_WAL, b"")),
         ):
-            chemin, ouvert = Path(fichier.name), os.fstat(fichier.fileno())
-            if not (chemin.exists() and os.path.samestat(chemin.stat(), ouvert)):
+            chemin, ouvert = fichier.name, os.fstat(fichier.fileno())
+            if not _mene_a(chemin, ouvert):
                 raise OSError(_("{fichier} a été supprimé ou remplacé").format(fichier=chemin))
             if not ouvert.st_mode & 0o222:
                 raise OSError(_("{fichier} est en lecture seule").format(fichier=chemin))
@@ -44,3 +44,10 @@ class Surveillance:
     def fermer(self) -> None:
         self._base.close()
         self._wal.close()
+
+
+def _mene_a(chemin: str, ouvert: os.stat_result) -> bool:
+    try:
+        return os.path.samestat(os.stat(chemin), ouvert)  # noqa: PTH116 - a Path costs as much again
+    except FileNotFoundError:
+        return False

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from audit.journal import index, stockage, tables
 from audit.journal.tables import EVENEMENTS
-from data.environnement import dossier
+from data.environnement import dans_le_dossier
 
 _FORME = re.compile(rb"(\d{1,18}):([0-9a-f]{64}) (\d{1,18}) ([0-9a-f]{8}) *\n")
 _LARGEUR = 120
@@ -34,8 +34,8 @@ class Temoin(NamedTuple):
 def fichier() -> Path:
     """One for each store that this folder has used."""
     if not (serveur := stockage.serveur()):
-        return dossier() / "audit.point"
-    return dossier() / f"audit-{hashlib.sha256(serveur.encode()).hexdigest()[:8]}.point"
+        return dans_le_dossier("audit.point")
+    return dans_le_dossier(f"audit-{hashlib.sha256(serveur.encode()).hexdigest()[:8]}.point")
 
 
 def lire() -> Temoin | None:

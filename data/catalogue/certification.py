@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from data.catalogue.modele import Catalogue
 from data.catalogue.mots import identifiant, mots_de
-from data.environnement import dossier
+from data.environnement import dans_le_dossier
 from data.erreurs import ErreurConfiguration, Refus
 from data.fichiers import lire_texte, remplacer_texte
 from data.langue import _
@@ -16,7 +16,7 @@ from data.validation import charger
 
 
 def fichier_certifiees(nom_source: str) -> Path:
-    return dossier() / "sources" / nom_source / "certifiees.toml"
+    return dans_le_dossier(f"sources/{nom_source}/certifiees.toml")
 
 
 def ajouter_question_certifiee(nom_source: str, question: str, sql: str) -> str:

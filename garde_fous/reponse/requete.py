@@ -32,6 +32,7 @@ _DENOMBREMENTS = (exp.Count, exp.CountIf, exp.RowNumber, exp.Rank, exp.DenseRank
 _SOMMES = (exp.Sum, exp.Count, exp.CountIf)
 # Where a query makes up a name: `x AS a`, `t(a, b)`.
 _BAPTEMES = ("alias", "columns")
+_CHIFFRE = re.compile(r"\d")
 _MAINTENANT = re.compile(r"'now'|\bnow\(|\btoday\(|\bcurrent_(?:date|timestamp)", re.IGNORECASE)
 
 
@@ -90,11 +91,18 @@ class RequeteLue:
         return any(formule.lit_les_donnees for formule in self.formules)
 
 
+@lru_cache(maxsize=16)
+def decomposer(sql: str, dialecte: str) -> tuple[exp.Expr, list[Scope]]:
+    """The tree and its scopes. All who look at one query share them, so none may change them."""
+    arbre = sqlglot.parse_one(sql, read=dialecte)
+    return arbre, traverse_scope(arbre)
+
+
 @lru_cache(maxsize=2048)
 def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteLue:
     try:
-        arbre = sqlglot.parse_one(sql, read=dialecte)
-        portees = {id(portee.expression): portee for portee in traverse_scope(arbre)}
+        arbre, toutes = decomposer(sql, dialecte)
+        portees = {id(portee.expression): portee for portee in toutes}
         formules = [
             _Suivi(portees).colonne(arbre, position, nom, len(colonnes))
             for position, nom in enumerate(colonnes)
@@ -102,15 +110,20 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteL
     except (SqlglotError, RecursionError):
         # What cannot be followed is no evidence.
         return RequeteLue([FormuleDeColonne() for _ in colonnes])
+    noeuds = list(arbre.walk())
+    sortes = set(map(type, noeuds))
+    limites = (noeud for noeud in noeuds if isinstance(noeud, exp.Limit | exp.Fetch))
+    ecrits = [*colonnes, *(noeud.name for noeud in noeuds if isinstance(noeud, exp.Identifier))]
+    noms = _noms_stockes(arbre, formules) if any(map(_CHIFFRE.search, ecrits)) else set()
     return RequeteLue(
         formules,
         lire_filtres([arbre]),
-        {n for limite in arbre.find_all(exp.Limit, exp.Fetch) for n in _nombres(limite)},
+        {n for limite in limites for n in _nombres(limite)},
         set(_nombres(arbre)),
         relative=bool(_MAINTENANT.search(sql)),
-        ligne_unique=not arbre.find(exp.Group) and all(formule.agregat for formule in formules),
-        sous_totaux=bool(arbre.find(exp.Union, exp.Rollup, exp.Cube, exp.GroupingSets)),
-        noms_chiffres={n for n in _noms_stockes(arbre, formules) if any(map(str.isdigit, n))},
+        ligne_unique=exp.Group not in sortes and all(formule.agregat for formule in formules),
+        sous_totaux=bool(sortes & {exp.Union, exp.Rollup, exp.Cube, exp.GroupingSets}),
+        noms_chiffres=set(filter(_CHIFFRE.search, noms)),
     )
 
 
