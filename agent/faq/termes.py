@@ -6,15 +6,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from pydantic import RootModel
-from Stemmer import Stemmer
 
+from data.catalogue.mots import radical
 from data.langue import Langue
 from data.texte import plier
 from data.validation import Reglages, charger
 
 
 class MotsDeLaLangue(Reglages):
-    racineur: str
     vides: str
     generiques: str
     courants: str
@@ -32,7 +31,7 @@ class Analyseur:
     def __init__(self, langue: Langue, synonymes: Iterable[Sequence[str]]) -> None:
         fichier = Path(__file__).with_name("mots.toml")
         mots = charger(RootModel[dict[Langue, MotsDeLaLangue]], fichier).root[langue]
-        self._racineur = mots.racineur
+        self._langue = langue
         self._vides = frozenset(mots.vides.split())
         self._synonymes: dict[tuple[str, ...], str] = {}
         for groupe in (*mots.synonymes, *synonymes):
@@ -55,13 +54,10 @@ class Analyseur:
         return termes
 
     def _racines(self, mots: Sequence[str]) -> tuple[str, ...]:
-        return tuple(_racine(self._racineur, mot) for mot in mots)
+        return tuple(_racine(self._langue, mot) for mot in mots)
 
 
 @lru_cache(maxsize=20_000)
-def _racine(racineur: str, mot: str) -> str:
-    if racineur == "french":
-        # Snowball needs the accent of `-ée`, which folding removed and typists often omit.
-        mot = re.sub(r"ees?$", "e", mot)
-    # A stemmer holds the word that it works on, so threads cannot share one.
-    return str(Stemmer(racineur).stemWord(mot))
+def _racine(langue: Langue, mot: str) -> str:
+    # Snowball needs the accent of `-ée`, which folding removed and typists often omit.
+    return radical(re.sub(r"ees?$", "e", mot) if langue == "fr" else mot, langue)

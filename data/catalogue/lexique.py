@@ -1,6 +1,5 @@
 """Reads words through the business lexicon. Two words mean the same when they share a key."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,9 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from babel import Locale
-from Stemmer import Stemmer
 
-from data.catalogue.mots import LIAISONS, decouper, mots_de, racine, singulier, singulier_anglais
+from data.catalogue.mots import (
+    LIAISONS,
+    decouper,
+    mots_de,
+    racine,
+    radical,
+    singulier,
+    singulier_anglais,
+)
 from data.fichiers import lire_toml
 
 # How surely two words that share such a key mean the same.
@@ -19,9 +25,6 @@ _MEME_MOT, _MEME_GENRE, _MEME_CONCEPT = 1.0, 0.98, 0.96
 _MEME_FAMILLE, _CONCEPT_DE_LA_FAMILLE, _CONCEPT_DEVELOPPE = 0.92, 0.9, 0.92
 _DEVELOPPEMENTS_MAX = 2
 _MOTS_PAR_EXPRESSION = 6
-# A stemmer keeps its work in its own attributes.
-_verrou = threading.Lock()
-_RADICAUX = (Stemmer("french"), Stemmer("english"))
 
 
 @dataclass(frozen=True)
@@ -103,10 +106,8 @@ def radicaux(mot: str) -> frozenset[str]:
         return frozenset()
     base = singulier(mot)
     verbe = base.removesuffix("ent").removesuffix("ons").removesuffix("e") + "er"
-    with _verrou:
-        francais, anglais = _RADICAUX
-        trouves = {francais.stemWord(base), francais.stemWord(verbe), anglais.stemWord(mot)}
-    return frozenset(f"f:{radical}" for radical in trouves if len(radical) >= 4)
+    trouves = {radical(base, "fr"), radical(verbe, "fr"), radical(mot, "en")}
+    return frozenset(f"f:{trouve}" for trouve in trouves if len(trouve) >= 4)
 
 
 def unites(mots: Sequence[str], *, nom: bool = False, familles: bool = True) -> Iterator[Unite]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
+from Stemmer import Stemmer
+
 from data.texte import plier
 
 # `prix d'achat`, `prix achat` and `prix de l'achat` are one phrase.
@@ -78,8 +80,15 @@ def singulier(mot: str) -> str:
 
 
 def racine(mot: str) -> str:
-    """Drops gender and number only: a real stemmer would merge `vendeur` with `vendu`."""
+    """Drops gender and number only: `radical` would merge `vendeur` with `vendu`."""
     return re.sub(r"(?<=....)e$", "", singulier(mot))
+
+
+@lru_cache(maxsize=50_000)
+def radical(mot: str, langue: str) -> str:
+    """Snowball's stem, which a word shares with its family: for finding, not for telling apart."""
+    # A stemmer holds the word that it works on, so threads cannot share one.
+    return str(Stemmer(langue).stemWord(mot))
 
 
 def singulier_anglais(texte: str) -> str:
