@@ -67,8 +67,8 @@ class _Lexique:
                     self.abreges[_cle(mots_de(terme))].append(nom)
                 for terme in _liste(entree.get("mots")):
                     self.mots[cle := _cle(mots_de(terme))].append(nom)
-                    for radical in radicaux(terme) if len(cle) == 1 else ():
-                        self.familles[radical].append(nom)
+                    for famille in radicaux(terme) if len(cle) == 1 else ():
+                        self.familles[famille].append(nom)
         francais, anglais = Locale("fr").territories, Locale("en").territories
         for code in filter(str.isalpha, map(str, francais)):
             self.concepts[code] = Concept(code, "valeurs", {}, (), (), ())
