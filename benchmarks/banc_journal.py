@@ -98,7 +98,10 @@ _VUES: dict[str, tuple[Callable[[FiltreDuJournal], object], list[FiltreDuJournal
     "overview and alerts": (_ensemble, _COMMUNS),
     "questions": (partial(_liste, questions=True), _TOUS),
     "questions, page 200": (partial(_liste, page=200, questions=True), _COMMUNS),
-    "queries": (partial(_liste, types=("requete", "refus", "echec"), avec_sql=True), _TOUS),
+    "queries": (
+        partial(_liste, types=("requete", "refus", "echec"), origines=recherche.ORIGINES_DEMANDEES),
+        _TOUS,
+    ),
     "refusals and review": (
         _refus,
         [*_TOUS, FiltreDuJournal(verdict="a_tort"), FiltreDuJournal(verdict="a_examiner")],

@@ -12,6 +12,7 @@ from agent.modeles.choix import SANS_MODELE
 from agent.question.tour import Tour
 from audit import porte
 from audit.consultation import recherche
+from audit.consultation.export import livrer
 from audit.contexte import Contexte
 from audit.journal import journal, reglages
 from audit.journal.evenements import AvisDonne, ExportRealise, PolitiqueModifiee
@@ -88,11 +89,10 @@ def _est_ordonnee(requete: str, source: str, administrateur: Utilisateur) -> boo
     return bool(clauses.get("order") and clauses.get("limit"))
 
 
-def jeu_d_evaluation(administrateur: Utilisateur) -> list[str]:
+def jeu_d_evaluation(administrateur: Utilisateur) -> bytes:
     """The approved answers, as the JSON lines that `vigie evaluer` reads."""
     administrateur.exiger("administrer")
     lignes = [json.dumps(cas, ensure_ascii=False) for cas in _cas(administrateur)]
-    if lignes:
-        export = ExportRealise(objet="evaluation", format="jsonl", lignes=len(lignes))
-        journal.inscrire(Contexte(administrateur), export)
-    return lignes
+    annonce = ExportRealise(objet="evaluation", format="jsonl", lignes=len(lignes))
+    fichier = "\n".join([*lignes, ""]).encode()
+    return fichier and livrer(Contexte(administrateur), annonce, fichier)

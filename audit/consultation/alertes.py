@@ -14,13 +14,18 @@ import sqlalchemy as sa
 
 from audit import porte
 from audit.consultation import recherche
-from audit.consultation.recherche import FiltreDuJournal
+from audit.consultation.recherche import ORIGINES_DEMANDEES, FiltreDuJournal
 from audit.consultation.synthese import REFUS_REPETES, sommes
 from audit.contexte import Contexte
 from audit.journal import constat, journal, tables
 from audit.journal.compteurs import QUART_US
-from audit.journal.entree import Entree, en_instant
-from audit.journal.evenements import AlerteClose, PolitiqueModifiee, RequeteExecutee
+from audit.journal.entree import Entree, en_instant, en_microsecondes
+from audit.journal.evenements import (
+    ORIGINES_INTERNES,
+    AlerteClose,
+    PolitiqueModifiee,
+    RequeteExecutee,
+)
 from audit.journal.releve_de_lecture import FICHIER, LUE, TABLE
 from audit.journal.tables import COMPTEURS
 from data.erreurs import ErreurVigie
@@ -183,6 +188,12 @@ def _refus(depuis: datetime) -> Iterator[Alerte]:
     decalage = _decalage()
     for nombre, qui, quart in _lire(requete.add_columns(*axes).group_by(*axes)):
         jours[qui, (quart + decalage) // _QUARTS_PAR_JOUR][quart] = nombre
+    # The counters do not tell what a user asked for from what Vigie tried in their name.
+    internes = FiltreDuJournal(debut=depuis, types=("refus",), origines=ORIGINES_INTERNES)
+    for entree in recherche.parcourir(internes):
+        if getattr(entree.evenement, "code", "") in _REGLES:
+            quart = en_microsecondes(entree.instant) // QUART_US
+            jours[entree.utilisateur, (quart + decalage) // _QUARTS_PAR_JOUR][quart] -= 1
     for (qui, jour), quarts in jours.items():
         if any(nombre + quarts[quart - 1] >= REFUS_REPETES for quart, nombre in quarts.items()):
             message = _("Des règles d'accès ont refusé {nombre} demandes de {qui} dans la journée.")
@@ -236,7 +247,7 @@ def _paginations(depuis: datetime) -> Iterator[Alerte]:
             (qui, jour, cle.partition("|+")[2].partition("|")[0].rpartition(".")[0]), quart
         )
     for (qui, jour, table), quart in islice(suspects.items(), _SUSPECTS_MAX):
-        filtre = _du_jour(jour, qui, types=("requete",), lue=table)
+        filtre = _du_jour(jour, qui, types=("requete",), lue=table, origines=ORIGINES_DEMANDEES)
         if len(pages := _pages(filtre)) >= PAGES_MIN:
             message = _("{qui} a parcouru {table} en {nombre} petites requêtes : {lignes} lignes.")
             lignes = formater_nombre(sum(pages.values()))

@@ -1,9 +1,12 @@
-"""Writes the log, or a filtered part of it, as a stream. The export is logged first."""
+"""Writes the log, or a filtered part of it. A file is logged, with its hash, before it leaves."""
 
 import json
+import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from io import BytesIO
+from tempfile import TemporaryFile
 from typing import IO, Any, Literal
 
 from audit import porte
@@ -62,40 +65,38 @@ def exporter(
     auditeur: Utilisateur, filtre: FiltreDuJournal, format_: Format, flux: IO[bytes]
 ) -> int:
     """Oldest event first. Returns how many it wrote."""
-    contexte = Contexte(auditeur)
-    annonce, dernier = _annoncer(contexte, filtre, format_)
-    journal.inscrire(contexte, annonce)
-    _ecrire(filtre, dernier, format_, flux)
-    return annonce.lignes
-
-
-def fichier(contexte: Contexte, filtre: FiltreDuJournal, format_: Format) -> bytes:
-    """Made whole before it leaves, so that the log has its hash."""
-    annonce, dernier = _annoncer(contexte, filtre, format_)
-    _ecrire(filtre, dernier, format_, flux := BytesIO())
-    return livrer(contexte, annonce, flux.getvalue())
+    porte.exiger(contexte := Contexte(auditeur), "auditer")
+    reglages.constater()
+    nombre, dernier = recherche.compter(filtre)
+    evenements = map(a_plat, recherche.parcourir_lignes(filtre, dernier))
+    annonce = ExportRealise(
+        objet="journal", format=format_, lignes=nombre, details=criteres(filtre)
+    )
+    with a_livrer(contexte, annonce, flux) as fichier:
+        if format_ == "jsonl":
+            fichier.writelines(map(en_ligne_json, evenements))
+        else:
+            ecrire = tableur.ecrire_csv if format_ == "csv" else tableur.ecrire_xlsx
+            ecrire(fichier, COLONNES, _en_lignes(evenements))
+    return nombre
 
 
 def livrer(contexte: Contexte, annonce: ExportRealise, octets: bytes) -> bytes:
     """Logs a file with its hash, by which it can be recognised later."""
-    journal.inscrire(contexte, annonce.model_copy(update={"empreinte_fichier": empreinte(octets)}))
+    _inscrire(contexte, annonce, BytesIO(octets))
     return octets
 
 
-def _annoncer(
-    contexte: Contexte, filtre: FiltreDuJournal, format_: Format
-) -> tuple[ExportRealise, int]:
-    porte.exiger(contexte, "auditer")
-    reglages.constater()
-    nombre, dernier = recherche.compter(filtre)
-    details = criteres(filtre)
-    return ExportRealise(objet="journal", format=format_, lignes=nombre, details=details), dernier
+@contextmanager
+def a_livrer(contexte: Contexte, annonce: ExportRealise, flux: IO[bytes]) -> Iterator[IO[bytes]]:
+    """As `livrer`, for a file of any size: it waits on disk until the log has its hash."""
+    with TemporaryFile() as fichier:
+        yield fichier
+        fichier.seek(0)
+        _inscrire(contexte, annonce, fichier)
+        fichier.seek(0)
+        shutil.copyfileobj(fichier, flux)
 
 
-def _ecrire(filtre: FiltreDuJournal, dernier: int, format_: Format, flux: IO[bytes]) -> None:
-    evenements = map(a_plat, recherche.parcourir_lignes(filtre, dernier))
-    if format_ == "jsonl":
-        flux.writelines(map(en_ligne_json, evenements))
-    else:
-        ecrire = tableur.ecrire_csv if format_ == "csv" else tableur.ecrire_xlsx
-        ecrire(flux, COLONNES, _en_lignes(evenements))
+def _inscrire(contexte: Contexte, annonce: ExportRealise, fichier: IO[bytes]) -> None:
+    journal.inscrire(contexte, annonce.model_copy(update={"empreinte_fichier": empreinte(fichier)}))

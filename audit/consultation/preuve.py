@@ -67,7 +67,6 @@ def ecrire(
     types = Counter(ligne.type for ligne in recherche.parcourir_lignes(filtre, fin))
     criteres = export.criteres(filtre)
     extrait = ExportRealise(objet="preuve", format="txt", lignes=types.total(), details=criteres)
-    journal.inscrire(contexte, extrait)
     resume = [
         _("Extrait signé du journal d'audit de Vigie"),
         _("Référence : {reference}").format(reference=reference(contexte.trace)),
@@ -83,10 +82,11 @@ def ecrire(
         _("Clé : {cle}").format(cle=_nommer(_cle_privee().public_key())),
     ]
     condense = hashlib.sha256()
-    for ligne in _corps(resume, filtre, fin, types.total()):
-        condense.update(ligne)
-        flux.write(ligne)
-    flux.write(b64encode(_cle_privee().sign(condense.digest())) + b"\n")
+    with export.a_livrer(contexte, extrait, flux) as fichier:
+        for ligne in _corps(resume, filtre, fin, types.total()):
+            condense.update(ligne)
+            fichier.write(ligne)
+        fichier.write(b64encode(_cle_privee().sign(condense.digest())) + b"\n")
     return types.total()
 
 

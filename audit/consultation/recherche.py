@@ -4,11 +4,13 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import get_args
 
 import sqlalchemy as sa
 
 from audit.journal import index, releve_de_lecture, tables
 from audit.journal.entree import Entree, en_microsecondes
+from audit.journal.evenements import ORIGINES_INTERNES, Origine
 from audit.journal.index import Facette
 from audit.journal.tables import BLOC, EVENEMENTS, EvenementStocke
 
@@ -20,6 +22,8 @@ _MOTS_CHERCHES_MAX = 12
 # Naming more blocks than this slows a search more than it narrows it.
 _BLOCS_MAX = 8
 _AUCUN = 2**62
+# What someone asked for, as opposed to Vigie's own looks at the data.
+ORIGINES_DEMANDEES = tuple(o for o in get_args(Origine) if o not in ORIGINES_INTERNES)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +39,8 @@ class FiltreDuJournal:
     regle: str = ""
     table: str = ""
     colonne: str = ""
-    origine: str = ""
+    # Any of these. `index.TOUTE` stands for every event that holds a query.
+    origines: tuple[str, ...] = ()
     # A table or a `table.colonne` that was given out: see `lectures`.
     lue: str = ""
     # The SHA-256 of an exported file.
@@ -44,8 +49,6 @@ class FiltreDuJournal:
     sujet: str = ""
     # Whole words, all required. With a final `*`, the last one is the start of a word.
     texte: str = ""
-    # Only the events that hold a query.
-    avec_sql: bool = False
     # One row per question: its answer, or the question itself if it never got one.
     questions: bool = False
     # For feedback: only the latest on each answer.
@@ -79,14 +82,14 @@ def _correspondances(
         Facette.REGLE: filtre.regle,
         Facette.TABLE: filtre.table,
         Facette.COLONNE: filtre.colonne,
-        Facette.ORIGINE: filtre.origine or (index.TOUTE if filtre.avec_sql else ""),
         Facette.SUJET: filtre.sujet,
         Facette.LECTURE: releve_de_lecture.nom(filtre.lue),
         Facette.FICHIER: filtre.empreinte,
     }
     exigences = [[index.terme(facette, valeur)] for facette, valeur in facettes.items() if valeur]
-    if types := ("question", "reponse") if filtre.questions else filtre.types:
-        exigences.append([index.terme(Facette.TYPE, type_) for type_ in types])
+    types = ("question", "reponse") if filtre.questions else filtre.types
+    for facette, valeurs in ((Facette.TYPE, types), (Facette.ORIGINE, filtre.origines)):
+        exigences += [[index.terme(facette, valeur) for valeur in valeurs]] if valeurs else []
     mots = index.mots(filtre.texte)[:_MOTS_CHERCHES_MAX]
     if filtre.texte.strip() and not mots:  # Punctuation alone is in no event's words.
         exigences.append([index.terme(Facette.TYPE, "")])

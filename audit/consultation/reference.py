@@ -35,18 +35,16 @@ def trace_de(texte: str) -> str | None:
     return None
 
 
-def empreinte(octets: bytes) -> str:
-    return hashlib.sha256(octets).hexdigest()
+def empreinte(fichier: IO[bytes]) -> str:
+    condense = hashlib.sha256()
+    while bloc := fichier.read(1 << 20):
+        condense.update(bloc)
+    return condense.hexdigest()
 
 
 def export_de(fichier: IO[bytes]) -> Entree | None:
     """The latest event under which Vigie gave out exactly these bytes."""
-    condense = hashlib.sha256()
-    while bloc := fichier.read(1 << 20):
-        condense.update(bloc)
-    return recherche.plus_recente(
-        FiltreDuJournal(types=("export",), empreinte=condense.hexdigest())
-    )
+    return recherche.plus_recente(FiltreDuJournal(types=("export",), empreinte=empreinte(fichier)))
 
 
 def dire_l_origine(sortie: Entree | None, fuseau: tzinfo) -> str:

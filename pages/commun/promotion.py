@@ -40,13 +40,14 @@ def exporter_evaluation(utilisateur: Utilisateur) -> None:
     if not st.button(_("Exporter un jeu d'évaluation"), icon=":material/checklist:", help=aide):
         return
     with erreurs_affichees():
-        if not (lignes := promotion.jeu_d_evaluation(utilisateur)):
+        if not (fichier := promotion.jeu_d_evaluation(utilisateur)):
             st.info(_("Aucune réponse n'est encore approuvée."))
             return
-        titre = ngettext("Télécharger {nombre} cas", "Télécharger {nombre} cas", len(lignes))
+        nombre = len(fichier.splitlines())
+        titre = ngettext("Télécharger {nombre} cas", "Télécharger {nombre} cas", nombre)
         st.download_button(
-            titre.format(nombre=len(lignes)),
-            partial(_fichier, utilisateur, lignes),
+            titre.format(nombre=nombre),
+            partial(_fichier, utilisateur, fichier),
             "evaluation.jsonl",
             "application/jsonl",
             on_click="ignore",
@@ -54,6 +55,6 @@ def exporter_evaluation(utilisateur: Utilisateur) -> None:
         )
 
 
-def _fichier(utilisateur: Utilisateur, lignes: list[str]) -> str:
+def _fichier(utilisateur: Utilisateur, fichier: bytes) -> bytes:
     porte.exiger(Contexte(utilisateur), "administrer")
-    return "\n".join([*lignes, ""])
+    return fichier

@@ -24,8 +24,14 @@ def questions(lecture: Consultation) -> None:
 
 
 def requetes(lecture: Consultation) -> None:
+    if not (origines := lecture.filtre.origines):
+        internes = st.toggle(
+            _("Montrer aussi les lectures que Vigie fait pour connaître les données"),
+            **adresse.lier("internes", bool(adresse.lire("internes"))),
+        )
+        origines = (TOUTE,) if internes else recherche.ORIGINES_DEMANDEES
     types = ("requete", "refus", "echec")
-    afficher_liste(lecture, replace(lecture.filtre, types=types, avec_sql=True))
+    afficher_liste(lecture, replace(lecture.filtre, types=types, origines=origines))
 
 
 def journal(lecture: Consultation) -> None:

@@ -12,7 +12,8 @@ def lire(nom: str) -> str:
 def ecrire(**valeurs: object) -> None:
     """An empty value leaves the URL. Any change but opening a story goes back to page 1."""
     if valeurs.keys() != {"trace"}:
-        valeurs.setdefault("page", "")
+        # A click just after a story was closed still comes with the address that had it open.
+        valeurs = {"page": "", "trace": ""} | valeurs
     for nom, valeur in valeurs.items():
         if valeur:
             st.query_params[nom] = str(valeur)

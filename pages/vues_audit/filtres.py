@@ -50,7 +50,7 @@ _LIBELLES = {
 }
 # These follow the auditor from view to view; the others belong to one view.
 COMMUNS = ("periode", "utilisateur", "source")
-PROPRES = (*(nom for nom in _CHAMPS if nom not in COMMUNS), "texte", "sujet", "le")
+PROPRES = (*(nom for nom in _CHAMPS if nom not in COMMUNS), "texte", "sujet", "le", "internes")
 
 
 @dataclass(frozen=True)
@@ -164,5 +164,6 @@ def afficher_filtres(
                 kwargs=dict.fromkeys((*COMMUNS, *PROPRES, "du", "au"), ""),
             )
     choix |= _bornes(choix.pop("periode", ""), fuseau)
-    type_ = choix.pop("type", "")
-    return FiltreDuJournal(types=(type_,) if type_ else (), **choix)
+    for nom in ("type", "origine"):
+        choix[f"{nom}s"] = (valeur,) if (valeur := choix.pop(nom, "")) else ()
+    return FiltreDuJournal(**choix)

@@ -160,7 +160,8 @@ def _fichier(
 ) -> bytes:
     """Runs in another thread, when the button is clicked."""
     with en_langue(langue):
-        return export.fichier(Contexte(lecture.auditeur), filtre, format_)
+        export.exporter(lecture.auditeur, filtre, format_, flux := BytesIO())
+    return flux.getvalue()
 
 
 def _proposer_export(lecture: Consultation, filtre: FiltreDuJournal, page: recherche.Page) -> None:

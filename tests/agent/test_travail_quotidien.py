@@ -224,7 +224,7 @@ def test_les_reponses_approuvees_font_un_jeu_d_evaluation(conversation):
         tour = poser(conversation, question)
         if positif is not None:
             conversations.donner_avis(ANALYSTE, tour, positif=positif)
-    cas = list(map(json.loads, promotion.jeu_d_evaluation(utilisateur_local())))
+    cas = list(map(json.loads, promotion.jeu_d_evaluation(utilisateur_local()).splitlines()))
     assert [(c["question"], c["avant"], c["attendu"]) for c in cas] == [
         ("et par canal ?", ["CA 2025"], "resultat"),
         ("salaire moyen", [], "refus"),

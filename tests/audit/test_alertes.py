@@ -54,6 +54,19 @@ def test_une_table_lue_page_a_page_alerte(magasin, forme, alerte):
     assert ouvertes() == [("pagination", "alice")] * alerte
 
 
+@pytest.mark.parametrize("origine", ["echantillon", "sondage"])
+def test_ce_que_vigie_lit_d_elle_meme_n_alerte_pas(magasin, origine):
+    ou = contexte(modele="gemini-3.8-flash")
+    pages = [f"SELECT ville FROM clients LIMIT 20 OFFSET {rang}0" for rang in range(12)]
+    for requete in (*pages, "SELECT id FROM lignes_commande", *["SELECT * FROM salaires"] * 3):
+        with suppress(Refus):
+            porte.executer(ou, requete, origine=origine, lignes_max=20_000)
+    executer(*["SELECT ville FROM clients LIMIT 5"] * 10, *["SELECT * FROM salaires"] * 2)
+    assert ouvertes() == []
+    executer("SELECT * FROM salaires")
+    assert "refusé 3 demandes" in alertes.ouvertes()[0].message
+
+
 def test_un_volume_se_juge_aux_habitudes_de_chacun(magasin):
     fixes = {"sql_propose": "x", "sql_execute": "x", "empreinte_resultat": "", "duree_ms": 1}
     jours = {"alice": (40, 60, 50, 6000), "bob": (5000, 7000, 6000, 9000), "eve": (1, 1, 1, 900)}

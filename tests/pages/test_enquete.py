@@ -94,6 +94,30 @@ def test_d_un_chiffre_et_d_un_fichier_a_leur_histoire(page):
         expect(page.get_by_text(verdict)).to_be_visible()
 
 
+def test_une_histoire_fermee_ne_se_rouvre_pas_au_clic_suivant(serveur, nouvelle_page):
+    journal.inscrire(ou := contexte(), DemandeRefusee(code="syntaxe", message="Non."))
+    page = nouvelle_page()
+    page.goto(f"{serveur}/audit?vue=journal&trace={ou.trace}")
+    expect(page.get_by_text("Journal intact")).to_be_visible()
+    # Both leave before the server has answered, as they do when it is busy.
+    page.evaluate("""() => {
+        document.querySelector('[role=dialog] [aria-label=Close]').click();
+        setTimeout(() => [...document.querySelectorAll('[role=tab]')].pop().click(), 5);
+    }""")
+    expect(page.get_by_text("Vérifier maintenant")).to_be_visible()
+    assert "trace" not in page.evaluate("location.search")
+
+
+def test_les_lectures_de_vigie_sont_a_un_clic_des_requetes(page):
+    hors_boucle(demander, "nombre de clients")
+    page.ouvrir("/audit?vue=requetes")
+    rangees = page.locator(".audit-rangee")
+    expect(rangees).to_have_text([re.compile("nombre de clients")])
+    page.get_by_text("Montrer aussi les lectures").click()
+    expect(rangees).to_have_count(len(evenements("requete")))
+    assert len(evenements("requete")) > 10
+
+
 def test_un_extrait_signe_sort_d_un_journal_intact_seulement(page):
     executer("SELECT 1")
     executer("SELECT 2", qui="bob")

@@ -10,9 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from agent.atelier import tickets
-from audit.consultation import export, recherche, revue, synthese
+from audit.consultation import recherche, revue, synthese
 from audit.consultation.recherche import FiltreDuJournal
-from audit.contexte import Contexte
 from audit.journal import integrite, journal
 from tests.outillage.journal import AUDITEUR, contexte, dernier_evenement, falsifier, histoire
 from vigie.ligne_de_commande import vigie
@@ -123,11 +122,16 @@ def test_effacer_ne_fait_que_compter_sans_oui(deux_questions):
         assert recherche.chercher(FiltreDuJournal(texte="crème")).total == restants
 
 
-def test_fichier_reconnait_un_export_de_la_page(deux_questions, tmp_path):
-    copie = tmp_path / "journal.csv"
-    copie.write_bytes(export.fichier(Contexte(AUDITEUR), FiltreDuJournal(), "csv"))
-    assert "ines l'a téléchargé" in lancer("audit", "fichier", str(copie)).stdout
-    copie.write_bytes(copie.read_bytes().replace(b"bob", b"eve"))
+@pytest.mark.parametrize("format_", ["csv", "xlsx", "jsonl", "preuve"])
+def test_fichier_reconnait_ce_que_la_ligne_de_commande_a_ecrit(deux_questions, tmp_path, format_):
+    copie = tmp_path / "copie"
+    if format_ == "preuve":
+        lancer("audit", "preuve", "--sortie", str(copie))
+    else:
+        copie.write_bytes(lancer("audit", "exporter", "--format", format_).stdout_bytes)
+    assert "il n'a pas changé" in lancer("audit", "fichier", str(copie)).stdout
+    assert recherche.chercher(FiltreDuJournal(types=("export",))).total == 1
+    copie.write_bytes(copie.read_bytes()[:-1])
     assert lancer("audit", "fichier", str(copie)).exit_code == 1
 
 
