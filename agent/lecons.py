@@ -37,7 +37,7 @@ class Lecon:
     analystes: int
 
 
-def _transaction(*, ecriture: bool = False) -> AbstractContextManager[sa.Connection]:
+def transaction(*, ecriture: bool = False) -> AbstractContextManager[sa.Connection]:
     return stockage.transaction("lecons", MIGRATIONS, ecriture=ecriture, durable=False)
 
 
@@ -47,7 +47,7 @@ def _cle(mot: str) -> str:
 
 def retenir(contexte: Contexte, mot: str, terme: str) -> None:
     lecon = {"cle": _cle(mot), "mot": mot, "terme": terme}
-    with _transaction(ecriture=True) as connexion:
+    with transaction(ecriture=True) as connexion:
         connexion.execute(
             _RETENIR, {"source": contexte.source, "utilisateur": contexte.utilisateur.id, **lecon}
         )
@@ -59,7 +59,7 @@ def de_l_analyste(contexte: Contexte) -> dict[str, str]:
 
 def siennes(contexte: Contexte) -> list[Lecon]:
     """As the analyst wrote them."""
-    with _transaction() as connexion:
+    with transaction() as connexion:
         qui = {"source": contexte.source, "qui": contexte.utilisateur.id}
         return [Lecon(ligne.mot, ligne.terme, 1) for ligne in connexion.execute(_SIENNES, qui)]
 
@@ -67,7 +67,7 @@ def siennes(contexte: Contexte) -> list[Lecon]:
 def de_la_source(contexte: Contexte) -> list[Lecon]:
     """For an administrator, who may adopt them for everyone."""
     contexte.utilisateur.exiger("administrer")
-    with _transaction() as connexion:
+    with transaction() as connexion:
         return [Lecon(*ligne) for ligne in connexion.execute(_TOUTES, {"source": contexte.source})]
 
 
@@ -76,6 +76,6 @@ def oublier(contexte: Contexte, mot: str, *, pour_tous: bool = False, terme: str
     if pour_tous:
         contexte.utilisateur.exiger("administrer")
     qui = "" if pour_tous else contexte.utilisateur.id
-    with _transaction(ecriture=True) as connexion:
+    with transaction(ecriture=True) as connexion:
         visees = {"source": contexte.source, "cle": _cle(mot), "qui": qui, "terme": terme}
         connexion.execute(_OUBLIER, visees)

@@ -118,6 +118,7 @@ class ReglagesAudit(Reglages):
     retention_jours: EntierPositif | None = None
     retention_conversations_jours: EntierPositif | None = None
     retention_tickets_jours: EntierPositif | None = None
+    retention_tableaux_jours: EntierPositif | None = None
 
 
 class ReglagesIdentite(Reglages):

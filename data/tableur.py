@@ -6,8 +6,10 @@ import json
 import math
 import re
 import shutil
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from tempfile import TemporaryFile
@@ -28,6 +30,13 @@ _INSTANT_ISO = re.compile(
     r"(?:19|2\d)\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{2,8})"
 )
 _SUBSTITUTS = re.compile("[\ud800-\udfff]")
+_LARGEUR_DE_COLONNE = 24
+# Of a block's heading, its text, and its table's headers.
+_STYLES_DES_BLOCS = (
+    {"bold": True, "font_size": 13, "font_color": "#0B7468"},
+    {"font_color": "#44545A"},
+    {"bold": True, "bottom": 1, "bg_color": "#F2F6F5", "text_wrap": True, "align": "center"},
+)
 
 Lignes = Iterable[Sequence[Any]]
 
@@ -81,28 +90,42 @@ def ecrire_csv(flux: IO[bytes], colonnes: Sequence[str], lignes: Lignes) -> None
         texte.detach()
 
 
+@dataclass(frozen=True)
+class Bloc:
+    """A heading, a few lines of text and a table, each if it has one."""
+
+    titre: str = ""
+    textes: Sequence[str] = ()
+    colonnes: Sequence[str] = ()
+    lignes: Lignes = ()
+    formats: Sequence[str] = ()
+
+
 class _Classeur:
-    def __init__(self, flux: IO[bytes], colonnes: Sequence[str], formats: Sequence[str]) -> None:
+    def __init__(self, flux: IO[bytes]) -> None:
         import xlsxwriter
 
         options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
         self.classeur = xlsxwriter.Workbook(flux, options)
-        self.colonnes = colonnes
         jour = "dd/mm/yyyy" if langue_courante() == "fr" else "yyyy-mm-dd"
         self.format_jour = self.classeur.add_format({"num_format": jour})
         self.format_instant = self.classeur.add_format({"num_format": f"{jour} hh:mm:ss"})
+        self.gras = self.classeur.add_format({"bold": True, "bottom": 1})
+
+    def nouvelle_feuille(self, nom: str | None = None) -> None:
+        self.feuille, self.rang = self.classeur.add_worksheet(nom), 0
+
+    def titrer(self, colonnes: Sequence[str], formats: Sequence[str], style: object) -> None:
         self.styles = {
             i: self.classeur.add_format({"num_format": f}) for i, f in enumerate(formats) if f
         }
-        self.gras = self.classeur.add_format({"bold": True, "bottom": 1})
-        self.nouvelle_feuille()
+        for position, nom in enumerate(colonnes):
+            self.ecrire_texte(position, nom, style)
 
-    def nouvelle_feuille(self) -> None:
-        self.feuille, self.rang = self.classeur.add_worksheet(), 0
-        self.feuille.freeze_panes(1, 0)
-        for position, nom in enumerate(self.colonnes):
-            self.feuille.set_column(position, position, min(max(len(nom) + 2, 20), 50))
-            self.ecrire_texte(position, nom, self.gras)
+    def ajouter(self, ligne: Sequence[Any]) -> None:
+        self.rang += 1
+        for position, valeur in enumerate(ligne):
+            self.ecrire(position, valeur)
 
     def ecrire_texte(self, position: int, valeur: object, style: object = None) -> None:
         texte = _texte(valeur)
@@ -137,18 +160,61 @@ def ecrire_xlsx(
 
     `formats` are Excel's number formats, by column.
     """
-    # Built aside: on a closed pipe or a full disk, XlsxWriter would leave its archive half open.
-    with TemporaryFile() as brouillon:
-        _remplir(_Classeur(brouillon, colonnes, formats), lignes)
-        brouillon.seek(0)
-        shutil.copyfileobj(brouillon, flux)
 
+    def commencer() -> None:
+        sortie.nouvelle_feuille()
+        sortie.feuille.freeze_panes(1, 0)
+        for position, nom in enumerate(colonnes):
+            sortie.feuille.set_column(position, position, min(max(len(nom) + 2, 20), 50))
+        sortie.titrer(colonnes, formats, sortie.gras)
 
-def _remplir(sortie: _Classeur, lignes: Lignes) -> None:
-    with sortie.classeur:
+    with _classeur(flux) as sortie:
+        commencer()
         for ligne in lignes:
             if sortie.rang == LIGNES_PAR_FEUILLE:
-                sortie.nouvelle_feuille()
-            sortie.rang += 1
-            for position, valeur in enumerate(ligne):
-                sortie.ecrire(position, valeur)
+                commencer()
+            sortie.ajouter(ligne)
+
+
+def ecrire_classeur(flux: IO[bytes], feuilles: Sequence[tuple[str, Sequence[Bloc]]]) -> None:
+    """Named sheets of blocks, laid out to be read and printed."""
+    with _classeur(flux) as sortie:
+        titre, texte, entete = map(sortie.classeur.add_format, _STYLES_DES_BLOCS)
+        for rang, (nom, blocs) in enumerate(feuilles):
+            sortie.nouvelle_feuille(_nom_de_feuille(nom, rang))
+            largeur = max([4, *(len(bloc.colonnes) for bloc in blocs)])
+            sortie.feuille.set_column(0, largeur - 1, _LARGEUR_DE_COLONNE)
+            sortie.feuille.hide_gridlines(2)
+            sortie.feuille.set_landscape()
+            sortie.feuille.fit_to_pages(1, 0)
+            for bloc in blocs:
+                if bloc.titre:
+                    sortie.ecrire_texte(0, bloc.titre, titre)
+                    sortie.rang += 1
+                for phrase in bloc.textes:
+                    for ligne in textwrap.wrap(phrase, largeur * _LARGEUR_DE_COLONNE):
+                        sortie.ecrire_texte(0, ligne, texte)
+                        sortie.rang += 1
+                if bloc.colonnes:
+                    sortie.titrer(bloc.colonnes, bloc.formats, entete)
+                    for cellules in bloc.lignes:
+                        sortie.ajouter(cellules)
+                    sortie.rang += 1
+                sortie.rang += 1
+
+
+def _nom_de_feuille(nom: str, rang: int) -> str:
+    """Excel wants them distinct, within 31 characters, and without most signs."""
+    mots = " ".join(re.findall(r"[\w'%-]+", nom))
+    return f"{rang or ''} {mots}"[:31].strip(" '")
+
+
+@contextmanager
+def _classeur(flux: IO[bytes]) -> Iterator[_Classeur]:
+    # Built aside: on a closed pipe or a full disk, XlsxWriter would leave its archive half open.
+    with TemporaryFile() as brouillon:
+        sortie = _Classeur(brouillon)
+        with sortie.classeur:
+            yield sortie
+        brouillon.seek(0)
+        shutil.copyfileobj(brouillon, flux)

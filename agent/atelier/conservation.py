@@ -1,4 +1,4 @@
-"""Applies the retention periods: the log's, the conversations' and the tickets'."""
+"""Applies the retention periods: those of the log, conversations, tickets and boards."""
 
 import logging
 import threading
@@ -17,7 +17,9 @@ _derniere_purge: date | None = None
 
 
 def purger(utilisateur: Utilisateur) -> dict[str, int]:
-    """How many `evenements`, `conversations` and `tickets` went, for those that have a period."""
+    """How many went, of each kind that has a period."""
+    from agent.tableaux import depot  # It loads the compiler, which no page should wait for.
+
     utilisateur.exiger("administrer")
     reglages.constater()
     durees = configuration().audit
@@ -25,14 +27,15 @@ def purger(utilisateur: Utilisateur) -> dict[str, int]:
         raise ErreurConfiguration(
             _("Aucune durée de conservation n'est réglée : le journal garde tout."),
             _(
-                "Ajoutez retention_jours, retention_conversations_jours ou retention_tickets_jours "
-                "à la section [audit] de vigie.toml."
+                "Ajoutez retention_jours, retention_conversations_jours, retention_tickets_jours "
+                "ou retention_tableaux_jours à la section [audit] de vigie.toml."
             ),
         )
     nombres = {}
     for objet, jours, retirer in (
         ("conversations", durees.retention_conversations_jours, conversations.purger),
         ("tickets", durees.retention_tickets_jours, tickets.purger),
+        ("tableaux", durees.retention_tableaux_jours, depot.purger),
     ):
         if jours:
             nombres[objet] = retirer(utilisateur, max(time.time() - jours * _JOUR_S, 0), jours)

@@ -1,7 +1,7 @@
-"""Erases a text from all that the store keeps: events, conversations, saved questions, tickets."""
+"""Erases a text from all that the store keeps: the log, and whatever analysts have kept."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import ValidationError
 
+from agent import lecons
 from agent.atelier import conversations, favoris, tickets
 from agent.question.tour import Tour
+from agent.tableaux import depot as tableaux
 from audit import porte
 from audit.contexte import Contexte
 from audit.journal import effacement, journal, retention, stockage, tables
@@ -25,6 +27,9 @@ _TOUR_INTACT = {
     "trace", "conversation", "instant", "aujourdhui", "langue", "modele", "politique", "statut",
     "code", "proposition_ticket", "dialecte", "tables", "colonnes_masquees", "colonnes_lues",
 }  # fmt: skip
+_TUILE_INTACTE = {
+    "id", "genre", "affichage", "forme", "regle", "posee_le", "auteur", "politique",
+}  # fmt: skip
 _SCEAUX_PAR_EVENEMENT = 1000
 
 
@@ -38,10 +43,14 @@ class _Depot:
     cle: tuple[str, ...]
     textes: tuple[str, ...]
     json: tuple[str, ...] = ()
+    # The keys of that JSON which Vigie wrote, and needs.
+    intacts: Collection[str] = ()
+    # Without the text, a row would mean nothing: it goes whole.
+    jetable: bool = False
 
     @property
     def table(self) -> sa.TableClause:
-        return sa.table(self.nom, *map(sa.column, (*self.cle, *self.textes, *self.json)))
+        return sa.table(self.nom, *map(sa.column, {*self.cle, *self.textes, *self.json}))
 
 
 _DEPOTS = (
@@ -53,6 +62,7 @@ _DEPOTS = (
         ("conversation", "trace"),
         ("mots",),
         ("contenu", "resultat"),
+        _TOUR_INTACT,
     ),
     _Depot(
         "favoris",
@@ -63,12 +73,30 @@ _DEPOTS = (
     ),
     _Depot("tickets", tickets.transaction, "tickets", ("id",), ("email", "resume", "reponse")),
     _Depot("tickets", tickets.transaction, "propositions", ("id",), ("email", "resume")),
+    _Depot("tableaux", tableaux.transaction, "tableaux", ("id",), ("titre",)),
+    _Depot(
+        "tableaux",
+        tableaux.transaction,
+        "tuiles",
+        ("tableau", "id"),
+        (),
+        ("contenu",),
+        _TUILE_INTACTE,
+    ),
+    _Depot(
+        "lecons",
+        lecons.transaction,
+        "lecons",
+        ("cle", "source", "utilisateur"),
+        ("cle", "mot"),
+        jetable=True,
+    ),
 )
 
 
 @dataclass(frozen=True)
 class Occurrences:
-    """How many events, conversations, saved questions and tickets hold the text."""
+    """How many of each kind hold the text."""
 
     nombres: dict[str, int]
     # Events that keep it, since it says who did what.
@@ -79,7 +107,8 @@ class Occurrences:
     def __str__(self) -> str:
         texte = _(
             "Événements : {evenements}. Conversations : {conversations}. "
-            "Questions enregistrées : {favoris}. Tickets : {tickets}."
+            "Questions enregistrées : {favoris}. Tickets : {tickets}. "
+            "Tableaux de bord : {tableaux}. Choix retenus : {lecons}."
         ).format(**self.nombres)
         garde = _(
             "Événements qui le gardent, car il y nomme un utilisateur, une table ou une règle : "
@@ -151,7 +180,7 @@ def _cles(gomme: Gomme, depot: _Depot) -> Iterator[tuple[str, ...]]:
     with depot.ouvrir() as connexion, connexion.execute(toutes) as lignes:
         for ligne in lignes.mappings():
             if gomme.peut_figurer(*ligne.values()) and gomme.figure(
-                _valeurs(depot, ligne), _TOUR_INTACT
+                _valeurs(depot, ligne), depot.intacts
             ):
                 yield tuple(ligne[nom] for nom in depot.cle)
 
@@ -160,10 +189,12 @@ def _reecrire(gomme: Gomme, depot: _Depot, cle: tuple[str, ...]) -> None:
     table = depot.table
     sienne = [table.c[nom] == valeur for nom, valeur in zip(depot.cle, cle, strict=True)]
     with depot.ouvrir() as connexion:
+        if depot.jetable:
+            connexion.execute(table.delete().where(*sienne))
         for ligne in connexion.execute(sa.select(table).where(*sienne)).mappings().all():
             avant = _valeurs(depot, ligne)
-            apres = gomme.effacer(avant, _TOUR_INTACT)
-            if "contenu" in apres:
+            apres = gomme.effacer(avant, depot.intacts)
+            if depot.nom == "tours":
                 _raccommoder(avant["contenu"], apres["contenu"])
             apres |= {nom: json.dumps(apres[nom], ensure_ascii=False) for nom in depot.json}
             connexion.execute(table.update().where(*sienne).values(apres))

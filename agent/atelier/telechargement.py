@@ -56,12 +56,12 @@ class Telechargement:
             else:
                 lignes, formats = pour_excel(lignes, entetes)
                 ecrire_xlsx(flux, titres, a_l_heure_de(fuseau, lignes), formats)
-        annonce = _annonce("resultat", format_, len(lignes), [self.execution])
+        annonce = annoncer("resultat", format_, len(lignes), [self.execution])
         return export.livrer(self.contexte, annonce, flux.getvalue())
 
 
-def _annonce(
-    objet: Literal["resultat", "conversation"],
+def annoncer(
+    objet: Literal["resultat", "conversation", "tableau"],
     format_: str,
     lignes: int,
     executions: Sequence[Execution],
@@ -109,7 +109,7 @@ def rapport(
     porte.exiger(contexte, "analyser")
     tours = conversations.tours(conversation)
     montres = [tour for tour in tours if tour.montre_un_resultat and tour.resultat]
-    annonce = _annonce(
+    annonce = annoncer(
         "conversation",
         "html",
         sum(len(tour.resultat["lignes"][:LIGNES_DU_RAPPORT]) for tour in montres if tour.resultat),

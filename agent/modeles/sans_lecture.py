@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from agent.indicateurs import Demande
 from agent.indicateurs.certifiees import entetes_libres
 from agent.indicateurs.termes import choisir_axe
+from agent.jugement.constantes import marquer_les_constantes
 from agent.jugement.preuves import conventions
 from agent.lecteur.verdicts import Comprise
 from agent.modeles.choix import LOCAL, SANS_MODELE
@@ -15,6 +16,7 @@ from agent.resultats.contresens import signaler_les_contresens
 from agent.resultats.en_clair import dire_le_resultat
 from agent.resultats.entete import Entete
 from audit import porte
+from audit.journal.evenements import Origine
 from data.erreurs import ErreurVigie
 from data.langue import _
 from garde_fous.reponse.requete import lire_requete
@@ -40,20 +42,22 @@ class SqlDonne:
     nom: str = SANS_MODELE
 
     async def repondre(self, question: Question) -> Issue:
-        return await question.faire(_executer, question.requete)
+        return await question.faire(executer_le_sql, question.requete, "analyste")
 
 
-def _executer(question: Question, requete: str) -> Issue:
+def executer_le_sql(question: Question, requete: str, origine: Origine) -> Issue:
     parcours, appel = question.parcours, Appel("executer_sql", {}, requete=requete)
     parcours.appels.append(appel)
     try:
         execution = porte.executer(
-            question.contexte, requete, origine="analyste", annulation=parcours.annulation
+            question.contexte, requete, origine=origine, annulation=parcours.annulation
         )
     except ErreurVigie as cause:
         appel.erreur = cause
         parcours.signaler(_("Requête refusée"), refusee=True, detail=str(cause), requete=requete)
         raise
+    if origine == "tableau":  # A language model may have written it.
+        execution = marquer_les_constantes(execution)
     entetes = _entetes(question, execution)
     appel.obtenu = Obtenu(signaler_les_contresens(question.connaissance, execution), entetes)
     return Issue(

@@ -8,8 +8,9 @@ from garde_fous.resultat import Usage
 
 Statut = Literal["repondu", "precision", "abstention", "refus", "erreur"]
 Origine = Literal[
-    "modele", "catalogue", "analyste", "export", "rejeu", "echantillon", "sondage", "outil"
-]
+    "modele", "catalogue", "analyste", "export", "rejeu", "echantillon", "sondage", "outil",
+    "tableau",
+]  # fmt: skip
 # Vigie's own looks at a column's values, as opposed to what someone asked for.
 ORIGINES_INTERNES = ("echantillon", "sondage")
 
@@ -129,7 +130,7 @@ class ServiceAppele(Evenement):
 
 class ExportRealise(Evenement):
     type = "export"
-    objet: Literal["resultat", "conversation", "journal", "evaluation", "preuve", "cle"]
+    objet: Literal["resultat", "conversation", "tableau", "journal", "evaluation", "preuve", "cle"]
     format: str
     lignes: int
     details: dict[str, Any] = {}
@@ -197,6 +198,20 @@ class ConversationSupprimee(Evenement):
     type = "conversation_supprimee"
 
 
+class TableauUtilise(Evenement):
+    """`objet` is the board's id. One `tuile` follows the queries of each tile that is read."""
+
+    type = "tableau"
+    action: Literal["cree", "modifie", "partage", "supprime", "consulte", "tuile"]
+    objet: str
+    # The board's title; for a tile, its period, question and definitions.
+    texte: str
+    mois: str = ""
+    # Why a tile showed no result.
+    code: str = ""
+    details: dict[str, Any] = {}
+
+
 class RequeteRejouee(Evenement):
     """`code` is the rule that would refuse the query today; empty if none would."""
 
@@ -217,7 +232,7 @@ class JournalPurge(Evenement):
 
 class DonneesPurgees(Evenement):
     type = "conservation"
-    objet: Literal["conversations", "tickets"]
+    objet: Literal["conversations", "tickets", "tableaux"]
     nombre: int
     retention_jours: int
 

@@ -8,26 +8,27 @@ from data.environnement import RACINE
 from data.langue import N_, _
 
 # No icons: Streamlit would fetch them from Google for the browser's tab.
-_PAGES: dict[Droit, tuple[str, str]] = {
-    "analyser": ("analyse", N_("Analyse")),
-    "auditer": ("audit", N_("Audit")),
-    "administrer": ("donnees", N_("Données")),
+_PAGES: dict[str, tuple[Droit, str]] = {
+    "analyse": ("analyser", N_("Analyse")),
+    "tableaux": ("analyser", N_("Tableaux de bord")),
+    "audit": ("auditer", N_("Audit")),
+    "donnees": ("administrer", N_("Données")),
 }
 
 
 def naviguer(droits: set[Droit]) -> Page:
     """Lists the pages that the user may open, and returns the one asked for."""
-    permises = [droit for droit in _PAGES if droit in droits]
+    permises = [nom for nom, (droit, _titre) in _PAGES.items() if droit in droits]
     pages = {
-        droit: st.Page(
+        nom: st.Page(
             RACINE / "pages" / f"{nom}.py",
             title=_(titre),
-            default=droit == "analyser",
-            visibility="visible" if droit in permises else "hidden",
+            default=nom == "analyse",
+            visibility="visible" if nom in permises else "hidden",
         )
-        for droit, (nom, titre) in _PAGES.items()
+        for nom, (_droit, titre) in _PAGES.items()
     }
     demandee = st.navigation(list(pages.values()), position="top")
-    if demandee is pages["analyser"] and permises and "analyser" not in permises:
+    if demandee is pages["analyse"] and permises and "analyse" not in permises:
         st.switch_page(pages[permises[0]])
     return demandee

@@ -1,4 +1,4 @@
-"""What can be done with an answer: change its chart, edit its SQL, download, save, rate."""
+"""What can be done with an answer: change its chart, edit its SQL, download, save, pin, rate."""
 
 from html import escape
 
@@ -7,6 +7,7 @@ import streamlit as st
 from agent.atelier import conversations, favoris, telechargement
 from agent.modeles.choix import SANS_MODELE
 from agent.question.tour import Tour
+from agent.tableaux.epinglage import est_epinglable
 from audit.consultation.reference import reference
 from data.formats import formater_nombre
 from data.langue import _, ngettext
@@ -17,6 +18,7 @@ from pages.vues_analyse.actions import Situation
 from pages.vues_analyse.presentation import Presentation
 from pages.vues_analyse.resultat import regler_le_graphique
 from pages.vues_analyse.texte import nom_de_fichier
+from pages.vues_tableaux.epingle import epingler
 
 
 def afficher_la_barre(situation: Situation, tour: Tour) -> None:
@@ -34,6 +36,8 @@ def afficher_la_barre(situation: Situation, tour: Tour) -> None:
         if abouti and bouton("enregistrer", _("Enregistrer"), "bookmark_add"):
             favoris.enregistrer(situation.utilisateur, situation.source, tour)
             st.rerun()
+        if est_epinglable(tour) and bouton("epingler", _("Épingler"), "keep"):
+            st.dialog(_("Épingler à un tableau de bord"))(epingler)(situation.source, tour)
         if tour.statut != "erreur":
             _proposer_un_avis(tour)
         aide = escape(_("Avec cette référence, un auditeur retrouve d'où vient cette réponse."))

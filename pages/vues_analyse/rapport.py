@@ -74,18 +74,18 @@ def _resultat(vue: Presentation, forme: Forme | None) -> list[str]:
     if (forme := forme or vue.forme) and forme.genre == "chiffre":
         blocs.append(vue.grands_chiffres(forme))
     elif forme:
-        blocs += _image(vue, forme)
+        blocs += image(vue, forme)
     blocs.append(vue.tableau(LIGNES_DU_RAPPORT))
     if len(vue.lignes) > LIGNES_DU_RAPPORT:
         blocs.append(_note(_("Les {nombre} premières lignes.").format(nombre=LIGNES_DU_RAPPORT)))
     return blocs
 
 
-def _image(vue: Presentation, forme: Forme) -> list[str]:
+def image(vue: Presentation, forme: Forme, largeur: int = 640) -> list[str]:
     import vl_convert
 
     graphique, notes = dessiner(vue.lignes, vue.entetes, forme)
-    habille = localiser(graphique.properties(width=640)).configure_mark(color="#12897B")
+    habille = localiser(graphique.properties(width=largeur)).configure_mark(color="#12897B")
     svg = vl_convert.vegalite_to_svg(habille.to_dict(), allowed_base_urls=[])
     # As an image, the drawing cannot act on the page, whatever its labels hold.
     adresse = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"

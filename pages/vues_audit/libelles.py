@@ -27,6 +27,7 @@ TYPES = {
     "deconnexion": N_("Session fermée"),
     "ticket": N_("Suivi d'un ticket"),
     "conversation_supprimee": N_("Conversation supprimée"),
+    "tableau": N_("Tableau de bord"),
     "purge": N_("Journal purgé"),
     "conservation": N_("Données purgées"),
     "restauration": N_("Sauvegarde restaurée"),
@@ -70,6 +71,7 @@ ORIGINES = {
     "echantillon": N_("Lecture de valeurs"),
     "sondage": N_("Contrôle d'une valeur"),
     "outil": N_("Pour un outil"),
+    "tableau": N_("Épinglée à un tableau de bord"),
 }
 OUTILS = {
     "executer_sql": N_("Exécuter du SQL"),
@@ -104,6 +106,11 @@ CHAMPS = {
     "lignes": N_("Lignes"),
     "roles": N_("Rôles"),
     "reponses": N_("Réponses"),
+    "titre": N_("Titre"),
+    "mois": N_("Mois"),
+    "tuile": N_("Tuile"),
+    "ajout": N_("Tuiles ajoutées"),
+    "retrait": N_("Tuile retirée"),
 }
 OBJETS = {
     "resultat": N_("Résultat d'une requête"),
@@ -116,6 +123,9 @@ OBJETS = {
     "conversations": N_("Conversations"),
     "tickets": N_("Tickets"),
     "favoris": N_("Questions enregistrées"),
+    "tableau": N_("Tableau de bord"),
+    "tableaux": N_("Tableaux de bord"),
+    "lecons": N_("Choix retenus"),
 }
 ACTIONS = {
     "politique": N_("Politique modifiée"),
@@ -133,6 +143,12 @@ ACTIONS = {
     "abandonne": N_("Ticket abandonné"),
     "repondu": N_("Réponse au ticket"),
     "ferme": N_("Ticket fermé"),
+    "cree": N_("Tableau créé"),
+    "modifie": N_("Tableau modifié"),
+    "partage": N_("Partage modifié"),
+    "supprime": N_("Tableau supprimé"),
+    "consulte": N_("Tableau ouvert"),
+    "tuile": N_("Tuile"),
 }
 USAGES = {"montree": N_("Affichée"), "agregee": N_("Agrégée"), "filtree": N_("En filtre")}
 ASSOUPLISSEMENTS = {
@@ -202,6 +218,8 @@ CODES = {
     "source_indisponible": N_("Source indisponible"),
     "configuration": N_("Erreur de configuration"),
     "conversation_inconnue": N_("Conversation inconnue"),
+    "tableau_inconnu": N_("Tableau de bord inconnu"),
+    "tuile_fermee": N_("Tuile réservée"),
     "reference_invalide": N_("Référence invalide"),
     "commande_hors_perimetre": N_("Commande hors du périmètre"),
     "adresse_invalide": N_("Adresse invalide"),

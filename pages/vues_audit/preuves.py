@@ -99,8 +99,9 @@ def extrait(lecture: Consultation) -> None:
 def effacer(lecture: Consultation) -> None:
     balises.titre(_("Effacer un nom, partout où Vigie l'a gardé"))
     explication = _(
-        "Le texte quitte les événements, l'index de recherche, les conversations, les tickets et "
-        "les questions enregistrées. Qui a fait quoi, et quand, reste, et le journal se vérifie."
+        "Le texte quitte les événements, l'index de recherche, les conversations, les tickets, "
+        "les questions enregistrées, les tableaux de bord et les choix retenus. Qui a fait quoi, "
+        "et quand, reste, et le journal se vérifie."
     )
     inerte.paragraphe(explication, discret=True)
     if lecture.auditeur.peut("administrer"):

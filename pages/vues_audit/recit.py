@@ -303,6 +303,19 @@ def _ticket(ticket: ev.TicketModifie) -> Recit:
 
 
 @raconter.register
+def _tableau(fait: ev.TableauUtilise) -> Recit:
+    action = pastille(nom(libelles.ACTIONS, fait.action), "info")
+    return Recit(
+        "dashboard",
+        "attention" if fait.code else "info",
+        fait.texte,
+        pastilles=[action, regle(fait.code, "attention")] if fait.code else [action],
+        faits=[fait.mois],
+        champs=_champs(fait.details),
+    )
+
+
+@raconter.register
 def _purge(purge: ev.JournalPurge) -> Recit:
     texte = _("Événements retirés : {nombre}, jusqu'au n° {numero}.")
     return Recit(

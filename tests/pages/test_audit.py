@@ -44,6 +44,7 @@ EVENEMENTS = [
     ev.SessionFermee(),
     ev.TicketModifie(ticket="T-0001", action="ouvert", texte=PIEGE),
     ev.ConversationSupprimee(),
+    ev.TableauUtilise(action="tuile", objet="t", texte=PIEGE, code=PIEGE, details={PIEGE: PIEGE}),
     ev.DonneesPurgees(objet="tickets", nombre=2, retention_jours=1),
     ev.JournalRestaure(motif=PIEGE, dernier=3, sceau=""),
     ev.TexteEfface(motif=PIEGE, nombres={"tickets": 1}),

@@ -291,6 +291,7 @@ def purger() -> None:
             "conversations": ngettext(
                 "{nombre} conversation purgée.", "{nombre} conversations purgées.", n
             ),
+            "tableaux": ngettext("{nombre} tableau purgé.", "{nombre} tableaux purgés.", n),
             "tickets": ngettext("{nombre} ticket purgé.", "{nombre} tickets purgés.", n),
         }
         ecrire(messages[objet].format(nombre=n))

@@ -1,0 +1,1 @@
+"""Boards: pinned questions, run again for a month under each reader's own policy."""

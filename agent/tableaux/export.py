@@ -1,0 +1,104 @@
+"""A board as a file. It is run again for it, and the file's hash closes that story."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from io import BytesIO
+
+from agent.atelier.telechargement import annoncer
+from agent.indicateurs.libelles import majuscule
+from agent.question.tour import Tour
+from agent.resultats.classeur import pour_excel, sans_bruit
+from agent.resultats.colonnes import decrire_colonnes
+from agent.tableaux.consultation import Consultation, TuileLue
+from agent.tableaux.mois import ecrire_mois, nommer_mois
+from agent.tableaux.tuile import Tableau
+from audit.consultation import export
+from audit.contexte import Contexte
+from data.formats import formater_date
+from data.langue import _
+from data.tableur import Bloc, a_l_heure_de, ecrire_classeur
+
+
+@dataclass(frozen=True)
+class Format:
+    extension: str
+    type_mime: str
+    rediger: Callable[[Consultation, list[TuileLue]], bytes]
+    # The most rows of a result that it holds.
+    lignes_max: int | None = None
+
+
+def exporter(
+    contexte: Contexte, tableau: Tableau, mois: date | None, format_: Format
+) -> tuple[bytes, list[TuileLue]]:
+    consultation = Consultation(contexte, tableau, mois)
+    lues = [lue for lue in map(consultation.lire, tableau.tuiles) if _a_sa_place(lue)]
+    tours = [t for lue in lues if lue.tour for t in (lue.tour, *lue.tour.autres_resultats)]
+    annonce = annoncer(
+        "tableau",
+        format_.extension,
+        sum(len(t.resultat["lignes"][: format_.lignes_max]) for t in tours if t.resultat),
+        [tour.executions[-1] for tour in tours],
+        titre=tableau.titre,
+        mois=ecrire_mois(consultation.mois),
+    )
+    octets = format_.rediger(consultation, lues)
+    return export.livrer(consultation.contexte, annonce, octets), lues
+
+
+def _a_sa_place(lue: TuileLue) -> bool:
+    """A comment that was not written this month leaves no hole."""
+    return bool(lue.texte) or lue.tuile.genre != "commentaire"
+
+
+def dire_le_mois(consultation: Consultation) -> str:
+    mois = majuscule(nommer_mois(consultation.mois))
+    return _("{mois} (en cours)").format(mois=mois) if consultation.en_cours else mois
+
+
+def dire_l_edition(consultation: Consultation) -> str:
+    instant = consultation.instant
+    return _("Calculé le {jour} à {heure} pour {qui}").format(
+        jour=formater_date(instant.date()),
+        heure=f"{instant:%H:%M %Z}",
+        qui=consultation.contexte.utilisateur.id,
+    )
+
+
+def en_classeur(consultation: Consultation, lues: list[TuileLue]) -> bytes:
+    """Figures and comments on the first sheet, then a sheet for each table."""
+    chapeau = [
+        f"{consultation.connaissance.source.titre} · {dire_le_mois(consultation)}",
+        dire_l_edition(consultation),
+        _("Référence : {reference}").format(reference=consultation.reference),
+    ]
+    synthese = [Bloc(consultation.tableau.titre, chapeau)]
+    feuilles = [(_("Synthèse"), synthese)]
+    for lue in lues:
+        portee = ", ".join(filter(None, [lue.portee, _("ne suit pas le mois") * lue.fixe]))
+        textes = [majuscule(portee), *lue.texte.replace("**", "").split("\n"), lue.message]
+        tete = Bloc(lue.titre, [*filter(None, textes), *lue.notes])
+        tours = [lue.tour, *lue.tour.autres_resultats] if lue.tour else []
+        blocs = [tete, *(_bloc(consultation, tour) for tour in tours)]
+        if any(tour.resultat and len(tour.resultat["lignes"]) > 1 for tour in tours):
+            feuilles.append((lue.titre, blocs))
+        else:
+            synthese += blocs
+    ecrire_classeur(flux := BytesIO(), feuilles)
+    return flux.getvalue()
+
+
+def _bloc(consultation: Consultation, tour: Tour) -> Bloc:
+    assert tour.resultat
+    entetes = decrire_colonnes(tour.resultat, tour.entetes)
+    lignes, formats = pour_excel(sans_bruit(tour.resultat["lignes"], entetes), entetes)
+    lisibles = (
+        [entete.valeurs.get(str(v), v) for v, entete in zip(ligne, entetes, strict=True)]
+        for ligne in lignes
+    )
+    return Bloc(
+        colonnes=[entete.libelle for entete in entetes],
+        lignes=a_l_heure_de(str(consultation.instant.tzinfo), lisibles),
+        formats=formats,
+    )

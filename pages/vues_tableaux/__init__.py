@@ -1,0 +1,1 @@
+"""The parts of the boards page, and a board as a printable file."""
