@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
@@ -38,7 +39,7 @@ from audit.journal.stockage import StockageIndisponible
 from data.environnement import aujourdhui
 from data.erreurs import ErreurVigie
 from data.fuseau import fuseau_demande, fuseau_effectif
-from data.langue import _, langue_courante
+from data.langue import _, en_langue, langue_courante
 from data.sources import source
 from garde_fous.acces.utilisateur import Utilisateur
 
@@ -84,7 +85,9 @@ class Consultation:
         self.tableau = tableau
         self._fuseau = source(tableau.source, contexte.utilisateur.role).politique.fuseau
         self.instant = datetime.now(UTC).astimezone(ZoneInfo(fuseau_effectif(self._fuseau)))
-        self._calculs: dict[str, TuileLue] = {}
+        self._calculs: dict[str, Future[TuileLue]] = {}
+        # One at a time: in the story, each tile stays beside its own queries.
+        self._file = ThreadPoolExecutor(1, "vigie-tableau")
         with self._a_l_heure_de_la_source():
             self.connaissance = connaitre(self.contexte)
             self.jour, self.langue = aujourdhui(), langue_courante()
@@ -144,21 +147,38 @@ class Consultation:
         fait = TableauUtilise.model_validate({"action": action, "texte": texte, **champs})
         journal.inscrire(self.contexte, fait)
 
+    def anticiper(self) -> None:
+        """Starts every tile, so that the source works on the next while one is being drawn."""
+        for tuile in self.tableau.tuiles:
+            if tuile.genre != "commentaire":
+                self._lancer(tuile)
+
+    def abandonner(self) -> None:
+        """For a reader who has moved on: the tiles that still wait are not run."""
+        self._file.shutdown(wait=False, cancel_futures=True)
+
     def lire(self, tuile: Tuile) -> TuileLue:
         """Raises only if the log cannot be written: a tile that fails says so in its place."""
         if tuile.genre == "commentaire":
             return TuileLue(tuile, tuile.titre, texte=tuile.texte(self.mois))
+        lue = self._lancer(tuile).result()
+        titre = lue.titre if lue.fermee else tuile.titre or lue.titre or lue.question
+        return replace(lue, tuile=tuile, titre=titre)
+
+    def _lancer(self, tuile: Tuile) -> Future[TuileLue]:
         cle = tuile.model_dump_json(exclude={"titre", "largeur", "affichage", "forme"})
-        if cle not in self._calculs:
-            with self._a_l_heure_de_la_source():
-                lue = self._calculer(tuile)
+        calcul = self._calculs.get(cle)
+        if not calcul or (calcul.done() and calcul.exception()):
+            calcul = self._calculs[cle] = self._file.submit(self._calculer_et_inscrire, tuile)
+        return calcul
+
+    def _calculer_et_inscrire(self, tuile: Tuile) -> TuileLue:
+        with en_langue(self.langue), self._a_l_heure_de_la_source():
+            lue = self._calculer(tuile)
             definition = lue.tour.explication if lue.tour else lue.message
             dits = (tuile.titre or lue.titre, lue.portee, tuile.question, *lue.notes, definition)
             self._inscrire("tuile", "\n".join(dict.fromkeys(filter(None, dits))), lue.code)
-            self._calculs[cle] = lue
-        lue = self._calculs[cle]
-        titre = lue.titre if lue.fermee else tuile.titre or lue.titre or lue.question
-        return replace(lue, tuile=tuile, titre=titre)
+        return lue
 
     def _calculer(self, tuile: Tuile) -> TuileLue:
         lue = TuileLue(tuile, question=tuile.question, fixe=tuile.regle is None)

@@ -45,4 +45,5 @@ def situer(utilisateur: Utilisateur, connus: list[Tableau]) -> tuple[Tableau | N
 
 
 def actualiser() -> None:
-    st.session_state.pop(CONSULTATION, None)
+    if consultation := st.session_state.pop(CONSULTATION, None):
+        consultation.abandonner()

@@ -40,8 +40,10 @@ def afficher_la_page(utilisateur: Utilisateur) -> None:
         return
     consultation = st.session_state.get(adresse.CONSULTATION)
     if not (consultation and consultation.suit(utilisateur, tableau, mois)):
+        adresse.actualiser()
         consultation = Consultation(Contexte(utilisateur), tableau, mois)
         st.session_state[adresse.CONSULTATION] = consultation
+    consultation.anticiper()
     edition = _afficher_la_tete(consultation)
     if not tableau.tuiles:
         _inviter_a_epingler()
