@@ -85,7 +85,7 @@ def _a_pu_retirer(avant: Regles | None, politique: Politique) -> bool:
 
 
 def _cause(tour: Tour, nom_source: str, role: str, version: str) -> str:
-    for execution in tour.executions:
+    for execution in (*tour.executions, *tour.totaux):
         try:
             decision = _decider(nom_source, role, execution.requete, _base(nom_source), version)
         except ErreurVigie:

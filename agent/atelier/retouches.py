@@ -1,11 +1,15 @@
 """What a typed query may be changed to without a word typed, and what each change takes with it."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import Demande, calendrier, formules
 from agent.indicateurs import expressions as x
+from agent.indicateurs.budgets import budgets_de, choisir_le_budget
 from agent.indicateurs.demande import (
     CONTRIBUTION,
     CUMUL,
@@ -18,15 +22,19 @@ from agent.indicateurs.demande import (
     Periode,
 )
 from agent.indicateurs.enonce import mesures_de
+from agent.indicateurs.faces import periodes_comparees
 from agent.indicateurs.libelles import Libelles
 from agent.indicateurs.termes import choisir_axe
 from data.catalogue import Axe, Mesure
 from data.environnement import aujourdhui
+from data.erreurs import Refus
 from data.langue import _
 
 _VARIANTES = ("moyenne", "mediane", "min", "max")
 # How many of the latest are offered.
 _RECENTES = {"annee": 6, "trimestre": 4, "mois": 12}
+_ANNEE, _MOIS = "N-1", "M-1"
+_RECULS = {_ANNEE: "annee", _MOIS: "mois"}
 _COMPAREES = (ECART, VARIATION, CONTRIBUTION, PART, CUMUL)
 
 
@@ -131,22 +139,42 @@ class Retouches:
                     offertes[periode] = _("exercice {annee}").format(annee=f"{annee - 1}-{annee}")
         return offertes
 
-    def sur(self, date: str, periode: Periode | None, *, comparee: bool = False) -> Demande:
-        """`comparee` with the year before, as far as the data goes: like is set against like."""
+    def references(self, periode: Periode | None) -> dict[str, str]:
+        """What a figure over that period may be set against."""
+        if not self.demande.mesures or self.demande.detail:
+            return {}
+        mensuelle = periode and calendrier.grain_de(periode) == "mois"
+        offertes = {_ANNEE: _("Comparer à l'année précédente")} if periode else {}
+        offertes |= {_MOIS: _("Comparer au mois précédent")} if mensuelle else {}
+        budgets = budgets_de(self.connaissance)
+        noms = (budget.nom for budget in budgets if budget.realise in self._lues)
+        return offertes | {nom: _("Comparer à « {nom} »").format(nom=nom) for nom in noms}
+
+    def references_prises(self) -> set[str]:
+        prises: set[str] = set()
+        if self.demande.comparaison == ECART:
+            sujet, *passees = periodes_comparees(self.demande)
+            mois = calendrier.decaler_periode(sujet, "mois", -1)
+            prises = {_MOIS if passee == mois else _ANNEE for passee in passees}
+        for mesure, nom in product(self._lues, self.demande.contre):
+            with suppress(Refus):
+                prises.add(choisir_le_budget(self.connaissance, mesure, nom).nom)
+        return prises
+
+    def sur(self, date: str, periode: Periode | None, references: Sequence[str] = ()) -> Demande:
         comparaison = None if self.demande.comparaison == ECART else self.demande.comparaison
+        contre = [nom for nom in references if nom not in _RECULS]
         if periode is None:
-            return self.avec(periodes=[], comparaison=comparaison)
+            return self.avec(periodes=[], comparaison=comparaison, contre=contre)
         propre = self._lues and all(mesure.date == date for mesure in self._lues.values())
         periode = periode.model_copy(update={"axe": "" if propre else date})
-        if not comparee:
-            return self.avec(periodes=[periode], comparaison=comparaison)
-        axe = self.connaissance.catalogue.axes[date]
-        if (bornes := self.connaissance.couverture(axe)) and periode.debut and periode.fin:
-            dernier = calendrier.bornes(bornes[1], axe.precision)[1]
-            if periode.debut <= dernier < periode.fin:
-                periode = periode.model_copy(update={"fin": dernier})
-        passee = calendrier.decaler_periode(periode, "annee", -1)
-        return self.avec(periodes=[passee, periode], comparaison=ECART)
+        reculs = (grain for nom, grain in _RECULS.items() if nom in references)
+        passees = [calendrier.decaler_periode(periode, grain, -1) for grain in reculs]
+        return self.avec(
+            periodes=[*passees, periode],
+            comparaison=ECART if passees else comparaison,
+            contre=contre,
+        )
 
     def avec(self, **changements: object) -> Demande:
         """Drops what leant on a part now gone: a ranking with no axis, a trend with no time."""
@@ -159,7 +187,7 @@ class Retouches:
         gardee = demande.mesures and possibles.get(demande.comparaison or "")
         comparaison = demande.comparaison if gardee else None
         partis = {*avant.mesures, *avant.axes} - {*demande.mesures, *axes}
-        perimes = _COMPAREES if comparaison != avant.comparaison else ()
+        perimes = _COMPAREES * ((comparaison, demande.contre) != (avant.comparaison, avant.contre))
         limite = demande.limite if axes else None
         classee = limite or (axes and not avant.limite and not (temps and axes != avant.axes))
         return demande.avec(

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 from agent.ecarts import mesures
-from agent.ecarts.requetes import AUTRES, Membres
+from agent.ecarts.requetes import Membres, cotes, groupes
 from agent.indicateurs import Calcul
+from agent.indicateurs.budgets import INCOMPARABLE
 from agent.indicateurs.compilation import Compilation
 from agent.indicateurs.plan import Plan, planifier
 from agent.indicateurs.termes import AxeChoisi
@@ -39,11 +41,11 @@ class Decomposition:
 
     def nommes(self, sens: int) -> list[int]:
         """The rows of single members that went that way, largest first."""
-        groupes = {_(libelle) for libelle in AUTRES.values()}
+        reunis = groupes(self.plan.demande).values()
         return [
             rang
             for rang, ligne in enumerate(self.parts.resultat["lignes"])
-            if ligne[MEMBRE] not in groupes and ligne[-1] * sens > 0
+            if ligne[MEMBRE] not in reunis and ligne[-1] * sens > 0
         ]
 
     def concentration(self, sens: int) -> float:
@@ -64,20 +66,22 @@ def indecomposable(raison: str, conseil: str = "") -> Refus:
 def decomposer(question: Question, total: Calcul, axes: list[str]) -> Decomposition:
     """`total` is the comparison with no axis. Without `axes`, those of the source are tried."""
     assert total.plan
-    taux = not est_additive(next(iter(total.plan.colonnes.values())).calcul)
+    taux = not est_additive(cotes(total.plan)[1])
     if not mesures.est_decomposable(total.plan):
         raise indecomposable(
             _(
                 "« {mesure} » n'est ni une somme ni un taux : ses parts ne feraient pas son écart."
             ).format(mesure=total.plan.feuilles[0].mesure.libelle)
         )
-    essais = []
+    essais: list[Decomposition] = []
     for axe in axes or mesures.axes_a_essayer(total.plan):
+        if axe == mesures.MOIS and essais:
+            break
         try:
             essai = _essayer(question, total, axe, taux=taux)
         except Refus as refus:
             # An axis that the role or the measure rules out leaves the others to try.
-            if axes or refus.code not in (*CODES_DE_POLITIQUE, "indicateur_invalide"):
+            if axes or refus.code not in (*CODES_DE_POLITIQUE, "indicateur_invalide", INCOMPARABLE):
                 raise
             continue
         if essai and (axes or sum(ligne[NOMBRE] for ligne in essai.parts.resultat["lignes"]) > 1):
@@ -90,19 +94,28 @@ def decomposer(question: Question, total: Calcul, axes: list[str]) -> Decomposit
     return _avec_ses_effets(question, total, retenu)
 
 
+def avant_et_apres(total: Calcul) -> tuple[Any, Any]:
+    """The reference, then the figure."""
+    assert total.plan
+    resultat, face = total.execution.resultat, total.plan.faces[0]
+    cellules = dict(zip(resultat["colonnes"], resultat["lignes"][0], strict=True))
+    return cellules[face.reference], cellules[face.valeur]
+
+
 def sens_de(total: Calcul) -> int:
-    avant, apres = total.execution.resultat["lignes"][0][:2]
+    avant, apres = avant_et_apres(total)
     return 0 if math.isclose(avant, apres, rel_tol=1e-12) else 1 if apres > avant else -1
 
 
 def _essayer(question: Question, total: Calcul, axe: str, *, taux: bool) -> Decomposition | None:
-    plan = planifier(question.connaissance, total.demande.avec(axes=[axe]))
+    assert total.plan
+    plan = planifier(question.connaissance, total.plan.demande.avec(axes=[axe]))
     parts = _executer(question, _membres(plan, taux=taux).parts(taux=taux))
     return Decomposition(plan, parts, taux) if _fait_le_total(parts, total) else None
 
 
 def _membres(plan: Plan, *, taux: bool) -> Membres:
-    calculs = [colonne.calcul for colonne in plan.colonnes.values()][:2] * taux
+    calculs = cotes(plan) * taux
     return Membres(plan, [poids for c in calculs if (poids := mesures.poids_de(plan, c))])
 
 
@@ -111,10 +124,15 @@ def _avec_ses_effets(question: Question, total: Calcul, retenu: Decomposition) -
     if retenu.taux:
         plan, requete = retenu.plan, _membres(retenu.plan, taux=True).mix_et_taux()
     elif trouves := mesures.quantite_et_article(total.plan):
-        demande = total.demande.avec(axes=[trouves[1]])
-        plan = planifier(question.connaissance, demande)
-        quantites = planifier(question.connaissance, demande.avec(mesures=[trouves[0]])).colonnes
-        requete = Membres(plan, [c.calcul for c in quantites.values()][:2]).volume_prix_mix()
+        demande = total.plan.demande.avec(axes=[trouves[1]])
+        try:
+            plan = planifier(question.connaissance, demande)
+            quantites = planifier(question.connaissance, demande.avec(mesures=[trouves[0]]))
+            requete = Membres(plan, cotes(quantites)).volume_prix_mix()
+        except Refus as refus:
+            if refus.code != INCOMPARABLE:
+                raise
+            return retenu  # The budget has no quantities, or not by product.
     else:
         return retenu
     effets = _executer(question, requete)
@@ -135,10 +153,10 @@ def _executer(question: Question, requete: Compilation) -> Execution:
 
 def _fait_le_total(parts: Execution, total: Calcul) -> bool:
     """An axis may lift a measure's filter, or count one order under two products."""
-    avant, apres, ecart = total.execution.resultat["lignes"][0][:3]
+    avant, apres = avant_et_apres(total)
     ecarts = [ligne[-1] for ligne in parts.resultat["lignes"]]
     return (
         not parts.resultat["tronque"]
         and None not in ecarts
-        and abs(math.fsum(ecarts) - ecart) <= 1e-11 * max(abs(avant), abs(apres), 1)
+        and abs(math.fsum(ecarts) - (apres - avant)) <= 1e-11 * max(abs(avant), abs(apres), 1)
     )

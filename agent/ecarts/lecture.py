@@ -1,12 +1,17 @@
-"""Reads "why did it fall?" as a comparison of one measure between two periods."""
+"""Reads "why did it fall?" as one measure set against a period or a budget."""
 
 import re
 from dataclasses import dataclass, replace
 
-from agent.indicateurs.demande import ECART, VARIATION, Demande
-from agent.indicateurs.termes import choisir_axe
+from agent.indicateurs import calendrier
+from agent.indicateurs.demande import ECART, GRAINS, VARIATION, Demande, Periode
+from agent.indicateurs.faces import periodes_comparees
+from agent.indicateurs.plan import planifier
+from agent.indicateurs.termes import AxeChoisi, choisir_axe
+from agent.lecteur.budgets import cote_du_budget
 from agent.lecteur.lecture import FLECHE, Lecteur
 from agent.lecteur.verdicts import Comprise, Precision
+from data.environnement import aujourdhui
 from data.langue import _
 
 _POURQUOI = re.compile(
@@ -17,6 +22,8 @@ _POURQUOI = re.compile(
 )
 # After "why", these speak of a change; elsewhere they rank.
 _TOURNURES = {
+    r"\b(?:lower than|short of)(?= (?:the )?(?:budget|target))": "below",
+    r"\bhigher than(?= (?:the )?(?:budget|target))": "above",
     r"\b(?:plus (?:bas(?:se)?|faible)|moins (?:élevée?|haute?))s?\b": "en baisse",
     r"\b(?:plus (?:élevée?|haute?|forte?))s?\b": "en hausse",
     r"\b(?:(?:go|gone) )?(?:down|lower)\b": "falling",
@@ -53,7 +60,7 @@ def lire(lecteur: Lecteur, texte: str, precedente: Demande | None) -> AExpliquer
         return None
     liens = lecteur.analyser(dite, precedente).couverture
     dits = {signe for mot, signe in _SENS.items() if any(lien.est(mot) for lien in liens)}
-    return AExpliquer(replace(lecture, demande=demande), sum(dits))
+    return AExpliquer(replace(lecture, demande=demande), cote_du_budget(liens) or sum(dits))
 
 
 def _est_sans_date(demande: Demande) -> bool:
@@ -77,22 +84,46 @@ def _choix(
 
 
 def en_ecart(lecteur: Lecteur, demande: Demande) -> Demande | None:
-    """The change that a comparison is about, with no ranking and at most one axis."""
-    if (
-        demande.comparaison not in (ECART, VARIATION)
-        or len(demande.mesures) != 1
-        or len(demande.periodes) != 2
-        or len({periode.axe for periode in demande.periodes}) != 1
-        or any(not s.par_ligne and s.mesure not in (ECART, VARIATION) for s in demande.seuils)
-    ):
-        return None
-    axes = [nom for nom in demande.axes if not choisir_axe(lecteur.connaissance, nom).temporel]
-    return Demande(
-        mesures=demande.mesures,
-        axes=axes[:1],
+    return next(iter(ecarts_de(lecteur, demande)), None)
+
+
+def ecarts_de(lecteur: Lecteur, demande: Demande) -> list[Demande]:
+    """Each change that a comparison shows: one measure, one reference, at most one axis."""
+    if any(not s.par_ligne and s.mesure not in (ECART, VARIATION) for s in demande.seuils):
+        return []
+    axes = [choisir_axe(lecteur.connaissance, nom) for nom in demande.axes]
+    base = Demande(
+        axes=[axe.nom for axe in axes if not axe.temporel][:1],
         filtres=demande.filtres,
         conditions=demande.conditions,
-        periodes=sorted(demande.periodes, key=lambda periode: str(periode.debut or "")),
-        comparaison="ecart",
+        periodes=demande.periodes,
         seuils=[seuil for seuil in demande.seuils if seuil.par_ligne],
     )
+    comparees, faces = periodes_comparees(demande), []
+    autres = [periode for periode in demande.periodes if periode not in comparees]
+    if demande.comparaison == VARIATION and len(comparees) < 2:
+        comparees = _deux_dernieres(lecteur, demande, next(a for a in axes if a.temporel))
+    if demande.comparaison in (ECART, VARIATION):
+        passees = comparees[1 : 2 if demande.comparaison == VARIATION else None]
+        faces = [
+            base.avec(periodes=[*autres, passee, comparees[0]], comparaison=ECART)
+            for passee in passees
+        ]
+    if demande.comparaison == ECART:
+        base = base.avec(periodes=[*autres, comparees[0]])
+    faces += [base.avec(contre=[nom]) for nom in demande.contre]
+    return [face.avec(mesures=[mesure]) for mesure in demande.mesures for face in faces]
+
+
+def _deux_dernieres(lecteur: Lecteur, demande: Demande, temps: AxeChoisi) -> list[Periode]:
+    """Of a series, the last step that has data."""
+    connaissance, periode = lecteur.connaissance, next(iter(demande.periodes), Periode())
+    date_ = temps.nom.partition(":")[0] * bool(temps.definition)
+    propre = planifier(connaissance, demande).feuilles[0].date
+    axe = connaissance.catalogue.axes.get(date_ or propre)
+    if temps.grain not in GRAINS or not (bornes := axe and connaissance.couverture(axe)):
+        return []
+    jour = min(periode.fin or bornes[1], bornes[1], aujourdhui())
+    debut, fin = calendrier.bornes(jour, temps.grain)
+    derniere = Periode(debut=debut, fin=fin, axe=date_ * (date_ != propre))
+    return [derniere, calendrier.decaler_periode(derniere, temps.grain, -1)]

@@ -4,18 +4,24 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from agent.indicateurs import calendrier
 from agent.indicateurs import expressions as x
-from agent.indicateurs.plan import Plan
-from agent.indicateurs.typage import Feuille, est_additive
+from agent.indicateurs.compilation import compiler
+from agent.indicateurs.plan import Plan, planifier
+from agent.indicateurs.typage import Feuille, est_additive, feuilles_de
 from data.catalogue.expressions import alias_de, analyser, colonnes_lues
 from data.catalogue.lexique import concepts_de
+from data.erreurs import Refus
 
 AXES_MAX = 12
+# Against a budget, the last resort.
+MOIS = ":mois"
 
 
 def axes_a_essayer(plan: Plan) -> list[str]:
     """Those that give each row one value, and whose values can last from a period to the next."""
-    connaissance, feuille = plan.connaissance, plan.feuilles[0]
+    connaissance = plan.connaissance
+    feuille = feuilles_de(plan.colonnes[plan.faces[0].valeur].calcul)[0]
     axes = connaissance.catalogue.axes
     datee = axes[feuille.date].table if feuille.date in axes else feuille.mesure.table
     fixes = {f.axe for f in plan.demande.filtres if len(f.valeurs) == 1 and not f.exclure}
@@ -40,11 +46,25 @@ def axes_a_essayer(plan: Plan) -> list[str]:
         and connaissance.graphe.mene_a_une_ligne(feuille.mesure.table, axe.table)
     ]
     # Of a code and its name, which tie, the first is kept.
-    return sorted(noms, key=lambda nom: axes[nom].role == "identifiant")[:AXES_MAX]
+    noms.sort(key=lambda nom: axes[nom].role == "identifiant")
+    if not plan.demande.contre:
+        return noms[:AXES_MAX]
+    partages = [nom for nom in noms if _est_au_budget(plan, nom)][:AXES_MAX]
+    periodes = plan.demande.periodes
+    longue = not periodes or calendrier.grain_de(periodes[0]) != "mois"
+    return [*partages, *[MOIS] * (longue and _est_au_budget(plan, MOIS))]
+
+
+def _est_au_budget(plan: Plan, axe: str) -> bool:
+    try:
+        compiler(planifier(plan.connaissance, plan.demande.avec(axes=[axe])))
+    except Refus:
+        return False
+    return True
 
 
 def est_decomposable(plan: Plan) -> bool:
-    calcul = next(iter(plan.colonnes.values())).calcul
+    calcul = plan.colonnes[plan.faces[0].valeur].calcul
     return est_additive(calcul) or poids_de(plan, calcul) is not None
 
 
@@ -83,7 +103,7 @@ def quantite_et_article(plan: Plan) -> tuple[str, str] | None:
         # Kilograms and litres make no volume.
         and {*mesure.cloisons} <= {*montant.cloisons}
     ]
-    axes = {nom: catalogue.axes[nom] for nom in axes_a_essayer(plan)}
+    axes = {nom: catalogue.axes[nom] for nom in axes_a_essayer(plan) if nom != MOIS}
     if ecrit := next((nom for nom, axe in axes.items() if axe.quantite in quantites), None):
         return axes[ecrit].quantite, ecrit
     comptees = [nom for nom in quantites if catalogue.mesures[nom].role == "quantite"]

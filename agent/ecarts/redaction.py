@@ -1,9 +1,11 @@
 """A decomposition in headers and sentences. Each figure is a cell, and keeps the way back to it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agent.ecarts.decomposition import CITES, MEMBRE, NATURE, Decomposition
-from agent.indicateurs import Calcul, calendrier
+from agent.indicateurs import Calcul
+from agent.indicateurs.favorable import sens_des_valeurs
 from agent.indicateurs.libelles import majuscule
 from agent.indicateurs.redaction import Cellule, Redige, enumerer, remplir
 from agent.question.issue import Obtenu
@@ -19,6 +21,13 @@ _NATURES = {
     "perdu": N_("disparu"),
     "stable": N_("inchangé"),
 }
+_NATURES_AU_BUDGET = {
+    "baisse": N_("en dessous"),
+    "hausse": N_("au-dessus"),
+    "nouveau": N_("sans budget"),
+    "perdu": N_("sans réalisé"),
+    "stable": N_("sans écart"),
+}
 _EFFETS = {
     "volume": N_("effet volume"),
     "prix": N_("effet prix"),
@@ -27,12 +36,19 @@ _EFFETS = {
 }
 
 
+def _natures(decomposition: Decomposition) -> dict[str, str]:
+    mots = _NATURES_AU_BUDGET if decomposition.plan.demande.contre else _NATURES
+    return {nature: _(mot) for nature, mot in mots.items()}
+
+
 def entetes_des_parts(total: Calcul, decomposition: Decomposition) -> tuple[Entete, ...]:
     axe, lignes = decomposition.axe, decomposition.parts.resultat["lignes"]
     membres = [lignes[rang][MEMBRE] for sens in (-1, 1) for rang in decomposition.nommes(sens)]
     noms = {m: axe.nommer(m) for m in membres if m is not None and axe.nommer(m) != m}
-    periodes = [calendrier.nommer_periode(periode) for periode in total.demande.periodes]
-    unite = total.entetes[2].unite
+    ecart = total.entetes[2]
+    valeur, reference = ecart.compare or (1, 0)
+    periodes, unite = [total.entetes[rang].serie for rang in (reference, valeur)], ecart.unite
+    sens = sens_des_valeurs(decomposition.plan, axe, filter(None, membres))
     if decomposition.taux:
         chiffres = [
             *(Entete(_("Poids ({periode})").format(periode=p), "mesure", "%") for p in periodes),
@@ -41,8 +57,8 @@ def entetes_des_parts(total: Calcul, decomposition: Decomposition) -> tuple[Ente
     else:
         chiffres = [Entete(majuscule(periode), "mesure", unite) for periode in periodes]
     return (
-        Entete(majuscule(axe.libelle), "axe", valeurs=noms),
-        Entete(_("Mouvement"), "axe", valeurs={nom: _(mot) for nom, mot in _NATURES.items()}),
+        Entete(majuscule(axe.libelle), "axe", valeurs=noms, sens_des_valeurs=sens),
+        Entete(_("Mouvement"), "axe", valeurs=_natures(decomposition)),
         Entete(_("Nombre"), "mesure"),
         *chiffres,
         _entete_de_l_ecart(total),
@@ -55,12 +71,18 @@ def entetes_des_effets(total: Calcul) -> tuple[Entete, ...]:
 
 
 def _entete_de_l_ecart(total: Calcul) -> Entete:
-    return Entete(total.entetes[2].libelle, "mesure", total.entetes[2].unite, cascade=True)
+    return replace(total.entetes[2], compare=None, cascade=True)
 
 
-def dementir(suppose: int, constate: int) -> str:
+def dementir(suppose: int, constate: int, *, budget: bool) -> str:
     if not suppose or suppose == constate:
         return ""
+    if budget:
+        return {
+            1: _("Le réalisé n'est pas en dessous du budget, mais au-dessus."),
+            0: _("Le réalisé est égal au budget."),
+            -1: _("Le réalisé n'est pas au-dessus du budget, mais en dessous."),
+        }[constate]
     if not constate:
         return _("Il n'y a ni hausse ni baisse.")
     if constate > 0:
@@ -73,11 +95,15 @@ def dire_les_parts(decomposition: Decomposition, parts: Obtenu, sens: int) -> Re
 
     def citer(rang: int) -> Redige:
         ligne = parts.execution.resultat["lignes"][rang]
-        nature = f", {_(_NATURES[ligne[NATURE]])}" * (ligne[NATURE] in ("nouveau", "perdu"))
+        nature = f", {_natures(decomposition)[ligne[NATURE]]}" * (
+            ligne[NATURE] in ("nouveau", "perdu")
+        )
         nom = decomposition.axe.nommer(ligne[MEMBRE])[:80]
         return Redige(f"{nom} (") + _ecart(parts, rang) + f"{nature})"
 
     modeles = {-1: _("En baisse : {parts}."), 1: _("En hausse : {parts}.")}
+    if decomposition.plan.demande.contre:
+        modeles = {-1: _("En dessous : {parts}."), 1: _("Au-dessus : {parts}.")}
     if decomposition.taux:
         modeles = {-1: _("Tirent vers le bas : {parts}."), 1: _("Tirent vers le haut : {parts}.")}
     redige = Redige(_("L'écart par {axe}.").format(axe=decomposition.axe.libelle))
@@ -97,14 +123,8 @@ def dire_les_effets(effets: Obtenu) -> Redige:
 
 def _ecart(obtenu: Obtenu, rang: int) -> Redige:
     valeur = obtenu.execution.resultat["lignes"][rang][-1]
-    texte = ecrire_un_ecart(valeur, obtenu.entetes[-1])
+    texte = ecrire_cellule(valeur, obtenu.entetes[-1])
     return Redige(texte, [Cellule(0, len(texte), rang, len(obtenu.entetes) - 1)])
-
-
-def ecrire_un_ecart(valeur: float, entete: Entete) -> str:
-    # A sum of floats that should be nought rarely is.
-    valeur = round(valeur, 8) or 0
-    return "+" * (valeur > 0) + ecrire_cellule(valeur, entete)
 
 
 def dire_la_methode(decomposition: Decomposition) -> Sequence[str]:

@@ -3,33 +3,28 @@
 from dataclasses import replace
 
 from agent.ecarts import redaction
-from agent.ecarts.decomposition import decomposer, indecomposable, sens_de
+from agent.ecarts.decomposition import avant_et_apres, decomposer, indecomposable, sens_de
 from agent.ecarts.lecture import AExpliquer
 from agent.fraicheur import dire_la_fraicheur
 from agent.indicateurs import Calcul, Demande, calendrier
-from agent.indicateurs.demande import Periode
 from agent.indicateurs.hypotheses import dire_les_hypotheses, expliquer
-from agent.indicateurs.plan import Plan, planifier
 from agent.indicateurs.redaction import Redige, rediger
 from agent.outils.appel import appeler
 from agent.question.issue import Issue, Obtenu
 from agent.question.question import Appel, Question
 from agent.question.tour import OrigineDuChiffre
-from data.environnement import aujourdhui
 from data.langue import _
 
 
 def expliquer_l_ecart(question: Question, lue: AExpliquer) -> Issue:
     """Raises `Refus` for a change that has no parts."""
     comprise, connaissance = lue.comprise, question.connaissance
-    demande = _a_jours_egaux(planifier(connaissance, comprise.demande.avec(axes=[])))
-    total = _comparer(question, demande)
+    total = _comparer(question, comprise.demande.avec(axes=[]))
     assert total.plan
     decomposition, sens = decomposer(question, total, comprise.demande.axes), sens_de(total)
     entetes = redaction.entetes_des_parts(total, decomposition)
-    calcul = Calcul(
-        decomposition.plan.demande, decomposition.parts, entetes, total.plan, ("ecart",)
-    )
+    demande = total.demande.avec(axes=decomposition.plan.demande.axes)
+    calcul = Calcul(demande, decomposition.parts, entetes, total.plan, ("ecart",))
     parts = _garder(question, calcul, _("Écart décomposé"))
     ensemble = question.parcours.obtenus[0]
     montres = [ensemble, parts]
@@ -42,12 +37,9 @@ def expliquer_l_ecart(question: Question, lue: AExpliquer) -> Issue:
         calcul = replace(calcul, execution=decomposition.effets, entetes=entetes)
         montres.insert(1, effets := _garder(question, calcul, _("Effets séparés")))
         dits.append((effets, redaction.dire_les_effets(effets)))
-    texte, provenances = _assembler(redaction.dementir(lue.sens, sens), dits, montres)
-    en_cours = _("La période est en cours : elle est comparée aux mêmes jours de l'autre.")
-    reserves = (
-        en_cours * (demande.periodes != comprise.demande.periodes),
-        dire_les_hypotheses(question.contexte, total.plan, comprise.mots),
-    )
+    dementi = redaction.dementir(lue.sens, sens, budget=bool(demande.contre))
+    texte, provenances = _assembler(dementi, dits, montres)
+    reserves = (*total.reserves, dire_les_hypotheses(question.contexte, total.plan, comprise.mots))
     phrases = (
         *redaction.dire_la_methode(decomposition),
         *expliquer(total.plan),
@@ -56,30 +48,6 @@ def expliquer_l_ecart(question: Question, lue: AExpliquer) -> Issue:
     )
     reponse = "\n".join(filter(None, (texte, *reserves)))
     return Issue("repondu", reponse, "", " ".join(filter(None, phrases)), montres, provenances)
-
-
-def _a_jours_egaux(plan: Plan) -> Demande:
-    """Half a month against a whole one would always be a fall."""
-    demande, (avant, apres) = plan.demande, plan.demande.periodes
-    date = plan.connaissance.catalogue.axes.get(plan.feuilles[0].date)
-    jour = aujourdhui()
-    if not (date and avant.debut and avant.fin and apres.debut and apres.fin):
-        return demande
-    recul = calendrier.recul(apres, avant)
-    if not recul and apres.fin - apres.debut == avant.fin - avant.debut:
-        recul = (apres.debut - avant.debut).days, "jour"
-    if not (recul and apres.debut <= jour < apres.fin):
-        return demande
-    couverture = plan.connaissance.couverture(date)
-    if couverture and couverture[1] >= apres.debut and not plan.feuilles[0].portee.etats:
-        jour = min(jour, couverture[1])
-    fin = calendrier.bornes(jour, "annee" if date.type == "annee" else date.precision)[1]
-    if fin >= apres.fin:
-        return demande
-    ecoulee = Periode(debut=apres.debut, fin=fin, axe=apres.axe)
-    return demande.avec(
-        periodes=[calendrier.decaler_periode(ecoulee, recul[1], -recul[0]), ecoulee]
-    )
 
 
 def _comparer(question: Question, demande: Demande) -> Calcul:
@@ -100,8 +68,13 @@ def _comparer(question: Question, demande: Demande) -> Calcul:
         )
     date = question.connaissance.catalogue.axes.get(total.plan.feuilles[0].date)
     couverture = question.connaissance.couverture(date) if date else None
-    valeurs = total.execution.resultat["lignes"][0]
-    for periode, valeur in zip(demande.periodes, valeurs, strict=False):
+    valeurs = avant_et_apres(total)
+    if demande.contre and (None in valeurs or total.vide):
+        raise indecomposable(
+            _("Il manque le réalisé ou le budget, donc il n'y a pas d'écart à décomposer."),
+            _("Choisissez d'autres périodes."),
+        )
+    for periode, valeur in zip(demande.periodes * (not demande.contre), valeurs, strict=False):
         dehors = couverture and not (
             (periode.debut or couverture[0]) <= couverture[1]
             and (periode.fin or couverture[1]) >= couverture[0]
@@ -131,16 +104,5 @@ def _assembler(
     for obtenu, redige in dits:
         place = Redige(texte + "\n" * bool(texte)) + redige
         texte = place.texte
-        provenances += (
-            OrigineDuChiffre(
-                debut=cellule.debut,
-                fin=cellule.fin,
-                origine="cellule",
-                colonne=obtenu.entetes[cellule.colonne].libelle,
-                ligne=cellule.ligne + 1,
-                valeur=obtenu.execution.resultat["lignes"][cellule.ligne][cellule.colonne],
-                requete=montres.index(obtenu),
-            )
-            for cellule in place.cellules
-        )
+        provenances += (obtenu.origine(c, montres.index(obtenu)) for c in place.cellules)
     return texte, provenances

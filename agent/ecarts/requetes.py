@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from agent.indicateurs import expressions as x
 from agent.indicateurs.compilation import Compilation, compiler
+from agent.indicateurs.demande import Demande
 from agent.indicateurs.plan import Colonne, Plan
 from agent.indicateurs.requete import Chantier
 from data.langue import N_, _
@@ -11,7 +12,7 @@ from data.structure import citer
 
 # Of the rises, and of the falls.
 NOMMES = 4
-AUTRES = {
+_AUTRES = {
     "baisse": N_("Autres baisses"),
     "perdu": N_("Autres disparus"),
     "hausse": N_("Autres hausses"),
@@ -20,15 +21,36 @@ AUTRES = {
 }
 
 
+_AUTRES_AU_BUDGET = {
+    "baisse": N_("Autres en dessous"),
+    "perdu": N_("Autres sans réalisé"),
+    "hausse": N_("Autres au-dessus"),
+    "nouveau": N_("Autres sans budget"),
+    "stable": N_("Sans écart"),
+}
+
+
+def groupes(demande: Demande) -> dict[str, str]:
+    """By kind, the name of the members that are not named."""
+    return {n: _(nom) for n, nom in (_AUTRES_AU_BUDGET if demande.contre else _AUTRES).items()}
+
+
+def cotes(plan: Plan) -> list[x.Expression]:
+    """The aggregates of the reference, then those of the figure."""
+    face = plan.faces[0]
+    return [plan.colonnes[alias].calcul for alias in (face.reference, face.valeur)]
+
+
 class Membres:
     """One row for each value of the plan's axis: the measure and its weight, before and after."""
 
     def __init__(self, plan: Plan, poids: list[x.Expression]) -> None:
-        calculs = [*(colonne.calcul for colonne in [*plan.colonnes.values()][:2]), *poids]
+        calculs = [*cotes(plan), *poids]
         noms = ("valeur_avant", "valeur_apres", "poids_avant", "poids_apres")
         colonnes = {nom: Colonne(c, c) for nom, c in zip(noms, calculs, strict=False)}
         self._base = compiler(replace(plan, colonnes=colonnes, tri=""))
         self._axe = citer(plan.axes[0].alias)
+        self._groupes = groupes(plan.demande)
         self._tables = plan.connaissance.tables
 
     def parts(self, *, taux: bool) -> Compilation:
@@ -47,7 +69,7 @@ class Membres:
         )
         # One member left over is named too.
         nomme = f"(rang <= {NOMMES} OR voisins = {NOMMES + 1}) AND nature <> 'stable'"
-        autres = " ".join(f"WHEN '{nature}' THEN :{nature}" for nature in AUTRES)
+        autres = " ".join(f"WHEN '{nature}' THEN :{nature}" for nature in self._groupes)
         parts = chantier.etape(
             "parts",
             f"SELECT *,\n  CASE WHEN {nomme} THEN rang ELSE {NOMMES + 2} END AS place,\n"
@@ -62,7 +84,7 @@ class Membres:
             "GROUP BY part, nature, place\n"
             f"ORDER BY CASE WHEN nature = 'stable' THEN 2 WHEN SUM({parts}.ecart) < 0 THEN 0 "
             "ELSE 1 END, place, nature",
-            {nature: _(libelle) for nature, libelle in AUTRES.items()},
+            self._groupes,
         )
 
     def volume_prix_mix(self) -> Compilation:

@@ -11,6 +11,7 @@ from sqlglot import exp
 
 from agent.indicateurs import calendrier, series
 from agent.indicateurs import expressions as x
+from agent.indicateurs.budgets import incomparable, tables_a_part
 from agent.indicateurs.demande import Periode
 from agent.indicateurs.lignes import Lignes
 from agent.indicateurs.plan import Plan
@@ -99,9 +100,12 @@ class Bloc:
     def _grouper_par(self, axe: AxeChoisi) -> None:
         requete, definition = self.requete, axe.definition
         requete.colonnes[axe.alias] = sql = self._axe(axe)
-        simple = definition and not axe.grain and not definition.graphies
+        simple = definition and not axe.grain and not self.lignes.sien(definition).graphies
         requete.groupes.append(sql if simple else str(len(requete.colonnes)))
-        if definition and not axe.grain and not self.plan.demande.detail:
+        # A budget's own table has the names, and not their keys.
+        tables = {feuille.mesure.table for feuille in self.plan.feuilles}
+        a_part = len(tables) > 1 and tables & tables_a_part(self.connaissance).keys()
+        if definition and not (axe.grain or self.plan.demande.detail or a_part):
             cle = cle_de_l_axe(self.connaissance, definition)
             if cle != definition.colonne:
                 requete.colonnes[f"{axe.alias}_cle"] = self.lignes.colonne(definition, cle)
@@ -127,6 +131,11 @@ class Bloc:
     def _date(self, nom: str) -> Axe:
         axes = self.connaissance.catalogue.axes
         if (axe := axes.get(nom or (self.tete.date if self.tete else ""))) is None:
+            if self.tete and self.plan.demande.contre:
+                raise incomparable(
+                    _("Ce budget n'a pas de date : le répartir dans le temps serait l'inventer."),
+                    _("Comparez au total."),
+                )
             dates = [nom for nom, axe in axes.items() if axe.temporel][:10]
             raise invalide(
                 _("« {mesure} » n'a pas de date.").format(

@@ -1,12 +1,16 @@
 """Runs a demand through the audited door."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
 from agent.indicateurs import formules, series
+from agent.indicateurs.budgets import incomparable
+from agent.indicateurs.cadrage import budgets_du_plan, cadrer
 from agent.indicateurs.certifiees import entetes_libres, requete_certifiee
 from agent.indicateurs.compilation import compiler
 from agent.indicateurs.demande import CUMUL, ECART, PART, VARIATION, Demande
@@ -18,6 +22,7 @@ from audit import porte
 from audit.contexte import Contexte
 from audit.journal.evenements import Origine
 from data.erreurs import Refus
+from data.langue import _
 from garde_fous.resultat import Execution, Resultat
 
 
@@ -33,6 +38,10 @@ class Calcul:
     a_tracer: tuple[str, ...] = ()
     # No row matched, though a count or a total still came back as one row.
     vide: bool = False
+    # How its periods were cut to compare like with like. `plan` has the cut ones.
+    reserves: tuple[str, ...] = ()
+    # The same figures over fewer axes, the grand total last.
+    totaux: tuple["Calcul", ...] = ()
 
     @property
     def est_relu(self) -> bool:
@@ -51,11 +60,16 @@ def calculer(
     *,
     origine: Origine = "catalogue",
     annulation: threading.Event | None = None,
+    totaux: bool = False,
 ) -> Calcul:
-    def executer(sql: str, parametres: dict[str, object]) -> Execution:
+    def executer(sql: str, parametres: dict[str, object], pour: Origine = origine) -> Execution:
         return porte.executer(
-            contexte, sql, origine=origine, parametres=parametres, annulation=annulation
+            contexte, sql, origine=pour, parametres=parametres, annulation=annulation
         )
+
+    def sonder(sondee: Demande) -> list[list[Any]]:
+        compilation = compiler(planifier(connaissance, sondee))
+        return executer(compilation.sql, compilation.parametres, "echantillon").resultat["lignes"]
 
     if demande.question_certifiee:
         execution = executer(*requete_certifiee(connaissance, demande))
@@ -65,6 +79,53 @@ def calculer(
         return Calcul(demande, execution, entetes, None, a_tracer, not execution.resultat["lignes"])
     connaissance.etudier(contexte, _tables(connaissance, demande))
     plan = planifier(connaissance, demande)
+    _exiger_le_meme_perimetre(contexte, plan)
+    cadre = cadrer(plan, sonder)
+    a_tracer = _a_tracer(plan)
+    plan = plan if cadre.demande == plan.demande else planifier(connaissance, cadre.demande)
+    calcul = _executer(plan, executer)
+    if demande.comparaison == VARIATION and not calcul.vide:
+        calcul = replace(calcul, a_tracer=a_tracer)  # The cut makes one period of two.
+    axes = _axes_des_totaux(plan, calcul.execution.resultat) if totaux else []
+    entiere = plan.demande.avec(ordre=None, trier_par="")
+    sommes = (_executer(planifier(connaissance, entiere.avec(axes=a)), executer) for a in axes)
+    return replace(calcul, demande=demande, reserves=cadre.reserves, totaux=tuple(sommes))
+
+
+def _exiger_le_meme_perimetre(contexte: Contexte, plan: Plan) -> None:
+    """One region's sales against the whole company's budget would be no gap at all."""
+    if not plan.connaissance.source.politique.filtres_lignes:
+        return
+    mesures = plan.connaissance.catalogue.mesures
+    for budget in budgets_du_plan(plan):
+        filtrees = porte.connexion(contexte.source, contexte.utilisateur.role).tables_filtrees()
+        if len({mesures[nom].table in filtrees for nom in (budget.realise, budget.mesure)}) > 1:
+            raise incomparable(
+                _("Votre rôle ne lit pas le réalisé et le budget sur le même périmètre."),
+                _("Un administrateur peut poser le même filtre de lignes sur les deux tables."),
+            )
+
+
+def _axes_des_totaux(plan: Plan, resultat: Resultat) -> list[list[str]]:
+    """For a cross table, each axis and then none. For gaps along one axis, none."""
+    demande, axes = plan.demande, [axe.nom for axe in plan.axes]
+    noeuds = (n for colonne in plan.colonnes.values() for n in colonne.formule.parcourir())
+    partiel = demande.limite or demande.seuils or demande.detail or plan.cloisons
+    if (
+        partiel
+        or resultat["tronque"]
+        or len(resultat["lignes"]) < 2
+        or demande.comparaison not in (None, ECART)
+        or any(isinstance(noeud, x.Fenetre) for noeud in noeuds)
+    ):
+        return []
+    if plan.faces:
+        return [[]]
+    return [axes[:1], axes[1:], []] if len(axes) == 2 and len(plan.colonnes) == 1 else []
+
+
+def _executer(plan: Plan, executer: Callable[[str, dict[str, object]], Execution]) -> Calcul:
+    demande = plan.demande
     # A calendar makes the query longer to read: a plain series only gets one if it has gaps.
     simple = not (demande.comparaison or demande.limite or demande.seuils) and not any(
         isinstance(noeud, x.Fenetre | x.Avant)
@@ -103,15 +164,16 @@ def _a_tracer(plan: Plan) -> tuple[str, ...]:
     demande, chiffres = plan.demande, [*plan.colonnes]
     if demande.detail:
         return tuple(nom for nom in chiffres if nom == plan.tri)
-    if demande.comparaison in (PART, CUMUL):
+    if demande.comparaison in (PART, CUMUL) and not plan.faces:
         return (str(demande.comparaison),)
     if demande.comparaison == VARIATION and len(demande.periodes) < 2:
         return (VARIATION,)
-    if demande.comparaison and plan.axes and (demande.trier_par or demande.limite):
+    if plan.faces and plan.axes and plan.tri and (demande.trier_par or demande.limite):
         return (plan.tri,)
-    if demande.comparaison and plan.axes:
-        valeurs = tuple(nom for nom in chiffres if not nom.startswith((ECART, VARIATION)))
-        return valeurs[:1] if demande.comparaison == VARIATION else valeurs
+    if plan.faces and plan.axes:
+        valeurs = {nom for face in plan.faces for nom in (face.valeur, face.reference)}
+        tracees = tuple(nom for nom in chiffres if nom in valeurs)
+        return tracees[:1] if demande.comparaison == VARIATION else tracees
     derive = plan.axes and plan.tri and plan.tri != chiffres[0]
     return (plan.tri,) if derive else tuple(chiffres)
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 
+from babel.dates import format_interval
 from dateutil.relativedelta import relativedelta
 
 from agent.indicateurs.demande import EXERCICE, GRAINS, HEURE, JOUR_SEMAINE, Periode
-from data.formats import formater_date
+from data.formats import formater_date, locale_courante
 from data.langue import N_, _, langue_courante
 from data.structure import Dialecte
 
@@ -85,6 +86,12 @@ def etiquette(jour: date, grain: str) -> str:
     return bornes(jour, grain)[0].isoformat()[: {"annee": 4, "mois": 7}.get(grain, 10)]
 
 
+def lire_l_etiquette(valeur: object) -> date:
+    """The first day of a year, a quarter, a month or a day, as `sql_du_grain` writes it."""
+    annee, mois, jour = [*str(valeur)[:10].split("-"), "1", "1"][:3]
+    return date(int(annee), 3 * int(mois[1]) - 2 if mois[0] == "T" else int(mois), int(jour))
+
+
 def nommer(valeur: object, grain: str) -> str:
     """A value of a time axis, in words."""
     texte = str(valeur)
@@ -123,6 +130,15 @@ def nommer_periode(periode: Periode) -> str:
     if periode.debut and (grain := grain_de(periode)) not in (None, "semaine"):
         return nommer(etiquette(periode.debut, str(grain)), str(grain))
     return dates_exactes(periode)
+
+
+def abreger(periode: Periode) -> str:
+    """For a header: `novembre 2026`, `janv.–nov. 2026`, `1–18 déc. 2026`."""
+    debut, fin = periode.debut, periode.fin
+    if not (debut and fin) or grain_de(periode) not in (None, "semaine"):
+        return nommer_periode(periode)
+    entiers = debut.day == (fin + UN_JOUR).day == 1
+    return format_interval(debut, fin, "yMMM" if entiers else "yMMMd", locale=locale_courante())
 
 
 def dates_exactes(periode: Periode) -> str:

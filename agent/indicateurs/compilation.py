@@ -62,7 +62,7 @@ def _peut_etre_sans_chiffre(plan: Plan) -> bool:
     vides = any(
         plan.connaissance.profil(t.table).part_vide(t.colonne) for t in termes if t and t.colonne
     )
-    return vides and bool(plan.axes) and not (plan.tests or demande.comparaison)
+    return vides and bool(plan.axes) and not (plan.tests or demande.comparaison or plan.faces)
 
 
 def _lister(plan: Plan, chantier: Chantier) -> Requete:

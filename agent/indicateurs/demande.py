@@ -70,6 +70,9 @@ class Demande(_Partie):
         None,
         description="part du total ; ecart entre periodes ; variation, cumul dans le temps",
     )
+    contre: list[Annotated[str, Field(max_length=200)]] = Field(
+        [], max_length=3, description='["budget"] : ajoute le budget, écart et variation'
+    )
     seuils: list[Seuil] = Field([], max_length=4)
     # Lists rows without grouping them.
     detail: bool = False

@@ -5,7 +5,7 @@ from agent.indicateurs import calendrier, formules
 from agent.indicateurs import expressions as x
 from agent.indicateurs.demande import CONTRIBUTION, CUMUL, ECART, PART, VARIATION, Demande, Seuil
 from agent.indicateurs.libelles import Libelles, majuscule
-from agent.indicateurs.termes import choisir_axe
+from agent.indicateurs.termes import AxeChoisi, choisir_axe
 from data.formats import formater_liste
 from data.langue import N_, _
 
@@ -53,7 +53,19 @@ def dire_le_seuil(connaissance: Connaissance, seuil: Seuil) -> str:
 def dire_la_portee(connaissance: Connaissance, demande: Demande) -> list[str]:
     """Its period, then its filters."""
     conditions = map(Libelles(connaissance).condition, conditions_de(demande))
-    return [*filter(None, [dire_les_periodes(connaissance, demande), *conditions])]
+    quand = " vs ".join([dire_les_periodes(connaissance, demande), *demande.contre]).strip()
+    return [*filter(None, [quand, *conditions])]
+
+
+def _classement(demande: Demande, axes: list[AxeChoisi]) -> str:
+    """`top 10 des clients`; with a name that has no sure plural, `Raison sociale : top 10`."""
+    tete = _("flop {nombre}") if demande.ordre == "asc" else _("top {nombre}")
+    tete = tete.format(nombre=demande.limite) if demande.limite else _("liste")
+    if not all(axe.pluriel for axe in axes):
+        noms = formater_liste([axe.libelle for axe in axes])
+        return _("{colonne} : {valeur}").format(colonne=noms, valeur=tete)
+    modele = _("{tete} des {choses}") if demande.limite else _("liste des {choses}")
+    return modele.format(tete=tete, choses=formater_liste([axe.pluriel for axe in axes]))
 
 
 def enoncer(connaissance: Connaissance, demande: Demande) -> str:
@@ -64,17 +76,7 @@ def enoncer(connaissance: Connaissance, demande: Demande) -> str:
     axes = [choisir_axe(connaissance, nom) for nom in demande.axes[: 1 if demande.detail else None]]
     classes = [axe for axe in axes if axe.nom != demande.limite_par]
     if axes and (demande.limite or demande.detail or not mesure):
-        choses = formater_liste([axe.pluriel for axe in classes])
-        tete = (
-            _("top {nombre} des {choses}")
-            if demande.ordre != "asc"
-            else _("flop {nombre} des {choses}")
-        )
-        sujet = (
-            tete.format(nombre=demande.limite, choses=choses)
-            if demande.limite
-            else _("liste des {choses}").format(choses=choses)
-        )
+        sujet = _classement(demande, classes)
         texte = _("{mesure} par {axe}").format(mesure=sujet, axe=mesure) if mesure else sujet
         for axe in (axe for axe in axes if axe not in classes):
             texte += " " + _("pour chaque {axe}").format(axe=axe.libelle)

@@ -6,11 +6,13 @@ from contextlib import suppress
 from agent.indicateurs import calendrier
 from agent.indicateurs import expressions as x
 from agent.indicateurs.bloc import filtre_par_defaut
+from agent.indicateurs.budgets import au_budget, budgets_de, tables_a_part
 from agent.indicateurs.calcul import calculer
 from agent.indicateurs.demande import Demande, Filtre
+from agent.indicateurs.faces import Face
 from agent.indicateurs.libelles import Libelles, majuscule
 from agent.indicateurs.plan import Plan
-from agent.indicateurs.typage import Feuille
+from agent.indicateurs.typage import Feuille, feuilles_de
 from audit.contexte import Contexte
 from data.catalogue.expressions import colonnes_lues, valeurs_exigees
 from data.environnement import aujourdhui
@@ -22,11 +24,13 @@ from data.texte import plier
 
 def dire_les_hypotheses(contexte: Contexte, plan: Plan, mots: Mapping[str, str]) -> str:
     """One line. `mots` are the question's own words for its measures."""
-    feuilles = [feuille for feuille in plan.feuilles if not feuille.groupe]
+    prevues = {f for face in plan.faces if face.contre.budgets for f in _lues(plan, face.reference)}
+    feuilles = [f for f in plan.feuilles if not f.groupe and f not in prevues]
     parties = [
         *(partie for feuille in feuilles for partie in _definition(plan, feuille, mots)),
         *(partie for feuille in feuilles for partie in _dates(plan, feuille)),
         *(partie for feuille in feuilles[:1] for partie in _annulees(contexte, plan, feuille)),
+        *(partie for face in plan.faces for partie in _budgets(plan, face)),
         *filter(None, (_filtre_ecrit(plan, feuille) for feuille in feuilles)),
         *(
             _("sans additionner les valeurs de {axe}").format(axe=axe.libelle)
@@ -36,6 +40,26 @@ def dire_les_hypotheses(contexte: Contexte, plan: Plan, mots: Mapping[str, str])
     if plan.connaissance.source.politique.filtres_lignes:
         parties.append(_("sur les seules lignes ouvertes à votre rôle"))
     return majuscule(", ".join(dict.fromkeys(parties))) + "." if parties else ""
+
+
+def _lues(plan: Plan, alias: str) -> list[Feuille]:
+    return feuilles_de(plan.colonnes[alias].calcul)
+
+
+def _budgets(plan: Plan, face: Face) -> Iterator[str]:
+    """Where each budget was found, and which rows stand for the actuals."""
+    libelles = Libelles(plan.connaissance)
+    conditions = {c for feuille in _lues(plan, face.valeur) for c in feuille.portee.conditions}
+    for budget in budgets_de(plan.connaissance):
+        if (reelles := x.Parmi(budget.scenario, budget.reelles)) in conditions:
+            yield libelles.condition(reelles)
+    for budget in face.contre.budgets:
+        table = plan.connaissance.catalogue.mesures[budget.mesure].table
+        origine = libelles.mesure(au_budget(x.Nom(budget.realise), [budget]))
+        if table in tables_a_part(plan.connaissance):
+            origine = _("{mesure} dans {table}").format(mesure=origine, table=table)
+        if origine != budget.nom:
+            yield _("« {mot} »").format(mot=budget.nom) + f" = {origine}"
 
 
 def _definition(plan: Plan, feuille: Feuille, mots: Mapping[str, str]) -> Iterator[str]:

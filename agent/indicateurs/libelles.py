@@ -128,18 +128,22 @@ class Libelles:
     def _agregat(self, agregat: x.Agregat) -> str:
         valeur = agregat.valeur
         if agregat.fonction == "compte":
+            nomme = agregat.par or isinstance(valeur, x.Nom)
+            axe = choisir_axe(self.connaissance, agregat.par or str(valeur)) if nomme else None
             compte = (
-                nombre_de(choisir_axe(self.connaissance, agregat.par or str(valeur)).pluriel)
-                if agregat.par or isinstance(valeur, x.Nom)
-                else nombre_de(self._ligne(valeur))
+                nombre_de(axe.pluriel)
+                if axe and axe.pluriel
+                else _("décompte de {chose}").format(
+                    chose=axe.libelle if axe else self._ligne(valeur)
+                )
             )
             return compte if isinstance(valeur, x.Nom) else f"{compte} ({self.mesure(valeur)})"
         if not agregat.par:
             return _(_FONCTIONS[agregat.fonction]).format(mesure=self._ligne(valeur))
         axe = choisir_axe(self.connaissance, agregat.par)
         if agregat.fonction == "tete":
-            return _("{mesure} des {nombre} premiers {choses}").format(
-                mesure=self.mesure(valeur), nombre=agregat.nombre, choses=axe.pluriel
+            return _("{mesure} du top {nombre} ({axe})").format(
+                mesure=self.mesure(valeur), nombre=agregat.nombre, axe=axe.libelle
             )
         par = _("{mesure} par {axe}").format(mesure=self.mesure(valeur), axe=axe.libelle)
         return _(_FONCTIONS[agregat.fonction]).format(mesure=par)

@@ -1,10 +1,11 @@
 """The SQL of one table's rows: their cells, their conditions, and the joins that these need."""
 
 import math
+from dataclasses import replace
 from datetime import date
 
 from agent.connaissance import Connaissance
-from agent.indicateurs import calendrier
+from agent.indicateurs import budgets, calendrier
 from agent.indicateurs import expressions as x
 from agent.indicateurs.demande import EXERCICE, GRAINS, JOUR_SEMAINE, Periode
 from agent.indicateurs.requete import Parametres
@@ -40,13 +41,49 @@ class Lignes:
         self.connaissance, self.parametres, self.table = connaissance, parametres, table
         self.dialecte = connaissance.structure.dialecte
         self.pas: dict[str, Pas] = {}
+        # By the column that each brings: its alias, and its join.
+        self._relais: dict[str, tuple[str, str]] = {}
 
     @property
     def repetees_par(self) -> str:
         """The joined table, if any, that has several rows for one of these."""
         return next((table for table, pas in self.pas.items() if pas.multiplie), "")
 
+    def sien(self, axe: Axe) -> Axe:
+        """A budget's table is never joined to its actuals: each reads the axis in its own rows."""
+        connaissance, tables = self.connaissance, budgets.tables_a_part(self.connaissance)
+        unique = connaissance.graphe.mene_a_une_ligne
+        en_face = tables.get(self.table) or (tables.get(axe.table) == self.table and axe.table)
+        if not en_face or unique(self.table, axe.table) or not unique(en_face, axe.table):
+            return axe
+        axes, mesures = connaissance.catalogue.axes, connaissance.catalogue.mesures.values()
+        if axe.temporel and axe in (axes.get(m.date) for m in mesures) and self.date in axes:
+            return axes[self.date]
+        if not axe.temporel and (trouve := budgets.jumeau(connaissance, axe, self.table)):
+            return trouve
+        if not axe.temporel and (cles := budgets.relais(connaissance, axe, self.table)):
+            return self._relayer(axe, *cles)
+        raise budgets.trop_fin(connaissance, axe, self.table)
+
+    def _relayer(self, axe: Axe, cle: Axe, sienne: Axe) -> Axe:
+        """One row for each key, so nothing is repeated. A key that has two values gets none."""
+        if axe.colonne not in self._relais:
+            ailleurs = Lignes(self.connaissance, self.parametres, axe.table)
+            valeur, alias = ailleurs.libelle(axe), f"rattachement_{len(self._relais) + 1}"
+            seule = f"CASE WHEN MIN({valeur}) = MAX({valeur}) THEN MIN({valeur}) END"
+            self._relais[axe.colonne] = (
+                alias,
+                (
+                    f"LEFT JOIN (\n  SELECT {ailleurs.libelle(cle)} AS cle, {seule} AS valeur\n"
+                    f"  FROM {ailleurs.reference(axe.table)} GROUP BY 1\n"
+                    f") AS {alias} ON {alias}.cle = {self.libelle(sienne)}"
+                ),
+            )
+        valeur = f"{self._relais[axe.colonne][0]}.valeur"
+        return axe.model_copy(update={"table": self.table, "expression": valeur, "graphies": {}})
+
     def colonne(self, axe: Axe, nom: str = "") -> str:
+        axe = self.sien(axe)
         self.joindre(axe.table)
         if axe.expression and not nom:
             return self.fragment(axe.expression)
@@ -57,6 +94,7 @@ class Lignes:
 
     def libelle(self, axe: Axe) -> str:
         """The column, with each value in its usual spelling."""
+        axe = self.sien(axe)
         sql, lier = self.colonne(axe), self.parametres.lier
         cas = "".join(
             f"\n  WHEN {sql} IN ({', '.join(map(lier, autres))}) THEN {lier(usuelle)}"
@@ -66,14 +104,14 @@ class Lignes:
 
     def grain(self, axe: Axe, grain: str, recul: tuple[int, str] | None = None) -> str:
         """With `recul`, the later week, month… that a row is compared with."""
-        sql = self.colonne(axe)
+        sql = self.colonne(axe := self.sien(axe))
         if axe.type == "annee":
             if grain not in ("annee", EXERCICE) or (recul and recul[1] != "annee"):
-                raise _trop_fin(axe)
+                raise self._trop_fin(axe)
             return f"CAST({sql}{f' + {recul[0]}' if recul else ''} AS VARCHAR)"
         rang = GRAINS.index(grain) if grain in GRAINS else 9 * (grain == EXERCICE)
         if rang < GRAINS.index(axe.precision) or (grain == "heure" and axe.type == "date"):
-            raise _trop_fin(axe)
+            raise self._trop_fin(axe)
         if recul:
             sql = calendrier.sql_plus_tard(sql, *recul, self.dialecte)
         if grain == EXERCICE and (avance := (13 - self.connaissance.catalogue.debut_exercice) % 12):
@@ -122,7 +160,7 @@ class Lignes:
         if nom == x.AUJOURDHUI:
             return self.jour(aujourdhui())
         if (axe := choisir_date(self.connaissance, nom)).type == "annee":
-            raise _trop_fin(axe)
+            raise self._trop_fin(axe)
         return self.colonne(axe)
 
     def jour(self, jour: date) -> str:
@@ -162,6 +200,9 @@ class Lignes:
             raise invalide(_("Une date se filtre par une période."))
         sql = self.grain(definition, axe.grain) if axe.grain else self.colonne(definition)
         valeurs = [v for texte in parmi.valeurs for v in stockees(self.connaissance, axe, texte)]
+        if (sienne := self.sien(definition)) is not definition:
+            axe = replace(axe, definition=sienne)
+            valeurs += [v for t in parmi.valeurs for v in stockees(self.connaissance, axe, t)]
         marques = [self.parametres.lier(valeur) for valeur in dict.fromkeys(valeurs)]
         if len(marques) == 1:
             test = f"{sql} {'<>' if exclure else '='} {marques[0]}"
@@ -170,13 +211,14 @@ class Lignes:
         return f"({test} OR {sql} IS NULL)" if exclure else test
 
     def periode(self, axe: Axe, periode: Periode) -> str:
+        axe = self.sien(axe)
         sql, debut, fin = self.colonne(axe), periode.debut, periode.fin
         unite = "annee" if axe.type == "annee" else axe.precision
         # A period that ends today holds all that there is of this month.
         if debut and fin and fin < calendrier.bornes(debut, unite)[1] and fin != aujourdhui():
-            raise _trop_fin(axe)
+            raise self._trop_fin(axe)
         if axe.type == "annee" and debut and calendrier.bornes(debut, unite)[0] != debut:
-            raise _trop_fin(axe)
+            raise self._trop_fin(axe)
 
         def lier(jour: date) -> str:
             return self.parametres.lier(jour.year) if axe.type == "annee" else self.jour(jour)
@@ -189,6 +231,13 @@ class Lignes:
         elif fin:
             tests.append(f"{sql} <= {lier(fin)}")
         return " AND ".join(tests)
+
+    def _trop_fin(self, axe: Axe) -> Exception:
+        if axe.table in budgets.tables_a_part(self.connaissance):
+            return budgets.trop_court("annee" if axe.type == "annee" else axe.precision)
+        return invalide(
+            _("« {axe} » ne donne pas de dates aussi précises.").format(axe=axe.libelle)
+        )
 
     def fragment(self, sql: str) -> str:
         """SQL from the catalogue, once the tables that it reads are joined."""
@@ -219,7 +268,7 @@ class Lignes:
             )
             facultatif = not pas.multiplie and (facultatif or lien.facultative)
             lignes.append(f"{'LEFT ' * facultatif}JOIN {self.reference(table)} ON {egalites}")
-        return lignes
+        return lignes + [jointure for _alias, jointure in self._relais.values()]
 
     def reference(self, table: str, etape: str = "") -> str:
         reference, alias = (
@@ -265,7 +314,3 @@ def _typer(axe: AxeChoisi, valeur: str) -> object:
             )
         )
     return int(valeur) if valeur.isdecimal() and len(valeur) < 19 else nombre
-
-
-def _trop_fin(axe: Axe) -> Exception:
-    return invalide(_("« {axe} » ne donne pas de dates aussi précises.").format(axe=axe.libelle))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from agent.connaissance import Connaissance
 from agent.indicateurs import calendrier, formules
 from agent.indicateurs import expressions as x
+from agent.indicateurs.budgets import budgets_de, est_sans_date
 from agent.indicateurs.demande import (
     CONTRIBUTION,
     CUMUL,
@@ -18,11 +19,11 @@ from agent.indicateurs.demande import (
     Demande,
     Periode,
 )
+from agent.indicateurs.faces import Colonnes, Face, comparer
 from agent.indicateurs.termes import AxeChoisi, choisir_axe, choisir_date, invalide
 from agent.indicateurs.typage import Feuille, Portee, Typeur, feuilles_de
 from data.catalogue.expressions import alias_de, colonnes_lues
 from data.catalogue.lexique import concepts_de
-from data.catalogue.mots import identifiant
 from data.langue import _
 
 _AXES_MAX = 5
@@ -47,6 +48,7 @@ class Plan:
     periodes: list[Periode]
     # On groups, with their aggregates.
     tests: list[x.Expression] = field(default_factory=list)
+    faces: list[Face] = field(default_factory=list)
     # The alias of the figure that orders the result; empty when its axes do.
     tri: str = ""
     # Axes added so that currencies, say, are not added together.
@@ -71,6 +73,8 @@ class Plan:
     def periodes_de(self, feuille: Feuille) -> list[Periode]:
         """Its own period stands for those of the demand on the same date."""
         propre, recul = feuille.portee.periode, feuille.portee.recul
+        if self.demande.contre and est_sans_date(self.connaissance, feuille.mesure):
+            return []  # `cadrage` sees to it that the actuals are those of its year.
         periodes = [p for p in self.periodes if not propre or p.axe not in ("", feuille.date)]
         periodes += [propre] if propre else []
         if not recul:
@@ -89,14 +93,16 @@ def planifier(connaissance: Connaissance, demande: Demande) -> Plan:
     def lire(formule: str) -> x.Expression:
         return formules.lire(formule, connaissance.catalogue.mesures)
 
+    demande = _sans_scenario(connaissance, demande)
     axes = [choisir_axe(connaissance, nom) for nom in dict.fromkeys(demande.axes)]
-    mesures, periodes = _comparer(demande, axes, [lire(m) for m in demande.mesures])
-    tests, conditions = _seuils(demande, mesures, connaissance)
-    tri = demande.trier_par
+    temps = next((axe for axe in axes if axe.temporel), None)
+    colonnes, periodes = comparer(connaissance, demande, temps, [*map(lire, demande.mesures)])
+    tests, conditions = _seuils(demande, colonnes, connaissance)
+    mesures, tri = colonnes.formules, demande.trier_par
     if tri == CONTRIBUTION and (ecart := mesures.get(ECART)):
-        _ajouter(mesures, x.Fenetre(PART, ecart), tri)
+        colonnes.ajouter(x.Fenetre(PART, ecart), tri)
     elif tri and tri not in (*demande.axes, *mesures):
-        tri = _ajouter(mesures, lire(tri))
+        tri = colonnes.ajouter(lire(tri))
     typeur, portee = Typeur(connaissance), Portee()
     for condition in [c for c in conditions if isinstance(c, x.Etat | x.Entre)]:
         portee = typeur.sous(condition, portee)
@@ -113,99 +119,24 @@ def planifier(connaissance: Connaissance, demande: Demande) -> Plan:
         conditions,
         periodes,
         [typer(test) for test in tests],
+        colonnes.faces,
     )
     plan = _cloisonner(_citer(replace(plan, tri=_tri(plan, tri))))
     _verifier_forme(plan)
     return plan
 
 
-def _ajouter(mesures: dict[str, x.Expression], formule: x.Expression, alias: str = "") -> str:
-    """Gives a formula a column, unless it has one."""
-    if connu := next((nom for nom, autre in mesures.items() if autre == formule), ""):
-        return connu
-    alias = alias or _alias(formule)
-    while alias in mesures:
-        alias += "_bis"
-    mesures[alias] = formule
-    return alias
-
-
-def _alias(formule: x.Expression) -> str:
-    match formule:
-        case x.Nom(nom):
-            return nom
-        case x.Agregat("compte", valeur, par):
-            return f"nombre_{identifiant(par or _alias(valeur))}"
-        case x.Agregat(fonction, valeur) | x.Fenetre(fonction, valeur):
-            return f"{_alias(valeur)}_{fonction}"[-60:]
-        case x.Si(valeur) | x.Selon(valeur) | x.Avant(valeur):
-            return _alias(valeur)
-        case x.Ensemble(valeur):
-            return f"{_alias(valeur)}_ensemble"[-60:]
-        case x.Duree(unite):
-            return unite
-    noms = {"-": "difference", "pourcent": "pourcentage", "variation": "evolution", "/": "ratio"}
-    return noms.get(getattr(formule, "signe", ""), "resultat")
-
-
-def _comparer(
-    demande: Demande, axes: list[AxeChoisi], demandees: list[x.Expression]
-) -> tuple[dict[str, x.Expression], list[Periode]]:
-    """Spells `comparaison` out as formulas. Also gives the periods that are left."""
-    mesures: dict[str, x.Expression] = {}
-    comparaison, periodes = demande.comparaison, demande.periodes
-    temps = next((axe for axe in axes if axe.temporel), None)
-    if comparaison and not demandees:
-        raise invalide(_("Une comparaison porte sur une mesure."))
-    if comparaison in (VARIATION, CUMUL) and not temps:
-        raise invalide(
-            _("Ce calcul demande un axe de temps, par exemple le mois."),
-            _("Pour comparer deux périodes, demandez un écart."),
-        )
-    for rang, mesure in enumerate(demandees):
-        alias, suffixe = _alias(mesure), f"_{rang + 1}" * bool(rang)
-        references: list[x.Expression] = []
-        if comparaison == ECART:
-            mesure, references, periodes = _face_a_face(demande, mesure, temps)
-        elif comparaison == VARIATION:
-            references = [x.Fenetre("precedente", mesure)]
-            if temps and temps.grain in GRAINS and len(periodes) < 2:
-                references = [x.Avant(mesure, 1, temps.grain)]
-        for reference in references * (comparaison == ECART):
-            _ajouter(mesures, reference, f"{alias}_reference")
-        _ajouter(mesures, mesure, alias)
-        for reference in references[::-1]:
-            _ajouter(mesures, reference, f"{alias}_reference")
-            _ajouter(mesures, x.Operation("-", mesure, reference), ECART + suffixe)
-            _ajouter(mesures, x.Operation(VARIATION, mesure, reference), VARIATION + suffixe)
-        if comparaison in (PART, CUMUL):
-            _ajouter(mesures, x.Fenetre(str(comparaison), mesure), f"{comparaison}{suffixe}")
-    return mesures, periodes
-
-
-def _face_a_face(
-    demande: Demande, mesure: x.Expression, temps: AxeChoisi | None
-) -> tuple[x.Expression, list[x.Expression], list[Periode]]:
-    """The latest period is compared with each of the others, in whichever order they came."""
-    axe = demande.periodes[-1].axe if demande.periodes else ""
-    comparees = sorted(
-        (p for p in demande.periodes if p.axe == axe), key=lambda p: str(p.debut or "")
+def _sans_scenario(connaissance: Connaissance, demande: Demande) -> Demande:
+    """Against a budget, a filter on the actuals would leave the budget at nought."""
+    scenarios = {b.scenario for b in budgets_de(connaissance)} if demande.contre else set()
+    return demande.avec(
+        axes=[axe for axe in demande.axes if axe not in scenarios],
+        filtres=[filtre for filtre in demande.filtres if filtre.axe not in scenarios],
     )
-    autres = [periode for periode in demande.periodes if periode.axe != axe]
-    if len(comparees) < 2:
-        raise invalide(_("Un écart se calcule entre au moins deux périodes."))
-    mesure = x.Selon(mesure, axe) if axe else mesure
-    if not temps:
-        *references, sujet = (x.Si(mesure, x.Entre(p.debut, p.fin)) for p in comparees)
-        return sujet, [*references], autres
-    reculs = [calendrier.recul(comparees[-1], periode) for periode in comparees[:-1]]
-    if not all(reculs):
-        raise invalide(_("Ces périodes ne se superposent pas : comparez-les sans axe de temps."))
-    return mesure, [x.Avant(mesure, *r) for r in reculs if r], [*autres, comparees[-1]]
 
 
 def _seuils(
-    demande: Demande, mesures: dict[str, x.Expression], connaissance: Connaissance
+    demande: Demande, colonnes: Colonnes, connaissance: Connaissance
 ) -> tuple[list[x.Expression], list[x.Expression]]:
     """The tests on groups, whose figures join the result, and the conditions on rows."""
     tests: list[x.Expression] = []
@@ -217,7 +148,7 @@ def _seuils(
         gauche, droite = (
             x.Nombre(cote)
             if isinstance(cote, float | int)
-            else (cote in (ECART, VARIATION, PART, CUMUL) and mesures.get(cote))
+            else (cote in (ECART, VARIATION, PART, CUMUL) and colonnes.formules.get(cote))
             or formules.lire(cote, connaissance.catalogue.mesures)
             for cote in (seuil.mesure, seuil.valeur)
         )
@@ -226,7 +157,7 @@ def _seuils(
         )
         for cote in () if seuil.par_ligne else (gauche, droite):
             if not isinstance(cote, x.Nombre):
-                _ajouter(mesures, cote)
+                colonnes.ajouter(cote)
     return tests, conditions
 
 
@@ -237,8 +168,7 @@ def _tri(plan: Plan, demande: str) -> str:
     cyclique = any(axe.grain for axe in plan.axes)
     if not plan.demande.ordre and (plan.demande.detail or plan.temps or cyclique):
         return ""
-    compare = plan.demande.comparaison in (ECART, VARIATION)
-    return ECART if compare else next(iter(plan.colonnes))
+    return ECART if plan.faces else next(iter(plan.colonnes))
 
 
 def _citer(plan: Plan) -> Plan:
@@ -255,6 +185,11 @@ def _cloisonner(plan: Plan) -> Plan:
     def fixee(cloison: str, feuille: Feuille) -> bool:
         conditions = (*plan.conditions, *feuille.portee.conditions)
         uniques = [c.axe for c in conditions if isinstance(c, x.Parmi) and len(c.valeurs) == 1]
+        uniques += [
+            b.scenario
+            for b in budgets_de(connaissance)
+            if any(x.Parmi(b.scenario, v) in conditions for v in (b.valeurs, b.reelles))
+        ]
         axe = connaissance.catalogue.axes[cloison]
         # Amounts in two currencies do not even rank; kilograms and litres of two articles may.
         axes = [] if "devise" in concepts_de(axe.colonne) else [a.nom for a in plan.axes]

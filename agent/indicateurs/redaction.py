@@ -1,12 +1,14 @@
 """A result in sentences. Each figure is written from its cell, and keeps the way back to it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from string import Formatter
 
 from agent.indicateurs import calendrier
 from agent.indicateurs.calcul import Calcul
-from agent.indicateurs.demande import CUMUL, ECART, VARIATION
+from agent.indicateurs.demande import CUMUL, ECART, VARIATION, Periode
 from agent.indicateurs.enonce import dire_la_portee, dire_le_seuil, mesures_de
+from agent.indicateurs.faces import Face, periodes_comparees
 from agent.indicateurs.libelles import Libelles, majuscule
 from agent.indicateurs.plan import Plan
 from agent.resultats.colonnes import ecrire_cellule
@@ -26,6 +28,8 @@ class Cellule:
     fin: int
     ligne: int
     colonne: int
+    # It is in the grand total, and not in the result itself.
+    totale: bool = False
 
 
 @dataclass
@@ -36,7 +40,7 @@ class Redige:
     def __add__(self, suite: "Redige | str") -> "Redige":
         suite = suite if isinstance(suite, Redige) else Redige(suite)
         pas = len(self.texte)
-        decalees = [Cellule(c.debut + pas, c.fin + pas, c.ligne, c.colonne) for c in suite.cellules]
+        decalees = [replace(c, debut=c.debut + pas, fin=c.fin + pas) for c in suite.cellules]
         return Redige(self.texte + suite.texte, self.cellules + decalees)
 
 
@@ -71,6 +75,7 @@ class _Redacteur:
         resultat = calcul.execution.resultat
         self.lignes, self.colonnes = resultat["lignes"], resultat["colonnes"]
         self.chiffres = [rang for rang, nom in enumerate(self.colonnes) if nom in plan.colonnes]
+        self.oppose = bool(self.demande.comparaison == ECART or self.demande.contre)
 
     def rediger(self) -> Redige:
         portee = ", ".join(dire_la_portee(self.plan.connaissance, self.demande))
@@ -79,6 +84,12 @@ class _Redacteur:
             precisions = ", ".join(filter(None, (portee, seuils)))
             vide = _("Aucune ligne ne correspond à cette demande")
             return Redige(f"{vide} ({precisions})." if precisions else f"{vide}.")
+        if self.plan.faces and not self.plan.axes:
+            return self._faces()
+        if self._oppose_deux_lignes():
+            return self._faces(1)
+        if self.plan.faces and self.calcul.totaux:
+            return self._total_puis_ecarts(self.calcul.totaux[-1])
         if not self.plan.axes:
             corps = self._total()
         elif self.demande.seuils or not self.chiffres or self.demande.detail:
@@ -87,22 +98,17 @@ class _Redacteur:
             corps = self._serie()
         else:
             corps = self._classement()
-        ouverture = f"{portee}, " * bool(portee and self.demande.comparaison != ECART)
+        ouverture = f"{portee}, " * bool(portee and not self.oppose)
         redige = Redige(ouverture) + corps
         if self.calcul.execution.resultat["tronque"]:
             redige += " " + _("La liste est coupée : le téléchargement en contient davantage.")
         return Redige(majuscule(redige.texte), redige.cellules)
 
     def _cellule(self, ligne: int, colonne: int) -> Redige:
-        valeur, nom = self.lignes[ligne][colonne], self.colonnes[colonne]
+        valeur = self.lignes[ligne][colonne]
         texte = ecrire_cellule(valeur, self.calcul.entetes[colonne])
         if valeur is None:
             return Redige(texte)
-        texte = (
-            "+"
-            * (nom.startswith((ECART, VARIATION)) and bool(self.demande.comparaison) and valeur > 0)
-            + texte
-        )
         return Redige(texte, [Cellule(0, len(texte), ligne, colonne)])
 
     def _titre(self, colonne: int) -> str:
@@ -121,30 +127,62 @@ class _Redacteur:
             noms.append(f"{axe.libelle} {nom}" if numero else nom[:_SIGNES_PAR_LIBELLE])
         return Redige(" · ".join(noms))
 
-    def _total(self) -> Redige:
-        if (
-            self.demande.comparaison == ECART
-            and len(self.demande.periodes) == 2
-            and len(self.chiffres) == 4
-        ):
-            avant, apres = sorted(self.demande.periodes, key=lambda p: str(p.debut))
-            filtres = dire_la_portee(self.plan.connaissance, self.demande.avec(periodes=[]))
-            mesure = Libelles(self.plan.connaissance).mesure(
-                mesures_de(self.plan.connaissance, self.demande)[0]
-            )
+    def _oppose_deux_lignes(self) -> bool:
+        """`2026 vs 2025`, where the last row's reference is only a part of the first row."""
+        deux = len(self.calcul.demande.periodes) == len(self.lignes) == 2
+        return deux and len(self.demande.periodes) == len(self.plan.axes) == 1
+
+    def _faces(self, ligne: int = 0) -> Redige:
+        """One sentence for each figure, with all that it is set against."""
+        connaissance, demande = self.plan.connaissance, self.demande
+        datee, passee = demande.comparaison == ECART, None
+        if ligne and self.plan.temps and (fin := demande.periodes[-1].fin):
+            grain = self.plan.temps.grain
+            ecoulee = Periode(debut=calendrier.bornes(fin, grain)[0], fin=fin)
+            datee, passee = True, calendrier.decaler_periode(ecoulee, grain, -1)
+            demande = demande.avec(periodes=[ecoulee])
+        sans_dates = demande.avec(contre=[], periodes=[] if datee else demande.periodes)
+        quand = " " + calendrier.situer_periode(periodes_comparees(demande)[0]) if datee else ""
+
+        def cellule(alias: str) -> Redige:
+            return self._cellule(ligne, self.colonnes.index(alias))
+
+        def contre(face: Face) -> Redige:
+            periode = face.contre.periode or passee
             return remplir(
-                _(
-                    "{mesure} : {apres} {quand}, contre {avant} {reference}, "
-                    "soit {ecart} ({variation})."
-                ),
-                mesure=", ".join([mesure, *filtres]),
-                quand=calendrier.situer_periode(apres),
-                reference=calendrier.situer_periode(avant),
-                **{
-                    nom: self._cellule(0, rang)
-                    for rang, nom in enumerate(("avant", "apres", "ecart", "variation"))
-                },
+                _("contre {avant} {reference}, soit {ecart} ({variation})"),
+                avant=cellule(face.reference),
+                reference=calendrier.situer_periode(periode) if periode else f"({face.contre.nom})",
+                ecart=cellule(face.ecart),
+                variation=cellule(face.variation),
             )
+
+        phrases = []
+        for valeur, groupe in groupby(self.plan.faces, lambda face: face.valeur):
+            faces = [*groupe]
+            mesure = Libelles(connaissance).mesure(faces[0].mesure)
+            titre = majuscule(", ".join([mesure, *dire_la_portee(connaissance, sans_dates)]))
+            references = _joindre([*map(contre, faces)], _(" ; "))
+            phrases.append(self._paire(titre, cellule(valeur) + f"{quand}, " + references) + ".")
+        return _joindre(phrases, "\n")
+
+    def _total_puis_ecarts(self, total: Calcul) -> Redige:
+        entier, colonne = rediger(total), self.colonnes.index(ECART)
+        entier = Redige(entier.texte, [replace(c, totale=True) for c in entier.cellules])
+        ecarts = {r: abs(ligne[colonne]) for r, ligne in enumerate(self.lignes) if ligne[colonne]}
+        if not (rangs := sorted(ecarts, key=lambda rang: -ecarts[rang])[:_CITEES]):
+            return entier
+        return (
+            entier
+            + "\n"
+            + remplir(
+                _("Plus grands écarts vs {reference} : {parts}."),
+                reference=self.plan.faces[0].contre.nom,
+                parts=enumerer([*map(self._cite, rangs)]),
+            )
+        )
+
+    def _total(self) -> Redige:
         paires = [self._paire(self._titre(c), self._cellule(0, c)) for c in self.chiffres]
         return _joindre(paires, _(" ; ")) + "."
 
@@ -154,15 +192,18 @@ class _Redacteur:
 
     def _principale(self) -> int:
         tracee = next(iter(self.calcul.a_tracer[::-1] if self.demande.comparaison else ()), "")
-        nom = (self.demande.comparaison != ECART and tracee) or self.plan.tri or tracee
+        tracee = self.plan.faces[0].valeur if self.oppose else tracee
+        nom = (not self.oppose and tracee) or self.plan.tri or tracee
         return self.colonnes.index(nom) if nom else self.chiffres[0]
 
     def _cite(self, ligne: int) -> Redige:
         if not self.chiffres:
             return self._nom(ligne)
         valeurs = [self._cellule(ligne, self._principale())]
-        if self.demande.comparaison == ECART:
-            valeurs = [self._cellule(ligne, self.colonnes.index(nom)) for nom in (ECART, VARIATION)]
+        if self.oppose:
+            ecart, taux = (self.colonnes.index(nom) for nom in (ECART, VARIATION))
+            connues = [ecart, *[taux] * (self.lignes[ligne][taux] is not None)]
+            valeurs = [self._cellule(ligne, colonne) for colonne in connues]
         return self._nom(ligne) + " (" + _joindre(valeurs, _(" ; ")) + ")"
 
     def _liste(self, seuils: str) -> Redige:
@@ -197,7 +238,14 @@ class _Redacteur:
             )
 
         titre, fin = self._titre(colonne), point(connues[-1])
-        if self.demande.comparaison in (CUMUL, VARIATION) and colonne != self.chiffres[0]:
+        if self.oppose:
+            face = self.plan.faces[0]
+            ecarts = [
+                self._cellule(connues[-1], self.colonnes.index(n))
+                for n in (face.ecart, face.variation)
+            ]
+            fin = fin + " (" + _joindre(ecarts, _(" ; ")) + f" vs {face.contre.nom})"
+        elif self.demande.comparaison in (CUMUL, VARIATION) and colonne != self.chiffres[0]:
             titre = f"{self._titre(self.chiffres[0])} ({titre})"
         elif VARIATION in self.colonnes and self.demande.comparaison and len(connues) == 2:
             fin = fin + " (" + self._cellule(connues[-1], self.colonnes.index(VARIATION)) + ")"
@@ -223,13 +271,11 @@ class _Redacteur:
     def _classement(self) -> Redige:
         colonne, demande = self._principale(), self.demande
         titre = self._titre(colonne)
-        if demande.comparaison:
+        if demande.comparaison or self.oppose:
             mesure = Libelles(self.plan.connaissance).mesure(
                 mesures_de(self.plan.connaissance, demande)[0]
             )
-            portee = dire_la_portee(self.plan.connaissance, demande) * (
-                demande.comparaison == ECART
-            )
+            portee = dire_la_portee(self.plan.connaissance, demande) * self.oppose
             titre = f"{', '.join([mesure, *portee])} ({titre})"
         connues = [r for r, ligne in enumerate(self.lignes) if ligne[colonne] is not None]
         # Amounts in different currencies have no first.

@@ -70,6 +70,7 @@ class AxeChoisi:
 
     @property
     def pluriel(self) -> str:
+        """Empty if it is not known."""
         if self.definition and self.definition.pluriel:
             return str(self.definition.pluriel)
         return mots.au_pluriel(self.libelle.lower())

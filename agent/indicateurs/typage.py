@@ -101,6 +101,8 @@ def feuilles_directes(expression: x.Expression) -> list[Feuille]:
 def est_additive(expression: x.Expression) -> bool:
     if isinstance(expression, x.Operation) and expression.signe in "+-":
         return est_additive(expression.gauche) and est_additive(expression.droite)
+    if isinstance(expression, x.Operation) and expression.signe == "*":
+        return est_additive(expression.gauche) and isinstance(expression.droite, x.Nombre)
     return isinstance(expression, Feuille) and expression.additive
 
 

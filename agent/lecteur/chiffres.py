@@ -8,6 +8,7 @@ from agent.indicateurs.demande import Demande, Periode
 from agent.indicateurs.enonce import mesures_de
 from agent.lecteur import durees, faits
 from agent.lecteur.axes import Axes
+from agent.lecteur.budgets import mesure_sous_entendue
 from agent.lecteur.criteres import proprietaire
 from agent.lecteur.decomptes import a_peu_de_valeurs
 from agent.lecteur.filtres import Filtre as FiltreLu
@@ -97,6 +98,8 @@ def _grandeurs(phrase: Phrase, cadre: Cadre, *, absence: bool) -> tuple[list[Gra
     grandeurs = lire_mesures(phrase, axes, table, datee=cadre.datee)
     if not grandeurs and base and phrase.premier(*FONCTIONS, "part", "taux"):
         grandeurs = [Grandeur(_sans_fonction(m)) for m in mesures_de(phrase.connaissance, base)[:1]]
+    if not (grandeurs or base) and phrase.dit("reference"):
+        grandeurs = [Grandeur(mesure_sous_entendue(phrase))]
     heritee = base and (filtres or not axes.noms) and not phrase.premier("date", "souvent")
     taux = phrase.premier("taux", "part") and not axes.noms
     if not (grandeurs or heritee or taux) and (absence or not cadre.tests):

@@ -5,6 +5,7 @@ from agent.indicateurs import formules
 from agent.indicateurs.demande import ECART, VARIATION, Demande
 from agent.lecteur import faits
 from agent.lecteur.axes import SUPERLATIFS, Axes
+from agent.lecteur.budgets import cote_du_budget
 from agent.lecteur.fonctions import grain_ou_axe
 from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
@@ -62,8 +63,9 @@ def _nombre(phrase: Phrase, axes: Axes, mots: list[Lien], *, suite: bool) -> Lie
 
 
 def _est_croissant(phrase: Phrase, demande: Demande, mot: Lien) -> bool:
-    if demande.comparaison in (ECART, VARIATION):
-        return mot.est("min", "flop", "lent", "pire") != phrase.dit("baisse")
+    if demande.comparaison in (ECART, VARIATION) or demande.contre:
+        dessous = phrase.dit("baisse") or cote_du_budget(phrase.liens) < 0
+        return mot.est("min", "flop", "lent", "pire") != dessous
     if not mot.est("meilleur", "pire"):
         return mot.est(*_CROISSANTS)
     formule = (

@@ -14,9 +14,11 @@ from agent.indicateurs.demande import (
     Periode,
     Seuil,
 )
+from agent.indicateurs.enonce import mesures_de
 from agent.indicateurs.termes import choisir_axe
 from agent.lecteur import faits
 from agent.lecteur.axes import SUPERLATIFS, Axes
+from agent.lecteur.budgets import opposer_au_budget
 from agent.lecteur.periodes import periodes_par_defaut
 from agent.lecteur.phrase import Impasse, Phrase
 
@@ -34,7 +36,7 @@ def _grain(phrase: Phrase, nom: str) -> str:
 
 
 def comparer(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
-    demande = _serie(phrase, demande)
+    demande = _serie(phrase, opposer_au_budget(phrase, demande, axes))
     change = bool(phrase.prendre_tous(*_CHANGEMENTS))
     dates = {periode.axe for periode in demande.periodes}
     if (
@@ -53,7 +55,7 @@ def comparer(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
         demande = _changement(phrase, demande)
     if demande.comparaison in (ECART, VARIATION):
         phrase.prendre_tous("vs", "ecart", "entre")
-        return _trier_les_ecarts(phrase, demande, axes)
+        return _trier_les_ecarts(phrase, _cumuler(phrase, demande), axes)
     return _cumuler(phrase, _partager(phrase, demande, axes))
 
 
@@ -103,7 +105,9 @@ def _entre_periodes(phrase: Phrase, demande: Demande, *, change: bool) -> Demand
         and phrase.choisir((0, True), (0.1, False))
     ):
         return demande
-    if not (demande.axes or change or phrase.dit("ecart", "part")) and _se_suivent(periodes):
+    relative = any(lien.moment and lien.moment.recul for lien in phrase.liens)
+    en_regard = change or phrase.dit("ecart", "part") or demande.contre or (relative and oppose)
+    if not (demande.axes or en_regard) and _se_suivent(periodes):
         # One row each, they make a chart.
         periodes = sorted(periodes, key=lambda periode: str(periode.debut))
         axes = [_grain(phrase, str(grains.pop()))]
@@ -117,9 +121,7 @@ def _entre_periodes(phrase: Phrase, demande: Demande, *, change: bool) -> Demand
     elif temps and not oppose and phrase.choisir((0, True), (0.15, False)):
         return demande
     elif (
-        not temps
-        and (len(periodes) > 2 or (len(demande.axes) > 0 and not oppose))
-        and not any(lien.moment and lien.moment.recul for lien in phrase.liens)
+        not temps and (len(periodes) > 2 or (len(demande.axes) > 0 and not oppose)) and not relative
     ):
         if not oppose and len(periodes) == 2 and phrase.choisir((0.01, True), (0, False)):
             return demande  # `Juillet et août` may well be one period.
@@ -200,6 +202,14 @@ def _cumuler(phrase: Phrase, demande: Demande) -> Demande:
         phrase.douter(0.2 * (not nombre), "suppose")
         lissee = x.Fenetre("mobile", formule, int(nombre.nombre) or 3)
         return demande.avec(mesures=[*demande.mesures, str(lissee)])
-    if phrase.prendre_tous("cumul") and _temps(phrase, demande):
+    if not _temps(phrase, demande):
+        phrase.prendre_tous("cumul")
+        return demande
+    if not phrase.prendre_tous("cumul"):
+        # Along a series, `cumulé` is no mere verb.
+        phrase.douter(0.3 * any(jeton.mot.startswith("cumul") for jeton in phrase.jetons), "ignore")
+        return demande
+    if demande.comparaison != ECART:
         return demande.avec(comparaison=CUMUL)
-    return demande
+    cumuls = (x.Fenetre(CUMUL, mesure) for mesure in mesures_de(phrase.connaissance, demande))
+    return demande.avec(mesures=[*map(str, cumuls)])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from agent.indicateurs import calendrier
 from agent.indicateurs import expressions as x
+from agent.indicateurs.budgets import sont_en_regard
 from agent.indicateurs.demande import ECART, Demande, Filtre, Periode, Seuil
 from agent.indicateurs.enonce import mesures_de
 from agent.lecteur import dates, faits, suite
@@ -12,13 +13,14 @@ from agent.lecteur.chiffres import Cadre, mesurer
 from agent.lecteur.classement import classer
 from agent.lecteur.comparaisons import comparer
 from agent.lecteur.criteres import poser
+from agent.lecteur.exercices import colonne_d_exercice
 from agent.lecteur.filtres import Filtre as FiltreLu
 from agent.lecteur.filtres import lire_filtres
 from agent.lecteur.fonctions import grain_ou_axe
 from agent.lecteur.grandeurs import Grandeur
 from agent.lecteur.lien import Lien
 from agent.lecteur.mesures import unite_de
-from agent.lecteur.periodes import colonne_d_exercice, lire_periodes
+from agent.lecteur.periodes import lire_periodes
 from agent.lecteur.phrase import Impasse, Phrase
 from agent.lecteur.seuils import lire_seuils
 from agent.lecteur.sujet import placer_les_noms, trouver_le_sujet
@@ -145,8 +147,10 @@ def _table(phrase: Phrase, anciennes: list[x.Expression]) -> str:
     table = table or faits.table_centrale(phrase.connaissance, citees) or next(iter(citees), "")
     graphe = phrase.connaissance.graphe
     # Of several columns with one name, the nearest is the likeliest.
-    phrase.douter(sum(min(graphe.distance(table, autre), 12) for autre in {*citees}) * 0.007)
-    phrase.douter(0.3 * any(_a_un_homonyme_plus_proche(phrase, a, table) for a in phrase.liens))
+    liens = [a for a in phrase.liens if not sont_en_regard(phrase.connaissance, table, a.table)]
+    distances = (graphe.distance(table, autre) for autre in {a.table for a in liens} - {""})
+    phrase.douter(sum(min(distance, 12) for distance in distances) * 0.007)
+    phrase.douter(0.3 * any(_a_un_homonyme_plus_proche(phrase, a, table) for a in liens))
     return table
 
 
@@ -339,5 +343,5 @@ def _verifier_les_restes(phrase: Phrase, mesures: list[x.Expression]) -> None:
             phrase.douter(0.4)
         orphelin = lien.est("par", "chaque") and not phrase.voisin(
             lien, 1, "moyenne", "somme", "mediane"
-        ).est("mesure", "compte", "argent", "rang", "taux", "duree", "croissant")
+        ).est("mesure", "compte", "argent", "rang", "taux", "duree", "croissant", "ecart")
         phrase.douter(_RESTES[lien.sens] + 0.3 * orphelin)

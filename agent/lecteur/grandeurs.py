@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agent.indicateurs import expressions as x
+from agent.indicateurs.budgets import budgets_de, tables_a_part
 from agent.lecteur import faits
 from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.noms import index_des_noms
@@ -60,7 +61,7 @@ def _est_un_terme(phrase: Phrase, lien: Lien) -> bool:
         or (apres.est(*operateurs) and phrase.voisin(apres, 1, *_TRANSPARENTS).est("mesure"))
         or (apres.est("mesure") and _divise(phrase, apres))
         or (avant.est("mesure") and bool({"et", "and"} & phrase.petits(lien)))
-        or (apres.est("mesure") and bool({"et", "and"} & phrase.petits(apres)))
+        or (apres.est("mesure", "taux") and bool({"et", "and"} & phrase.petits(apres)))
         or (
             phrase.dit("part")
             and (avant.est("part") or apres.est("part"))
@@ -129,7 +130,8 @@ def _operer(signe: str, gauche: x.Expression, droite: x.Expression) -> x.Express
 
 def est_une_reference(phrase: Phrase, formule: x.Expression) -> bool:
     mesure = faits.mesure_de(phrase, formule)
-    return bool(mesure and concepts_de(mesure.colonne) & _REFERENCES)
+    prevues = tables_a_part(phrase.connaissance)
+    return bool(mesure and (concepts_de(mesure.colonne) & _REFERENCES or mesure.table in prevues))
 
 
 def realise_de(phrase: Phrase, reference: x.Expression) -> x.Expression:
@@ -137,6 +139,10 @@ def realise_de(phrase: Phrase, reference: x.Expression) -> x.Expression:
     mesure = faits.mesure_de(phrase, reference)
     if not mesure:
         raise Impasse
+    if mesure.table in tables_a_part(phrase.connaissance):
+        for budget in budgets_de(phrase.connaissance):
+            if budget.mesure in x.noms_lus(reference):
+                return x.Nom(budget.realise)
     propres = concepts_de(mesure.colonne) - _REFERENCES
 
     def doute(nom: str) -> float:
@@ -162,6 +168,7 @@ def face_a_face(phrase: Phrase, grandeurs: list[Grandeur]) -> list[Grandeur]:
     mot = phrase.premier("ecart") or phrase.premier("vs")
     if (
         not mot
+        or phrase.dit("reference")
         or not 0 < len(grandeurs) <= 2
         or not grandeurs[0].liens
         or (mot.est("vs") and phrase.voisin(grandeurs[0].liens[0], -1).est("taux", "part"))

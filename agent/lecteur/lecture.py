@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import Demande
+from agent.indicateurs.budgets import INCOMPARABLE
 from agent.indicateurs.enonce import enoncer
 from agent.lecteur import obstacles
 from agent.lecteur.analyse import Analyse, analyser
@@ -61,6 +62,8 @@ class Lecteur:
         if choisie:
             # The arrow was the analyst's own, and what follows it counts.
             return self.lire(f"{question} à {choisie}", precedente)
+        if (refus := analyse.propositions.obstacle) and refus.code == INCOMPARABLE:
+            return _abstention(analyse)  # Any other reading would drop the budget.
         if analyse.est_complete and self._est_sure(propositions):
             return _comprise(analyse, propositions[0])
         suite = bool(precedente and any(proposition.suite for proposition in propositions[:1]))

@@ -9,6 +9,7 @@ from datetime import date
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
+from agent.lecteur.budgets import relier_aux_budgets
 from agent.lecteur.grammaire import est_petit, tournures_dans
 from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.moments import NOMBRES, moments_dans, noms_du_calendrier
@@ -113,6 +114,7 @@ def lier(
         *_calendaires(mots, connaissance),
     ]
     liens = [lien for lien in liens if not _double_une_entite(lien, nommes, connaissance)]
+    liens = relier_aux_budgets(connaissance, jetons, liens)
     return _elaguer([*_departager(liens), *_inconnus(jetons, liens)])
 
 

@@ -196,6 +196,7 @@ def mesures_sous_entendues(
         chiffre
         or superlatif
         or phrase.premier("somme", "hausse", "baisse", "contribution", "tendance")
+        or (datee and phrase.premier("cumul"))
     ):
         return []
     return [Grandeur(_chiffre_principal(phrase, axes, table, superlatif))]

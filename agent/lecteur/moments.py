@@ -106,7 +106,7 @@ class _Calendrier:
         rang = f"({'|'.join(_RANGS)})"
         return {
             rf"(?:(?:l )?annee |year )?{_ANNEE}": lambda a: self.unite("annee", a),
-            rf"(?:exercice|fy|(?:fiscal|financial) year) (?:\d{{4}}[-/])?(\d\d|{_ANNEE[1:-1]})": (
+            rf"(?:exercice|fy|(?:fiscal|financial) year) (?:\d{{2,4}}[-/])?(\d\d|{_ANNEE[1:-1]})": (
                 lambda a: replace(self.unite("annee", a), exercice=True)
             ),
             rf"{_ANNEE}[-/]{_ANNEE}": lambda a, b: _de_a(

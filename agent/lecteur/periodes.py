@@ -4,14 +4,13 @@ from dataclasses import replace
 from datetime import date
 
 from agent.indicateurs import calendrier
-from agent.indicateurs.demande import EXERCICE, Periode
+from agent.indicateurs.demande import Periode
+from agent.lecteur.exercices import colonne_d_exercice, en_exercices
 from agent.lecteur.lien import Lien
 from agent.lecteur.liens import dernier_jour
 from agent.lecteur.moments import Moment
 from agent.lecteur.phrase import Phrase
-from data.catalogue.lexique import concepts_de
 from data.environnement import aujourdhui
-from data.texte import plier
 
 COMPARATIFS = ("vs", "hausse", "baisse", "variation", "ecart", "contribution")
 
@@ -21,7 +20,7 @@ def lire_periodes(
 ) -> list[Periode]:
     """`anciennes` are those of the question that this one follows up."""
     liens = phrase.prendre_tous("periode")
-    moments = {lien: lien.moment for lien in liens if lien.moment}
+    moments = en_exercices(phrase, {a: a.moment for a in liens if a.moment}, table)
     compare = phrase.dit(*COMPARATIFS) or (phrase.dit("tendance") and not grains)
     nommes = [m.periode for m in moments.values() if not m.recul]
     # In `novembre vs N-1`, and in `et l'année précédente ?`, it counts from the other period.
@@ -51,6 +50,7 @@ def lire_periodes(
             moment = replace(
                 moment,
                 periode=calendrier.decaler_periode(repere, moment.recul[1], -moment.recul[0]),
+                exercice=any(autre.exercice for autre in moments.values()),
             )
         elif (
             moment.sans_annee
@@ -83,10 +83,10 @@ def _annees(moments: dict[Lien, Moment]) -> list[int]:
 def _aligner(periodes: list[Periode], moments: list[Moment]) -> list[Periode]:
     """`à fin novembre 2026 vs 2025` compares eleven months with eleven."""
     arrete = next((m.periode for m in moments if m.arrete), None)
-    if not (arrete and arrete.debut):
+    if not (arrete and arrete.fin):
         return periodes
     return [
-        calendrier.decaler_periode(arrete, "annee", p.debut.year - arrete.debut.year)
+        calendrier.decaler_periode(arrete, "annee", p.debut.year - arrete.fin.year)
         if p.debut and calendrier.grain_de(p) == "annee"
         else p
         for p in periodes
@@ -107,24 +107,8 @@ def _resoudre(
             return [*moment.bouts]
     if moment.glissant:
         return [_glissante(phrase, moment, grains)]
-    debut = moment.periode.debut
-    colonne = colonne_d_exercice(phrase, table)
-    if moment.exercice and debut and not colonne:
-        return [calendrier.exercice(debut.year, phrase.catalogue.debut_exercice)]
-    return [moment.periode.model_copy(update={"axe": colonne if moment.exercice else ""})]
-
-
-def colonne_d_exercice(phrase: Phrase, table: str) -> str:
-    for nom, axe in phrase.catalogue.axes.items():
-        fiscal = any(mot in plier(axe.colonne) for mot in (EXERCICE, "fiscal", "fy"))
-        if (
-            axe.type == "annee"
-            and axe.table == table
-            and fiscal
-            and "annee" in concepts_de(axe.colonne)
-        ):
-            return nom
-    return ""
+    colonne = colonne_d_exercice(phrase, table) if moment.exercice else ""
+    return [moment.periode.model_copy(update={"axe": colonne})]
 
 
 def _glissante(phrase: Phrase, moment: Moment, grains: list[str]) -> Periode:

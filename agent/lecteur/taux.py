@@ -53,7 +53,8 @@ def lire_taux(
             )
         ], filtres
     deux = len(grandeurs) == 2 and all(g.liens for g in grandeurs)
-    if deux and (mot.est("part") or not phrase.est_coordonne(grandeurs[1].liens[0])):
+    coordonnes = deux and phrase.est_coordonne(grandeurs[1].liens[0])
+    if deux and (mot.est("part") or not (coordonnes or phrase.est_coordonne(mot))):
         # `What percentage of the cost is parts` names the whole first.
         inverse = bool(phrase.petits(grandeurs[1].liens[0]) & _ATTRIBUTS) or (
             any(j.mot.startswith("represent") for j in phrase.jetons[grandeurs[0].liens[0].fin :])

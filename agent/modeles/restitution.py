@@ -6,7 +6,6 @@ from agent.indicateurs.redaction import Redige, rediger
 from agent.lecteur.verdicts import Comprise
 from agent.question.issue import Issue, Obtenu
 from agent.question.question import Question
-from agent.question.tour import OrigineDuChiffre
 from agent.resultats.en_clair import dire_le_resultat
 from data.langue import _
 
@@ -22,19 +21,15 @@ def restituer(question: Question, obtenu: Obtenu, comprise: Comprise) -> Issue:
         redige, hypotheses = Redige(dire_le_resultat(execution, [*calcul.entetes])), ""
         certifiee = connaissance.catalogue.questions[calcul.demande.question_certifiee]
         phrases = [_("Question certifiée."), str(certifiee.description)]
-    reponse = "\n".join(filter(None, (redige.texte, hypotheses)))
+    reponse = "\n".join(filter(None, (redige.texte, *calcul.reserves, hypotheses)))
     suite = _("Le reste vient de la question précédente.") * comprise.suite
     fraicheur = dire_la_fraicheur(connaissance, execution.tables)
     explication = " ".join(filter(None, (*phrases, *comprise.remarques, suite, fraicheur)))
+    total = calcul.totaux[-1:] if any(cellule.totale for cellule in redige.cellules) else ()
+    montres = [*(Obtenu(t.execution, t.entetes, t) for t in total), obtenu]
     provenances = [
-        OrigineDuChiffre(
-            debut=cellule.debut,
-            fin=cellule.fin,
-            origine="cellule",
-            colonne=calcul.entetes[cellule.colonne].libelle,
-            ligne=cellule.ligne + 1,
-            valeur=execution.resultat["lignes"][cellule.ligne][cellule.colonne],
-        )
+        cite.origine(cellule, 0 if cellule.totale else len(total))
         for cellule in redige.cellules
+        for cite in [montres[0 if cellule.totale else -1]]
     ]
-    return Issue("repondu", reponse, "", explication, [obtenu], provenances)
+    return Issue("repondu", reponse, "", explication, montres, provenances)

@@ -45,6 +45,7 @@ def calculer_indicateur(question: Question, appel: Appel, demande: indicateurs.D
             question.connaissance,
             demande,
             annulation=question.parcours.annulation,
+            totaux=True,
         )
     except RequeteRefusee:
         appel.requete = f"calculer_indicateur({demande.model_dump_json(exclude_defaults=True)})"
@@ -70,6 +71,8 @@ def _rendre(question: Question, appel: Appel, obtenu: Obtenu) -> Retour:
     if len(lignes) < nombre:
         retour["tronque"] = True
         retour["lignes_au_total"] = None if resultat["tronque"] else nombre
+    if obtenu.calcul and obtenu.calcul.reserves:
+        retour["periodes"] = " ".join(obtenu.calcul.reserves)
     return retour | ({"avertissements": avertissements} if avertissements else {})
 
 

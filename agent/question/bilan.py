@@ -24,6 +24,8 @@ def dresser_le_tour(question: Question, issue: Issue) -> Tour:
     calculs = [montre.calcul for montre in issue.montres]
     certifiee = bool(calculs) and all(calculs)
     alertes = (alerte for montre in issue.montres for alerte in montre.execution.avertissements)
+    # A language model may have left them out of its text.
+    reserves = (r for c in calculs if c for r in c.reserves if r not in issue.reponse)
     tarif = (contexte.modele, jetons.entree, jetons.cache, jetons.sortie, jetons.reflexion)
     return Tour(
         question=question.texte_garde,
@@ -39,7 +41,7 @@ def dresser_le_tour(question: Question, issue: Issue) -> Tour:
         reponse=issue.reponse,
         explication=issue.explication,
         requetes_montrees=[montre.execution.requete for montre in issue.montres],
-        avertissements=list(dict.fromkeys(alerte.message for alerte in alertes)),
+        avertissements=list(dict.fromkeys([*(alerte.message for alerte in alertes), *reserves])),
         certifiee=certifiee,
         sans_catalogue=certifiee and not all(calcul and calcul.est_relu for calcul in calculs),
         provenances=list(issue.provenances),
@@ -98,6 +100,7 @@ def _resultats(obtenus: list[Obtenu], issue: Issue) -> dict[str, Any]:
         "hors_graphique": _hors_graphique(principal),
         "vide": calcul.vide if calcul else not principal.execution.resultat["lignes"],
         "demande": calcul and calcul.demande.model_dump(mode="json", exclude_defaults=True),
+        "totaux": [total.execution for total in calcul.totaux] if calcul else [],
         "annexes": [
             Annexe(
                 execution=ranges.index(montre),

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agent.indicateurs import Calcul
+from agent.indicateurs.redaction import Cellule
 from agent.question.tour import Document, OrigineDuChiffre
 from agent.resultats.entete import Entete
 from audit.journal.evenements import Statut
@@ -22,6 +23,18 @@ class Obtenu:
     execution: Execution
     entetes: Sequence[Entete] = ()
     calcul: Calcul | None = None
+
+    def origine(self, cellule: Cellule, requete: int) -> OrigineDuChiffre:
+        """`requete` is its own position among the results shown."""
+        return OrigineDuChiffre(
+            debut=cellule.debut,
+            fin=cellule.fin,
+            origine="cellule",
+            colonne=self.entetes[cellule.colonne].libelle,
+            ligne=cellule.ligne + 1,
+            valeur=self.execution.resultat["lignes"][cellule.ligne][cellule.colonne],
+            requete=requete,
+        )
 
 
 @dataclass(frozen=True)

@@ -118,6 +118,8 @@ class Tour(BaseModel):
     resultat: Resultat | None = None
     entetes: list[Entete] = []
     annexes: list[Annexe] = []
+    # The result's figures over fewer axes, the grand total last.
+    totaux: list[Execution] = []
     # Positions of figures that only support the others.
     hors_graphique: list[int] = []
     # No row matched, even if a total came back as a row of nothing.
@@ -142,6 +144,12 @@ class Tour(BaseModel):
     @property
     def parties(self) -> Parties:
         return Parties(self.reponse, ";\n\n".join(self.requetes_montrees), self.explication)
+
+    @property
+    def requetes_a_lire(self) -> list[str]:
+        """The main one first, and those of its totals last."""
+        totaux = (total.requete for total in self.totaux)
+        return [*dict.fromkeys([*reversed(self.requetes_montrees), *totaux])]
 
     @property
     def redige_par_un_modele(self) -> bool:

@@ -65,13 +65,29 @@ def decimales_des_colonnes(lignes: list[list[Any]], entetes: list[Entete]) -> li
 
 def ecrire_cellule(valeur: Any, entete: Entete, decimales: int = 0) -> str:
     if entete.role == "mesure" and (valeur is None or est_un_nombre(valeur)):
-        return formater_nombre(valeur, entete.unite, decimales)
+        if entete.signee and valeur:
+            valeur = round(valeur, 8) or 0  # A sum of floats that should be nought rarely is.
+        signe = "+" * (entete.signee and (valeur or 0) > 0)
+        return signe + formater_nombre(valeur, entete.unite, decimales)
     if valeur is None:
         return _("(vide)")
     if isinstance(valeur, bool):
         return _("oui") if valeur else _("non")
     texte = str(valeur)
     return entete.valeurs.get(texte) or (_ecrire_date(texte) if entete.role == "temps" else texte)
+
+
+def signe_de(valeur: Any) -> int:
+    arrondie = round(valeur, 8) if est_un_nombre(valeur) else 0
+    return (arrondie > 0) - (arrondie < 0)
+
+
+def juger(ligne: list[Any], entetes: list[Entete], position: int) -> int:
+    """1 for a gap that is good news, -1 for one that is bad, 0 for any other cell."""
+    if not entetes[position].signee:
+        return 0
+    dits = (e.sens_des_valeurs.get(str(v)) for e, v in zip(entetes, ligne, strict=False))
+    return signe_de(ligne[position]) * (entetes[position].sens or next(filter(None, dits), 0))
 
 
 def lire_date(texte: str) -> datetime | None:

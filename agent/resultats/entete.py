@@ -16,3 +16,15 @@ class Entete:
     sommable: bool = False
     # Its cells are the parts of one change, and add up to it.
     cascade: bool = False
+    # In a comparison, what tells it from the columns beside it: a period, a budget.
+    serie: str = ""
+    # For a gap: the positions of the figure and of its reference.
+    compare: tuple[int, int] | None = None
+    # For a gap: 1 if a rise is good news, -1 if it is bad, 0 if that is not known.
+    sens: int = 0
+    # For the headings of an income statement: the same, for the gaps of each one's row.
+    sens_des_valeurs: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def signee(self) -> bool:
+        return self.cascade or self.compare is not None

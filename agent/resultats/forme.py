@@ -8,6 +8,7 @@ from agent.resultats.entete import Entete
 Genre = Literal["barres", "ligne", "aires", "nuage", "chiffre", "cascade"]
 SERIES_MAX = 15
 _POINTS_POUR_UN_NUAGE = 15
+_BARRES_SOUS_UN_TAUX = 36
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Forme:
     y: tuple[int, ...]
     x: int | None = None
     serie: int | None = None
+    # A rate, drawn against a second axis.
+    taux: int | None = None
 
 
 def _distinctes(lignes: list[list[Any]], *positions: int) -> int:
@@ -35,7 +38,8 @@ def choisir_forme(
     if not mesures or not lignes:
         return None
     if len(lignes) == 1:
-        return Forme("chiffre", tuple(mesures[:4]))
+        comparees = [entete.compare[0] for entete in entetes if entete.compare]
+        return Forme("chiffre", tuple(dict.fromkeys(comparees or mesures))[:4])
     if entetes[mesures[-1]].cascade:
         return Forme("cascade", (mesures[-1],), 0)
     variables = [i for i in temps + axes if _distinctes(lignes, i) > 1]
@@ -48,6 +52,9 @@ def choisir_forme(
         return Forme("nuage", (mesures[1],), mesures[0]) if len(mesures) > 1 else None
     if nombreux and len(grandeurs) == 2 and len(y) == 1:
         return Forme("nuage", (grandeurs[1],), grandeurs[0])
+    parts = [i for i in mesures if entetes[i].unite == "%" and not entetes[i].signee]
+    if grandeurs and parts and serie is None and _distinctes(lignes, x) <= _BARRES_SOUS_UN_TAUX:
+        return Forme("barres", _comparables(entetes, grandeurs), x, taux=parts[0])
     periodes = _distinctes(lignes, x)
     return Forme("ligne" if dans_le_temps and periodes > 2 else "barres", y, x, serie)
 
@@ -68,5 +75,9 @@ def _reperes(lignes: list[list[Any]], variables: list[int]) -> tuple[int | None,
 
 def _comparables(entetes: list[Entete], mesures: list[int]) -> tuple[int, ...]:
     """Measures share an axis only when they are known to share a unit."""
+    faces = [entete.compare for entete in entetes if entete.compare]
+    cotes = [i for face in faces if face[0] == faces[0][0] for i in face if i in mesures]
+    if cotes:
+        return tuple(dict.fromkeys(cotes))
     unite = entetes[mesures[0]].unite
     return tuple(i for i in mesures if entetes[i].unite == unite)[:2] if unite else (mesures[0],)

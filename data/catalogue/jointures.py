@@ -19,7 +19,8 @@ def jointures(structure: Structure, profils: Profils) -> list[Jointure]:
     """Only keys that lead to one row: SQLite accepts a foreign key to any column."""
     tables = {table.nom: table for table in structure.tables}
     cibles: Cibles = defaultdict(list)
-    for table in structure.tables:
+    # A budget by department is no list of departments: some have none.
+    for table in (t for t in structure.tables if not concepts_de(t.nom) & {"budget", "objectif"}):
         for colonne in _cles(table, profils.get(table.nom)):
             for nom in _noms(table, colonne):
                 cibles[nom].append((table, colonne))

@@ -6,6 +6,7 @@ from typing import Any
 
 from data.annotations import lire_annotation
 from data.catalogue import grain
+from data.catalogue.budgets import PREVISIONS, est_une_colonne_de_versions
 from data.catalogue.etude import Etude
 from data.catalogue.expressions import colonne_sql
 from data.catalogue.lexique import concept, concepts_de, natures_de, sens_des_mots
@@ -215,6 +216,8 @@ def _cloisons(etude: Etude, colonne: Colonne) -> list[str]:
         valeurs = [*etude.profil[nom].valeurs]
         sens = [concepts_de(valeur) for valeur in valeurs] if len(valeurs) <= 5 else []
         scenario = any("realise" in s for s in sens) and any("budget" in s for s in sens)
+        prevues = concepts_de(" ; ".join([etude.titre, *valeurs[:20]])) & PREVISIONS
+        scenario |= bool(prevues) and est_une_colonne_de_versions(nom)
         unites = mots_de(nom) in (["unite"], ["unit"], ["uom"], ["unite", "de", "mesure"])
         if scenario or (unites and role == "quantite" and not unite_de(colonne)):
             noms.append(nom)
@@ -290,10 +293,14 @@ def _quantite_fois_prix(etude: Etude, mesures: Mapping[str, Mesure]) -> Mesure |
 
 
 def _decompte(etude: Etude, entite: Axe) -> Mesure:
-    francais, anglais = (au_pluriel(nom or entite.libelle.fr) for nom in ("", entite.libelle.en))
+    nom = entite.libelle.fr
+    francais, anglais = au_pluriel(nom), au_pluriel(entite.libelle.en or nom)
     de = "d'" if identifiant(francais)[:1] in tuple("aeiou") else "de "
     return Mesure(
         table=etude.table.nom,
         expression="COUNT(*)",
-        libelle=Texte(fr=f"nombre {de}{francais}", en=f"number of {anglais}"),
+        libelle=Texte(
+            fr=f"nombre {de}{francais}" if francais else f"nombre de lignes ({nom})",
+            en=f"number of {anglais}" if anglais else f"number of rows ({nom})",
+        ),
     )

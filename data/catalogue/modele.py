@@ -86,6 +86,8 @@ class Mesure(Terme):
     variantes: bool = False
     # Lower is better.
     defavorable: bool = False
+    # The measure that it is the budget of, where names do not show it.
+    budget_de: str = ""
     feminin: bool = False
     # A `niveau` is taken at its last date.
     role: RoleDeMesure | Literal[""] = ""

@@ -103,9 +103,11 @@ def cle_de(texte: str) -> tuple[str, ...]:
 
 
 def au_pluriel(nom: str) -> str:
-    """`types de bien`, `commerciaux`. Another name of several words is left as it is."""
+    """`types de bien`, `commerciaux`. Empty where it would take a grammar: `raison sociale`."""
     premier, espace, reste = nom.partition(" ")
-    if premier.endswith(("s", "x")) or (espace and not reste.startswith(("de ", "d'", "du "))):
+    if not premier.isalpha() or (espace and not reste.startswith(("de ", "d'", "du "))):
+        return nom * all(mot.endswith(("s", "x")) for mot in nom.split())
+    if premier.endswith(("s", "x")):
         return nom
     if premier.endswith("eau") or premier in ("canal", "commercial", "local", "journal"):
         return f"{re.sub('al$', 'au', premier)}x{espace}{reste}"

@@ -7,7 +7,7 @@ import streamlit as st
 from agent.atelier.retouches import Retouches
 from agent.connaissance import Connaissance, connaitre
 from agent.indicateurs import Demande, calendrier, formules
-from agent.indicateurs.demande import ECART, Filtre, Periode
+from agent.indicateurs.demande import Filtre, Periode
 from agent.indicateurs.enonce import conditions_de, dire_le_seuil, dire_les_periodes, enoncer
 from agent.indicateurs.libelles import Libelles, majuscule
 from agent.question.tour import Tour, demande_a_suivre
@@ -96,8 +96,8 @@ class _Commandes:
             "filter_alt": (", ".join(filtres) or _("Sans filtre"), self._filtres),
         }
         if self.retouches.date:
-            periodes = dire_les_periodes(self.connaissance, demande)
-            volets["calendar_month"] = (periodes or _("Toutes les dates"), self._periode)
+            periodes = dire_les_periodes(self.connaissance, demande) or _("Toutes les dates")
+            volets["calendar_month"] = (" vs ".join([periodes, *demande.contre]), self._periode)
         return volets
 
     def _cle(self, champ: str) -> str:
@@ -203,15 +203,15 @@ class _Commandes:
         periode = offertes.get(choix)
         if choix == libres and not (periode := self._dates(retouches.couverture(date))):
             return None
-        comparee = st.checkbox(
-            _("Comparer à l'année précédente"),
-            demande.comparaison == ECART,
-            disabled=not (periode and demande.mesures) or demande.detail,
-            key=self._cle("comparee"),
-        )
-        if (date, periode, comparee) == (retouches.date, actuelle, demande.comparaison == ECART):
+        references, prises = retouches.references(periode), retouches.references_prises()
+        choisies = [
+            nom
+            for nom, titre in references.items()
+            if st.checkbox(inerte.etiquette(titre), nom in prises, key=self._cle(f"vs_{nom}"))
+        ]
+        if (date, periode, {*choisies}) == (retouches.date, actuelle, prises & {*references}):
             return None
-        return retouches.sur(date, periode, comparee=comparee)
+        return retouches.sur(date, periode, choisies)
 
     def _dates(self, couverture: Periode | None) -> Periode | None:
         premier, dernier = (couverture.debut, couverture.fin) if couverture else (None, None)

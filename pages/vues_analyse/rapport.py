@@ -60,7 +60,7 @@ def _section(tour: Tour) -> str:
             _note(_("Cette réponse ne peut pas être affichée. Posez la question à nouveau."))
         )
     blocs += [_note(note) for note in (*tour.avertissements, tour.explication) if note]
-    blocs += [f"<pre>{escape(requete)}</pre>" for requete in reversed(tour.requetes_montrees)]
+    blocs += [f"<pre>{escape(requete)}</pre>" for requete in tour.requetes_a_lire]
     blocs.append(_note(_("Référence : {reference}").format(reference=reference(tour.trace))))
     return f"<section>{''.join(blocs)}</section>"
 
@@ -76,7 +76,7 @@ def _resultat(vue: Presentation, forme: Forme | None) -> list[str]:
     elif forme:
         blocs += image(vue, forme)
     blocs.append(vue.tableau(LIGNES_DU_RAPPORT))
-    if len(vue.lignes) > LIGNES_DU_RAPPORT:
+    if vue.hauteur > LIGNES_DU_RAPPORT:
         blocs.append(_note(_("Les {nombre} premières lignes.").format(nombre=LIGNES_DU_RAPPORT)))
     return blocs
 

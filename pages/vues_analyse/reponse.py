@@ -6,7 +6,7 @@ from html import escape
 import streamlit as st
 
 from agent.atelier import tickets
-from agent.atelier.relances import proposer_des_suites
+from agent.atelier.relances import proposer_des_details, proposer_des_suites
 from agent.connaissance import connaitre
 from agent.modeles.choix import LOCAL, SANS_MODELE
 from agent.question.tour import INTERROMPUE, Etape, Tour
@@ -72,7 +72,8 @@ def _afficher_la_reponse(situation: Situation, tour: Tour, dernier: bool) -> Non
                 afficher_le_catalogue(connaitre(situation.contexte))
         commandes.afficher_les_commandes(situation, tour)
         if tour.montre_un_resultat:
-            resultat.afficher_le_resultat(tour)
+            details = proposer_des_details(situation.contexte, tour) if dernier else {}
+            resultat.afficher_le_resultat(tour, details)
         for autre in tour.autres_resultats:
             resultat.afficher_le_resultat(autre)
             if autre.executions[0].resultat["tronque"]:
@@ -111,7 +112,7 @@ def _afficher_les_details(tour: Tour, dernier: bool) -> None:
     if tour.requetes_montrees:
         with st.expander(_("Requête exécutée"), dernier, icon=":material/code:", type="compact"):
             # In the order of the results: the main one first.
-            for requete in reversed(tour.requetes_montrees):
+            for requete in tour.requetes_a_lire:
                 st.code(requete, "sql", wrap_lines=True)
     if tour.provenances:
         with st.expander(

@@ -1,5 +1,6 @@
 """A result on the page: its chart, which the analyst may change, and its rows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -7,14 +8,16 @@ import pandas as pd
 import streamlit as st
 
 from agent.atelier import conversations
+from agent.modeles.choix import LOCAL
 from agent.question.tour import Tour
 from agent.resultats.colonnes import est_un_nombre
 from agent.resultats.forme import Forme, Genre
 from data.formats import formater_nombre
 from data.langue import _
-from pages.commun.graphiques import afficher_altair
+from pages.commun.graphiques import Graphique, afficher_altair, localiser
 from pages.commun.session import reprendre_session
-from pages.vues_analyse.actions import incidents_retenus
+from pages.vues_analyse.actions import incidents_retenus, poser
+from pages.vues_analyse.cascade import MARCHE
 from pages.vues_analyse.dessin import dessiner
 from pages.vues_analyse.presentation import Presentation
 
@@ -24,7 +27,8 @@ _LIGNES_SANS_DEFILER = 12
 _COLONNES_A_COTE = 3
 
 
-def afficher_le_resultat(tour: Tour) -> None:
+def afficher_le_resultat(tour: Tour, details: Mapping[int, str] | None = None) -> None:
+    """`details` are, by row, the questions that a click on its bar asks."""
     vue = Presentation.de(tour)
     forme = tour.forme or vue.forme
     if forme and forme.genre == "chiffre":
@@ -32,11 +36,17 @@ def afficher_le_resultat(tour: Tour) -> None:
         if not vue.tient_en_chiffres(forme):
             _afficher_les_lignes(vue)
     elif forme:
-        cote_a_cote = len(vue.entetes) - len(vue.masquees) <= _COLONNES_A_COTE
+        if (total := vue.total) and total.forme:
+            st.html(total.grands_chiffres(total.forme))
+        etroit = len(vue.entetes) - len(vue.masquees) <= _COLONNES_A_COTE
+        cote_a_cote = etroit and not vue.croisement
         gauche, droite = st.columns([3, 2]) if cote_a_cote else (st.container(), st.container())
         with gauche:
             graphique, notes = dessiner(vue.lignes, vue.entetes, forme)
-            afficher_altair(graphique)
+            if details and forme.genre == "cascade":
+                _afficher_la_cascade(graphique, f"cascade_{tour.trace}", details)
+            else:
+                afficher_altair(graphique)
             for note in notes:
                 st.caption(note)
         with droite:
@@ -45,13 +55,23 @@ def afficher_le_resultat(tour: Tour) -> None:
         _afficher_les_lignes(vue)
 
 
+def _afficher_la_cascade(graphique: Graphique, cle: str, details: Mapping[int, str]) -> None:
+    def descendre() -> None:
+        for point in st.session_state[cle]["selection"].get(MARCHE, ()):
+            if question := details.get(point["rang"]):
+                poser(question, LOCAL)
+
+    st.altair_chart(localiser(graphique), width="stretch", key=cle, on_select=descendre)
+    st.caption(_("Cliquez sur une barre pour la détailler."))
+
+
 def _afficher_les_lignes(vue: Presentation) -> None:
-    if len(vue.lignes) <= _LIGNES_A_PLAT:
+    if vue.hauteur <= _LIGNES_A_PLAT:
         st.html(vue.tableau(_LIGNES_A_PLAT))
     else:
         _afficher_la_grille(vue)
-    if len(vue.lignes) > _LIGNES_SANS_DEFILER:
-        st.caption(_("{nombre} lignes").format(nombre=formater_nombre(len(vue.lignes))))
+    if vue.hauteur > _LIGNES_SANS_DEFILER:
+        st.caption(_("{nombre} lignes").format(nombre=formater_nombre(vue.hauteur)))
 
 
 def _afficher_la_grille(vue: Presentation) -> None:
@@ -135,6 +155,10 @@ def regler_le_graphique(tour: Tour, vue: Presentation, forme: Forme) -> None:
     choisir("x", _("Axe"), colonnes, forme.x, vue.titre)
     choisir("y", _("Valeur"), mesures, forme.y[0], vue.titre)
     aucune = _("Aucune")
-    choisir(
-        "serie", _("Série"), series, forme.serie, lambda i: aucune if i is None else vue.titre(i)
-    )
+
+    def nommer(position: int | None) -> str:
+        return aucune if position is None else vue.titre(position)
+
+    choisir("serie", _("Série"), series, forme.serie, nommer)
+    if (taux := [i for i in mesures if vue.entetes[i].unite == "%"]) and len(taux) < len(mesures):
+        choisir("taux", _("Second axe"), [None, *taux], forme.taux, nommer)

@@ -22,7 +22,9 @@ from tests.outillage.trino import serveur_trino
 
 TABLES = ("clients", "produits", "commandes", "lignes_commande")
 CA = "chiffre_affaires"
-AN_2025, AN_2026 = ({"debut": f"{an}-01-01", "fin": f"{an}-12-31"} for an in (2025, 2026))
+AN_2024, AN_2025, AN_2026 = (
+    {"debut": f"{an}-01-01", "fin": f"{an}-12-31"} for an in (2024, 2025, 2026)
+)
 VENTES = """(SELECT l.quantite * l.prix_unitaire AS ca, o.*, c.region, c.ville, c.date_inscription,
     substr(o.date_commande, 1, 4) AS an, substr(o.date_commande, 1, 7) AS mois
     FROM lignes_commande l JOIN commandes o ON o.id = l.commande_id
@@ -36,14 +38,14 @@ CAS = [
         f"region, 100 * SUM(ca * (canal = 'web')) / SUM(ca) FROM {VENTES} GROUP BY 1",
     ),
     (
-        {"mesures": [CA], "axes": ["mois"], "periodes": [AN_2026, AN_2025], "comparaison": "ecart"},
-        f"'2026' || substr(mois, 5), SUM(ca * (an = '2025')), SUM(ca * (an = '2026')) FROM {VENTES}"
+        {"mesures": [CA], "axes": ["mois"], "periodes": [AN_2025, AN_2024], "comparaison": "ecart"},
+        f"'2025' || substr(mois, 5), SUM(ca * (an = '2024')), SUM(ca * (an = '2025')) FROM {VENTES}"
         " GROUP BY 1",
     ),
     (
-        {"mesures": [CA], "axes": ["ville"], "periodes": [AN_2025, AN_2026], "comparaison": "ecart"}
+        {"mesures": [CA], "axes": ["ville"], "periodes": [AN_2024, AN_2025], "comparaison": "ecart"}
         | {"limite": 3},
-        f"ville, SUM(ca * ((an = '2026') - (an = '2025'))) FROM {VENTES}"
+        f"ville, SUM(ca * ((an = '2025') - (an = '2024'))) FROM {VENTES}"
         " GROUP BY 1 ORDER BY 2 DESC LIMIT 3",
     ),
     ({"mesures": [f"moyenne({CA}, client)"]}, f"AVG(ca) FROM {PAR_CLIENT}"),
@@ -264,7 +266,8 @@ def test_une_variation_part_du_mois_precedent_et_n_invente_rien_avant_les_donnee
     lignes = lecteur.lignes(
         mesures=["nombre_commandes"], axes=["mois"], filtres=TOURS, comparaison="variation"
     )
-    assert [ligne[2] for ligne in lignes] == [None, *(ligne[1] for ligne in lignes[:-1])]
+    # The month under way is set against only the same days of the one before.
+    assert [ligne[2] for ligne in lignes[:-1]] == [None, *(ligne[1] for ligne in lignes[:-2])]
     assert lignes[-1][0] == "2026-12"
 
 

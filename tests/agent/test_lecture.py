@@ -64,7 +64,7 @@ def test_des_mots_melanges_ne_font_jamais_tomber_le_lecteur(lecteur):
 @pytest.mark.parametrize(
     ("question", "lignes", "colonnes"),
     [
-        ("How does this year compare to last year?", 2, 5),
+        ("How does this year compare to last year?", 1, 4),
         ("sales trend over the last 12 months", 12, 2),
         ("Which region is growing fastest?", 1, 5),
         ("CA par mois 2026 vs 2025", 12, 5),

@@ -58,8 +58,9 @@ def test_un_changement_emporte_ce_qui_en_dependait(lecteur):
     assert lecteur.lignes(**dict(ecart.sur("date", EN_2025))) == [[1150]]
 
 
-def test_une_annee_entamee_se_compare_aux_memes_jours(lecteur):
-    demande = retouches(lecteur, "Mt HT total").sur("date", EN_2025, comparee=True)
+def test_une_annee_entamee_se_compare_aux_memes_jours(lecteur, monkeypatch):
+    monkeypatch.setenv("VIGIE_AUJOURDHUI", "2025-06-25")
+    demande = retouches(lecteur, "Mt HT total").sur("date", EN_2025, ["N-1"])
     assert lecteur.lignes(**dict(demande))[0][:3] == [100, 1150, 1050]
 
 
