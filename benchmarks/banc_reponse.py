@@ -1,6 +1,7 @@
 """The answer check: its error rates on the labelled answers, and its speed on a long history.
 
-`python -m benchmarks.banc_reponse FILE` prints both rates for another file of answers.
+`python -m benchmarks.banc_reponse FILE` prints both rates for another file of answers. Their
+queries run on the SQLite file of the same name if there is one, or else on the demo.
 """
 
 import json
@@ -13,11 +14,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
+import tomlkit
 
 import garde_fous
 from agent.connaissance import connaitre
 from audit.contexte import Contexte
 from benchmarks.mesure import Mesure, mediane_ms
+from data.sources import source
 from garde_fous.acces.utilisateur import utilisateur_local
 from garde_fous.reponse import Preuves, developper, verifier_reponse
 from garde_fous.reponse.unites import conventions_de
@@ -36,11 +39,14 @@ CAS = lire_cas(FICHIER)
 
 
 def preuves_du_cas(cas: dict[str, Any]) -> Preuves:
-    """Runs the case's queries on the demo."""
-    con = garde_fous.connecter("ventes")
+    """Runs the case's queries on the default source."""
+    contexte = Contexte(utilisateur_local(), source().nom)
+    con = garde_fous.connecter(contexte.source)
     executions = [garde_fous.executer_en_detail(con, r, lignes_max=5000) for r in cas["requetes"]]
     documents, faits = cas.get("documents", {}), cas.get("faits", [])
-    catalogue = connaitre(Contexte(utilisateur_local(), "ventes")).catalogue
+    connaissance = connaitre(contexte)
+    connaissance.etudier(contexte, connaissance.tables)
+    catalogue = connaissance.catalogue
     preuves = Preuves(cas["questions"], executions, documents, faits, date(2026, 12, 25))
     numeros = {position + 1: position for position in range(len(executions))}
     return replace(preuves, numeros=numeros, conventions=conventions_de(catalogue, "sqlite"))
@@ -49,9 +55,9 @@ def preuves_du_cas(cas: dict[str, Any]) -> Preuves:
 def juger(texte: str, preuves: Preuves) -> tuple[str, tuple[str, ...]]:
     """The text with its references written out, and what stops it from being shown."""
 
-    def cellule(source: Justification) -> str:
-        lignes = preuves.executions[source.execution or 0].resultat["lignes"]
-        return str(lignes[source.ligne or 0][source.colonne or 0])
+    def cellule(lieu: Justification) -> str:
+        lignes = preuves.executions[lieu.execution or 0].resultat["lignes"]
+        return str(lignes[lieu.ligne or 0][lieu.colonne or 0])
 
     (ecrit,), renvois, invalides = developper([texte], preuves, cellule)
     verdict = verifier_reponse(ecrit, preuves, renvois)
@@ -86,13 +92,17 @@ def mesurer() -> Iterator[Mesure]:
         yield Mesure(f"Checking a {nom} answer, 5,000 rows at the 30th turn", duree, "ms", cible)
 
 
-@click.command(help="Prints both error rates for a file of labelled answers about the demo.")
+@click.command(help="Prints both error rates for a file of labelled answers.")
 @click.argument("fichier", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--details", is_flag=True, help="List the misjudged answers too.")
 def noter(fichier: Path, details: bool) -> None:
     lot = lire_cas(fichier)
     with TemporaryDirectory(ignore_cleanup_errors=True) as dossier:
         os.environ["VIGIE_DOSSIER"] = dossier
+        if (base := fichier.resolve().with_suffix(".sqlite")).exists():
+            tables = [table.nom for table in garde_fous.inventaire(base).tables]
+            reglages = {"sources": {"cas": {"base": str(base), "tables": tables}}}
+            Path(dossier, "vigie.toml").write_text(tomlkit.dumps(reglages), encoding="utf-8")
         for cle, nom in _TAUX.items():
             fautes, total = list(erreurs(lot, cle)), sum(len(cas[cle]) for cas in lot)
             click.echo(f"{nom}: {len(fautes)} of {total} ({len(fautes) / (total or 1):.1%})")
