@@ -61,7 +61,7 @@ def examiner(question: Question, brouillon: Brouillon, seul: Obtenu | None = Non
         examine = _OPTIONS.sub(lambda option: " " * len(option[0]), examine)
     verdict = verifier_reponse(examine, preuves, renvois)
     obstacles = (*invalides, *verdict.sans_preuve, *verdict.citations_inconnues)
-    return Examen(brouillon, resultats, renvois, verdict, obstacles)
+    return Examen(brouillon, resultats, [*renvois, *verdict.calculs], verdict, obstacles)
 
 
 def conventions(question: Question) -> UnitesDeclarees:

@@ -4,20 +4,21 @@ Only clear cases count: in doubt, the figure stands.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.calculs import Cellule
 from garde_fous.reponse.dates import Intervalle
 from garde_fous.reponse.mentions import mentions
+from garde_fous.reponse.mesures import sens_annonce
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.tableau import ColonneDuResultat
-from garde_fous.reponse.texte import racines, titre_au_dessus
+from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
+from garde_fous.reponse.texte import TexteLu, racines, titre_au_dessus
 from garde_fous.reponse.verdict import Justification
 
 TEMPS = ""
-_NOM_PROPRE = re.compile(r"(?<=[a-z,] )[A-ZÀ-Þ][a-zà-ÿ]")
 
 
 class Repere(NamedTuple):
@@ -28,6 +29,29 @@ class Repere(NamedTuple):
     axe: str
     racines: tuple[str, ...] = ()
     periodes: tuple[Intervalle, ...] = ()
+
+
+def designees(reperes: Sequence[Repere], axe: ColonneDuResultat) -> set[int]:
+    """The rows that these labels name in one column. A year names none of its months."""
+    if axe.genre == "temps":
+        lues = [lue for repere in reperes for lue in repere.periodes]
+        return {
+            ligne
+            for ligne, periode in axe.periodes.items()
+            if any(lue.jours <= periode.jours + 3 and lue.croise(periode) for lue in lues)
+        }
+    dits = {repere.racines for repere in reperes if repere.axe == axe.nom.lower()}
+    return {ligne for ligne, cellule in axe.cellules.items() if racines(str(cellule)) in dits}
+
+
+def clause_de(texte: TexteLu, debut: int, fin: int) -> tuple[int, int]:
+    """The part of a sentence, between two commas or conjunctions, that holds `debut:fin`."""
+    gauche, droite = texte.bornes_de_phrase(debut)
+    coupures = [coupure.start() for coupure in mots.PROPOSITION.finditer(texte.net, gauche, droite)]
+    return (
+        max((coupure for coupure in coupures if coupure < debut), default=gauche),
+        min((coupure for coupure in coupures if coupure >= fin), default=droite),
+    )
 
 
 class PhraseDuNombre:
@@ -50,6 +74,13 @@ class PhraseDuNombre:
         self.sources = sources
 
     def contredit(self, colonne: ColonneDuResultat, ligne: int) -> bool:
+        return (
+            self._autre_ligne(colonne, ligne)
+            or self._fausse_moyenne(colonne)
+            or self._autre_colonne(colonne)
+        )
+
+    def _autre_ligne(self, colonne: ColonneDuResultat, ligne: int) -> bool:
         for axe, est_sien in self._coordonnees(colonne, ligne):
             reperes = [repere for repere in self.reperes if repere.axe == axe]
             siens = [repere for repere in reperes if est_sien(repere)]
@@ -60,11 +91,60 @@ class PhraseDuNombre:
             titres = [] if reperes else [titre for titre in self._titres if titre.axe == axe]
             if titres and not colonne.formule.difference and not any(map(est_sien, titres)):
                 return True
-        return self._fausse_moyenne(colonne) or self._noms_echanges(colonne)
+        return False
 
-    def contredit_toutes(self, cellules: list[tuple[ColonneDuResultat, int]]) -> bool:
-        """For a figure computed from cells: whether it is given to a row that is none of theirs."""
-        if all(self.contredit(colonne, ligne) for colonne, ligne in cellules):
+    @cached_property
+    def clause(self) -> tuple[int, int]:
+        return clause_de(self.texte, self.nombre.debut, self.nombre.fin)
+
+    @cached_property
+    def comparaison(self) -> str:
+        """`+` for `12 de plus`, `-` for `12 fewer`."""
+        dite = mots.COMPARAISON.match(self.nombre.apres)
+        return "" if not dite else "-" if dite["moins"] else "+"
+
+    @cached_property
+    def sens(self) -> str:
+        """The direction in which the figure is told, if it is told as a change."""
+        return self.nombre.signe or sens_annonce(self.nombre) or self.comparaison
+
+    def _nommee(self, cellule: Cellule, reperes: Sequence[Repere]) -> bool:
+        """Whether one of these labels tells its row from the others."""
+        colonne, ligne = cellule
+        return any(ligne in designees(reperes, axe) for axe in colonne.tableau.axes)
+
+    def cite(self, cellule: Cellule) -> bool:
+        return cellule[0].source(cellule[1]) in self.sources.values()
+
+    def lignes_nommees(self, tableau: ResultatLu) -> set[int]:
+        """Those that fit the sentence's labels on every axis for which it has some."""
+        par_axe = [lignes for axe in tableau.axes if (lignes := designees(self.reperes, axe))]
+        return set.intersection(*par_axe) if par_axe else set()
+
+    def nomme_toutes(self, cellules: Sequence[Cellule]) -> bool:
+        return all(self._nommee(cellule, self.reperes) for cellule in cellules)
+
+    def est_le_sujet(self, cellule: Cellule) -> bool:
+        """Whether its row is the first that the figure's own clause names, before the figure."""
+        avant = [r for r in self.reperes if self.clause[0] <= r.debut < self.nombre.debut]
+        return self._nommee(cellule, avant[:1])
+
+    def reference(self, a: Cellule, b: Cellule) -> Cellule | None:
+        """Of two cells, the one that the other is set against: named after `que`, or earlier."""
+        reperes = [r for r in self.reperes if self.nombre.fin <= r.debut < self.clause[1]]
+        reperes = [repere for repere in reperes if self._precede(mots.REFERENCE, repere)]
+        if len(nommees := [cellule for cellule in (a, b) if self._nommee(cellule, reperes)]) == 1:
+            return nommees[0]
+        debut, fin = (colonne.periode(ligne) for colonne, ligne in (a, b))
+        return None if not debut or not fin or debut == fin else a if debut < fin else b
+
+    def contredit_toutes(self, cellules: list[Cellule]) -> bool:
+        """For a figure computed from cells: whether it is given to rows that are not theirs."""
+        if len({(colonne.tableau, ligne) for colonne, ligne in cellules}) == 1:
+            return all(self._autre_ligne(*cellule) for cellule in cellules)
+        if self._autres_termes(cellules):
+            return True
+        if all(self._autre_ligne(colonne, ligne) for colonne, ligne in cellules):
             nommes = {repere.axe for repere in self.reperes}
             # `de 2024 à 2026` names both ends, and each then seems to stand for the other.
             return not nommes or not all(
@@ -73,6 +153,26 @@ class PhraseDuNombre:
                 for axe, est_sien in self._coordonnees(colonne, ligne)
                 if axe in nommes
             )
+        return False
+
+    def _autres_termes(self, cellules: list[Cellule]) -> bool:
+        """`de plus que B` for the gap with C, or one row's name on the total of all."""
+        if self._figures_entre(self.nombre.fin, self.clause[1]):
+            return False
+        virgule = self.texte.net.rfind(",", 0, self.nombre.debut)
+        debut = max(
+            virgule, self.debut, *(f.fin for f in self._figures_entre(0, self.nombre.debut))
+        )
+        proches = [repere for repere in self.reperes if debut <= repere.debut < self.clause[1]]
+        tableau = cellules[0][0].tableau
+        siennes = {ligne for colonne, ligne in cellules if colonne.tableau is tableau}
+        for axe in tableau.axes:
+            nommes = {str(axe.cellules.get(ligne)) for ligne in designees(proches, axe)}
+            siens = {str(axe.cellules.get(ligne)) for ligne in siennes}
+            if nommes - siens and not self.nomme_toutes(cellules):
+                return True
+            if len(nommes) == 1 and len(siens) > 2:
+                return True
         return False
 
     def _borne_grossiere(self, reperes: list[Repere]) -> bool:
@@ -100,17 +200,21 @@ class PhraseDuNombre:
             and mots.MOYENNE.search(self.texte.net, self.debut, self.nombre.debut)
         )
 
-    def _noms_echanges(self, colonne: ColonneDuResultat) -> bool:
-        """`11 commandes de 13 clients`, when each count bears the other column's name."""
-        nom = self.nombre.mot_suivant
-        voisines = colonne.tableau.du_genre("mesure")
-        if nom in colonne.mots or not any(nom in voisine.mots for voisine in voisines):
+    def _autre_colonne(self, colonne: ColonneDuResultat) -> bool:
+        """The words that are this figure's alone name another measure of its kind, not its own."""
+        debut, fin = self.clause
+        if self._figures_entre(debut, self.nombre.debut):
+            debut = self.nombre.fin
+        if self._figures_entre(self.nombre.fin, fin):
+            debut, fin = self.nombre.fin, self.nombre.fin
+        dits = {*racines(self.texte.reste[debut:fin]), self.nombre.mot_suivant}
+        # A count may go by the name of what it is a part of, unless another figure took its own.
+        if colonne.decompte and not any(f.mot_suivant in colonne.mots for f in self.figures):
             return False
-        return any(
-            figure.mot_suivant in colonne.mots
-            and not any(figure.vaut(valeur) for _, valeur in colonne.nombres)
-            for figure in self.figures
-            if figure.nu and self.nombre.nu
+        return not dits & colonne.tous_ses_mots and any(
+            dits & voisine.mots
+            for voisine in colonne.tableau.du_genre("mesure")
+            if (voisine.unite, voisine.decompte) == (colonne.unite, colonne.decompte)
         )
 
     def _coordonnees(
@@ -163,6 +267,8 @@ class PhraseDuNombre:
         if colonne.formule.difference:
             # A change is told against another row, which it may well stand beside.
             reperes = [r for r in reperes if r in siens or not self._precede(mots.REFERENCE, r)]
+        if voisins := self._seuls_dans_sa_clause(reperes, siens):
+            return not any(repere in siens for repere in voisins)
         avant = [repere for repere in reperes if repere.fin <= nombre.debut]
         apres = [repere for repere in reperes if repere.debut >= nombre.fin]
         colle = self._colle(avant, apres, siens)
@@ -171,6 +277,15 @@ class PhraseDuNombre:
         if siens:
             return bool(avant) and not colonne.formule.difference and self._echange(avant, siens)
         return self._seul_sujet(avant, apres, colonne)
+
+    def _seuls_dans_sa_clause(self, reperes: list[Repere], siens: list[Repere]) -> list[Repere]:
+        """The labels of a plain clause that holds no other figure: it is about one of them."""
+        net, (debut, fin) = self.texte.net, self.clause
+        detour = mots.DETOUR.search(net, debut + 2, fin) or mots.EXCLUSION.search(net, debut, fin)
+        if detour or len(self._figures_entre(debut, fin)) > 1:
+            return []
+        voisins = [repere for repere in reperes if debut <= repere.debut < fin]
+        return [r for r in voisins if r in siens or not self._precede(mots.REFERENCE, r)]
 
     def _colle(self, avant: list[Repere], apres: list[Repere], siens: list[Repere]) -> bool | None:
         """Whether the label that touches the figure is its own; None if none touches it."""
@@ -195,7 +310,7 @@ class PhraseDuNombre:
         if self._pareilles(avant[-1].fin, nombre.debut) or mots.DETOUR.search(ecart):
             return False
         for sien in siens:
-            if sien.debut >= nombre.fin and not mots.RUPTURE.search(net, nombre.fin, sien.debut):
+            if nombre.fin <= sien.debut <= self.clause[1] + 1:
                 return False  # Its own label follows in the same clause.
         if "(" in ecart.rstrip("( "):
             return False  # An aside has labels of its own.
@@ -208,24 +323,20 @@ class PhraseDuNombre:
     ) -> bool:
         """Its own label is absent: whether the sentence can only be about another one."""
         net, nombre = self.texte.net, self.nombre
-        pronom = mots.PRONOM.search(net, self.debut, nombre.debut)
         if avant and self._suit_sa_figure(avant[-1]):
             return False
         if avant and mots.LIE_AVANT.fullmatch(net, avant[-1].fin, nombre.debut):
-            return not pronom
+            return True
         sujets = [r for r in (*avant[::-1], *apres) if not self._precede(mots.REFERENCE, r)]
         if not sujets or mots.POINT_DE_DEPART.match(net, nombre.fin):
             return False
         debut, fin = min(sujets[0].fin, nombre.debut), max(sujets[0].debut, nombre.fin)
         return not (
             self._deja_servi(sujets[0], colonne)
-            or (pronom and pronom.start() < sujets[0].debut)
             or mots.DETOUR.search(net, debut, fin)
             or mots.DETOUR.search(self.texte.avant(sujets[0].debut))
             or (sujets[0].axe == TEMPS and mots.AUTRE_MOMENT.search(nombre.apres))
             or mots.EXCLUSION.search(net, self.debut, self.fin)
-            # A label that we do not know, such as a translated one.
-            or _NOM_PROPRE.search(self._hors_reperes(debut, fin))
         )
 
     def _suit_sa_figure(self, repere: Repere) -> bool:
@@ -233,7 +344,6 @@ class PhraseDuNombre:
         net = self.texte.net
         return any(
             mots.COLLE_APRES.fullmatch(net, figure.fin, repere.debut)
-            or mots.RUPTURE.search(net, repere.fin, self.nombre.debut)
             for figure in self._pareilles(self.debut, repere.debut)[-1:]
         )
 
@@ -251,12 +361,6 @@ class PhraseDuNombre:
             if meme_colonne or (figure.unite == nombre.unite != "" and figure.debut > sujet.debut):
                 return True
         return False
-
-    def _hors_reperes(self, debut: int, fin: int) -> str:
-        extrait = self.texte.extrait(debut, fin)
-        for repere in self.reperes:
-            extrait = extrait.replace(self.texte.extrait(repere.debut, repere.fin), "")
-        return extrait
 
     def _groupe(self, reperes: list[Repere]) -> list[Repere]:
         """The first label, and those next to it with no figure in between."""

@@ -16,11 +16,11 @@ from garde_fous.reponse.verdict import Justification
 
 
 def source_de_date(trouvee: Date, texte: TexteLu, dossier: Dossier) -> Justification | None:
-    phrase, avant = texte.phrase(trouvee.debut), texte.avant(trouvee.debut)
+    phrase = texte.phrase(trouvee.debut)
     for dite in trouvee.lectures:
         for tableau in dossier.tableaux:
             if source := _dans_un_resultat(dite, tableau) or _autour_du_filtre(
-                dite, tableau, phrase, avant
+                dite, tableau, phrase
             ):
                 return source
         for lues, source in dossier.textes:
@@ -54,14 +54,9 @@ def _dans_un_resultat(dite: Intervalle, tableau: ResultatLu) -> Justification | 
     return None
 
 
-def _autour_du_filtre(
-    dite: Intervalle, tableau: ResultatLu, phrase: str, avant: str
-) -> Justification | None:
+def _autour_du_filtre(dite: Intervalle, tableau: ResultatLu, phrase: str) -> Justification | None:
     filtres = tableau.requete.filtres
-    borne = any(
-        dite == jour or (dite.premier == jour.premier and mots.JUSQU_A.search(avant))
-        for jour in filtres.lendemains
-    )
+    borne = dite in filtres.lendemains
     # What the result lacks can only be named from the range that was searched, or next to it.
     etendue = filtres.etendue
     voisine = etendue and (etendue.premier - dite.dernier).days == 1

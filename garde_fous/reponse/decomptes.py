@@ -48,12 +48,15 @@ def borne_verifiee(phrase: PhraseDuNombre, tableau: ResultatLu) -> Justification
     comptes = {_lignes_dites(figure, tableau) for figure in phrase.figures if figure is not borne}
     if mots.SEUL.search(phrase.texte.phrase(borne.debut)):
         comptes.add(1)
+    debut, fin = phrase.clause
+    restreinte = any(debut <= repere.debut < fin for repere in phrase.reperes)
+    toutes = mots.TOUS.search(borne.avant) and not restreinte
     visees: list[tuple[ColonneDuResultat, int, float]] = []
     for colonne, valeurs in _a_l_echelle(borne, tableau):
         retenues = sum(_respecte(borne, valeur) for valeur in valeurs.values())
         if _lisible(tableau) and retenues in comptes - {0}:
             return tableau.source("lignes")
-        siennes = {i: valeur for i, valeur in valeurs.items() if not phrase.contredit(colonne, i)}
+        siennes = {i: v for i, v in valeurs.items() if toutes or not phrase.contredit(colonne, i)}
         if any(_proche(borne, valeur) for valeur in siennes.values()):
             visees += [(colonne, ligne, valeur) for ligne, valeur in siennes.items()]
     if not visees or not all(_respecte(borne, valeur) for _, _, valeur in visees):

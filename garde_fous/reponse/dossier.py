@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from data.catalogue.mots import LIAISONS
 from garde_fous.reponse.dates import periode_de
 from garde_fous.reponse.mentions import Mentions, mentions
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
@@ -58,7 +59,8 @@ class Dossier:
     @cached_property
     def autres_noms(self) -> dict[tuple[str, ...], tuple[str, ...]]:
         """The words of a translation or a synonym, and those of the label that it stands for."""
-        return {
+        sans_article = {t[1:]: t for t in self.libelles if len(t) > 1 and t[0] in LIAISONS}
+        return sans_article | {
             racines(nom): racines(stockee)
             for stockee, noms in self.preuves.conventions.autres_noms.items()
             if racines(stockee) in self.libelles

@@ -1,4 +1,4 @@
-"""Whether a length of time is one that a query looks back on, covers or measures."""
+"""Whether a length of time is one that a query looks back on or covers."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -35,11 +35,6 @@ def source_de_duree(
         map(vaut, _etendues(nombre, tableau, aujourdhui))
     ):
         return tableau.source("requete")
-    for colonne in tableau.du_genre("mesure"):
-        if colonne.en_jours and not colonne.formule.denombrement:
-            for ligne, jours in colonne.nombres if unite > 1 else ():
-                if vaut(jours):
-                    return colonne.source(ligne)
     return None
 
 

@@ -29,11 +29,13 @@ def justifier(phrase: PhraseDuNombre, dossier: Dossier) -> Justification | None:
     if source := _identifiant(nombre, dossier) or _dans_un_texte(nombre, dossier):
         return source
     for tableau in dossier.recents:
-        if _cent_pour_cent(nombre, tableau) or _rien(nombre, tableau):
+        if (
+            _rien(nombre, tableau)
+            or _compte_les_lignes(nombre, tableau)
+            or _enumere(phrase, tableau)
+        ):
             return tableau.source("lignes")
-        if _compte_les_lignes(nombre, tableau) or _enumere(phrase, tableau):
-            return tableau.source("lignes")
-        if _limite(nombre, tableau) or explique(nombre, tableau):
+        if explique(nombre, tableau):
             return tableau.source("requete")
         if source := source_de_duree(nombre, tableau, dossier.aujourdhui):
             return source
@@ -192,16 +194,6 @@ def _compte_les_lignes(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     )
 
 
-def _cent_pour_cent(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
-    """The foot of a column of shares."""
-    if nombre.unite != "%" or nombre.valeur != 100:
-        return False
-    parts = (colonne for colonne in tableau.du_genre("mesure") if colonne.formule.quotient)
-    sommes = (sum(valeur for _, valeur in colonne.nombres) for colonne in parts)
-    entieres = any(round(somme) == 100 or round(somme, 2) == 1 for somme in sommes)
-    return entieres and bool(mots.SOMME.search(nombre.texte.phrase(nombre.debut)))
-
-
 def _enumere(phrase: PhraseDuNombre, tableau: ResultatLu) -> bool:
     """`Trois régions dépassent ce seuil : A, B et C` counts what it lists."""
     nombre = phrase.nombre
@@ -218,11 +210,6 @@ def _enumere(phrase: PhraseDuNombre, tableau: ResultatLu) -> bool:
         if all(periode.jours < 360 for periode in repere.periodes):
             noms.setdefault(repere.axe, set()).add(repere.racines or repere.periodes)
     return any(len(cites) == nombre.valeur for cites in noms.values())
-
-
-def _limite(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
-    annoncee = _palmares(nombre) or mots.LIMITE_AVANT.search(nombre.avant)
-    return bool(nombre.nu and annoncee and nombre.valeur in tableau.requete.limites)
 
 
 def _rien(nombre: NombreEcrit, tableau: ResultatLu) -> bool:

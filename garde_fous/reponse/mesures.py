@@ -7,7 +7,7 @@ from garde_fous.reponse.arrondi import intervalles
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
-from garde_fous.reponse.unites import devises_dans, unite_de_temps
+from garde_fous.reponse.unites import devises_dans
 
 _TAUX = set(racines("taux pct pourcentage pourcent percent percentage part share rate"))
 _VARIATIONS = set(racines("evolution evol variation var croissance growth change progression yoy"))
@@ -27,7 +27,7 @@ def cellules_egales(
     bornes = intervalles(nombre)
     for tableau in tableaux:
         for colonne in tableau.du_genre("mesure"):
-            for facteur, decalage in _conversions(nombre, colonne):
+            for facteur, decalage in conversions(nombre, colonne):
                 for bas, haut in bornes:
                     for ligne, valeur in colonne.nombres:
                         if bas <= abs(valeur * facteur + decalage) <= haut and (
@@ -41,12 +41,12 @@ def valeurs_converties(
 ) -> Iterator[dict[int, float]]:
     """The column by row, in the number's unit; a fall counts as positive if it is told as one."""
     sens = -1 if (nombre.signe or sens_annonce(nombre)) == "-" else 1
-    for facteur, decalage in _conversions(nombre, colonne):
+    for facteur, decalage in conversions(nombre, colonne):
         yield {ligne: sens * valeur * facteur + decalage for ligne, valeur in colonne.nombres}
 
 
 def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
-    """False for euros told as dollars or as orders, and for days told as hours."""
+    """False for euros told as dollars or as orders, and for litres told as tonnes."""
     if nombre.unite == "monnaie":
         dites = devises_dans(nombre.texte.net[nombre.debut : nombre.fin])
         return not colonne.devises or dites <= colonne.devises
@@ -55,18 +55,20 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
         for voisine in colonne.tableau.colonnes
     ):
         return False
-    dite = unite_de_temps([*nombre.apres.split(), ""][0])
-    return not (dite and colonne.duree) or dite == colonne.duree
+    if not (dite := nombre.unite_de_mesure):
+        return True
+    if sienne := colonne.unite_de_mesure:
+        return sienne.dimension == dite.dimension
+    return all(voisine.unite_de_mesure != dite for voisine in colonne.tableau.du_genre("mesure"))
 
 
-def _conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[tuple[float, float]]:
+def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[tuple[float, float]]:
     """The ways, as a factor and an offset, to put the column's values in the number's unit."""
     formule = colonne.formule
     if not meme_unite(nombre, colonne):
         return []
-    duree = mots.DUREE.match(nombre.apres)
-    if duree and duree.lastgroup != "day" and colonne.en_jours:
-        return []
+    if nombre.unite_de_mesure and colonne.unite_de_mesure:
+        return [(colonne.unite_de_mesure.taille / nombre.unite_de_mesure.taille, 0)]
     pourcentage = 100 in formule.facteurs or 100 in formule.constantes
     if colonne.decompte:
         return [(1, 0)] if nombre.unite in ("", "rang", "points") else []

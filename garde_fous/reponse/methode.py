@@ -51,16 +51,13 @@ def explique(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
 
 
 def _operande(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
-    """`multiplié par 100`, `une TVA de 20 %` for `* 1.2`."""
+    """`multiplié par 100`."""
     operandes = {
         operande
         for colonne in tableau.colonnes
         if colonne.formule.lit_les_donnees
         for operande in colonne.formule.facteurs | colonne.formule.diviseurs
     }
-    if nombre.unite == "%":
-        taux = {abs(operande - base) * 100 for operande in operandes for base in (0, 1)}
-        return bool(mots.TAXE.search(nombre.avant + nombre.apres)) and any(map(nombre.vaut, taux))
     annonce = nombre.unite == "fois" or mots.OPERATION_AVANT.search(nombre.avant)
     return bool(annonce) and any(map(nombre.vaut, operandes))
 

@@ -11,6 +11,7 @@ from data.catalogue.mots import racine
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.lettres import ECHELLES, EN_LETTRES, PAQUETS, PARTS, valeur_en_lettres
 from garde_fous.reponse.texte import MOT, TexteLu
+from garde_fous.reponse.unites import UniteDeMesure, unite_de_mesure
 
 # `part` is a fraction of one (`un tiers`); `fois` a ratio (`deux fois plus`).
 Unite = Literal["", "%", "points", "monnaie", "part", "fois", "rang"]
@@ -42,6 +43,7 @@ _CHIFFRES = re.compile(
     r"(?:[.,]\d+)*(?:e[+-]?\d{1,2}\b)?)"
 )
 _INSERE = re.compile(r"\d(?:[\d ,.]*\d)?(?:e-?\d+)?")
+_MOT_D_UNITE = re.compile(r"[ -]?(?:de |d'|of )?([a-z]+\d?)(?![\w'])")
 _PART = "|".join(PARTS)
 # `une moyenne sur 12 mois` is no twelfth.
 _COMPLEMENT = r" sur \S+ (?![ds]ans|plus|mais)[a-z]+[sx]\b| in \S+ (?:day|week|month|year)s"
@@ -120,6 +122,11 @@ class NombreEcrit:
     @cached_property
     def mot_suivant(self) -> str:
         return racine([*MOT.findall(self.apres), ""][0])
+
+    @cached_property
+    def unite_de_mesure(self) -> UniteDeMesure | None:
+        suite = None if self.unite else _MOT_D_UNITE.match(self.apres)
+        return unite_de_mesure(suite[1]) if suite else None
 
     @cached_property
     def nuance(self) -> Nuance:

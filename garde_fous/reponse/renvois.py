@@ -12,6 +12,18 @@ from typing import Any, NamedTuple
 from data.formats import formater_nombre
 from data.texte import plier
 from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.calculs import (
+    CalculImpossible,
+    Cellule,
+    Valeur,
+    difference,
+    lire,
+    pourcent,
+    quotient,
+    somme,
+    total,
+    variation,
+)
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.nombres import lire_nombres
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
@@ -23,8 +35,6 @@ _RESULTAT = re.compile(r"\br(\d{1,3})(?:\[([^\]]*)\])?\.")
 _LIGNE = re.compile(r"\[([^\]]*)\]")
 _GUILLEMETS = "\"'`«» "
 
-Cellule = tuple[ColonneDuResultat, int]
-
 
 class Developpement(NamedTuple):
     """Positions are those of the `textes`, joined by an empty line."""
@@ -33,20 +43,6 @@ class Developpement(NamedTuple):
     renvois: list[RenvoiEcrit]
     # Each reference that could not be written out, with the reason. A model reads them.
     erreurs: list[str]
-
-
-class _Invalide(Exception):
-    pass
-
-
-class _Valeur(NamedTuple):
-    nombre: float
-    unite: str
-    cellules: tuple[Cellule, ...]
-    sommable: bool = False
-    quotient: bool = False
-    # For a change: whether things went up or down, when that is known.
-    sens: str = ""
 
 
 def developper(
@@ -64,7 +60,7 @@ def developper(
             ecrit, position = ecrit + texte[position : trouve.start()], trouve.end()
             try:
                 mot, renvoi = _ecrire(trouve[1].strip(), tableaux, ecrire, ecrit, texte[position:])
-            except _Invalide as cause:
+            except CalculImpossible as cause:
                 resultat.erreurs.append(f"{trouve[0]} ({cause})")
                 continue
             debut = origine + len(ecrit)
@@ -89,11 +85,11 @@ def _ecrire(
         if colonne.genre != "mesure" or isinstance(cellule, str | bool | None):
             masquee = colonne.position in colonne.tableau.execution.positions_masquees
             if masquee or colonne.saisie(cellule):
-                raise _Invalide("cette cellule ne vient pas des données")
+                raise CalculImpossible("cette cellule ne vient pas des données")
             return ecrire(colonne.source(ligne)), RenvoiEcrit(0, 0, (colonne.source(ligne),))
     valeur = _calculer(arbre, operandes)
     if not math.isfinite(nombre := valeur.nombre):
-        raise _Invalide("résultat non calculable")
+        raise CalculImpossible("résultat non calculable")
     # The model may have typed a unit beside it: the check then judges that one.
     tape = lire_nombres(TexteLu(f"7{apres[:40]}"))[0]
     suite = apres.lstrip("* \u00a0\u202f")
@@ -108,8 +104,7 @@ def _ecrire(
     amont = TexteLu(avant[-80:])
     if mots.BAISSE_AVANT.search(amont.avant(len(amont.net))) or avant.endswith(("-", "−")):
         dit = abs(dit)
-    sources = tuple(dict.fromkeys(colonne.source(ligne) for colonne, ligne in valeur.cellules))
-    renvoi = RenvoiEcrit(0, 0, sources, nombre, unite, formule if calcul else "", valeur.sens)
+    renvoi = valeur._replace(nombre=nombre, unite=unite).renvoi(formule if calcul else "")
     return formater_nombre(dit, "" if deja_dite else unite), renvoi
 
 
@@ -121,7 +116,7 @@ def _analyser(
     reste, simple = formule, ""
     while trouve := _RESULTAT.search(reste):
         if int(trouve[1]) not in tableaux:
-            raise _Invalide(f"r{trouve[1]} n'est pas un résultat de cette question")
+            raise CalculImpossible(f"r{trouve[1]} n'est pas un résultat de cette question")
         colonne, suite = _colonne(tableaux[int(trouve[1])], reste[trouve.end() :])
         crochets = _LIGNE.match(suite)
         choix = crochets[1] if crochets else trouve[2]
@@ -132,7 +127,7 @@ def _analyser(
     try:
         return ast.parse((simple + reste).replace("−", "-").strip(), mode="eval").body, operandes
     except (SyntaxError, ValueError, RecursionError):
-        raise _Invalide("écris r1.colonne[ligne]") from None
+        raise CalculImpossible("écris r1.colonne[ligne]") from None
 
 
 def _colonne(tableau: ResultatLu, texte: str) -> tuple[ColonneDuResultat, str]:
@@ -140,9 +135,9 @@ def _colonne(tableau: ResultatLu, texte: str) -> tuple[ColonneDuResultat, str]:
     for colonne in sorted(tableau.colonnes, key=lambda colonne: -len(colonne.nom)):
         if nom := re.match(rf"([\"'`]?){re.escape(colonne.nom)}\1(?!\w)", texte, re.IGNORECASE):
             if sum(autre.nom == colonne.nom for autre in tableau.colonnes) > 1:
-                raise _Invalide("deux colonnes portent ce nom")
+                raise CalculImpossible("deux colonnes portent ce nom")
             return colonne, texte[nom.end() :]
-    raise _Invalide(f"colonnes : {', '.join(colonne.nom for colonne in tableau.colonnes)}")
+    raise CalculImpossible(f"colonnes : {', '.join(colonne.nom for colonne in tableau.colonnes)}")
 
 
 def _ligne(tableau: ResultatLu, choix: str) -> int:
@@ -151,110 +146,54 @@ def _ligne(tableau: ResultatLu, choix: str) -> int:
     def simple(valeur: Any) -> str:
         return plier(str(valeur)).strip(_GUILLEMETS)
 
-    axes = [c.position for c in tableau.colonnes if c.genre != "mesure" or not c.formule.agregat]
+    axes = [c.position for c in tableau.colonnes if c.genre != "mesure"]
+    # A stored number names rows only when nothing else does.
+    axes = axes or [c.position for c in tableau.colonnes if not c.formule.agregat]
     libelles = {i: {simple(ligne[axe]) for axe in axes} for i, ligne in tableau.lignes.items()}
     voulus = ({simple(choix)}, set(map(simple, choix.split(","))))
     lignes = {i for i, siens in libelles.items() if any(voulu <= siens for voulu in voulus)}
     if numero := re.fullmatch(r" *#?([0-9]{1,6}) *", choix):
         lignes |= {int(numero[1]) - 1} & tableau.lignes.keys()
     if len(lignes) > 1:
-        raise _Invalide("plusieurs lignes : donne tous ses libellés entre guillemets, ou #numéro")
+        raise CalculImpossible(
+            "plusieurs lignes : donne tous ses libellés entre guillemets, ou #numéro"
+        )
     if not lignes:
-        raise _Invalide("ligne inconnue : donne son libellé, ou son numéro à partir de 1")
+        raise CalculImpossible("ligne inconnue : donne son libellé, ou son numéro à partir de 1")
     return lignes.pop()
 
 
 def _une_seule(cellules: list[Cellule]) -> Cellule:
     if len(cellules) != 1:
-        raise _Invalide("précise la ligne entre crochets" if cellules else "résultat vide")
+        raise CalculImpossible("précise la ligne entre crochets" if cellules else "résultat vide")
     return cellules[0]
 
 
-def _calculer(noeud: ast.expr, operandes: dict[str, list[Cellule]]) -> _Valeur:
-    def de(operande: ast.expr) -> _Valeur:
+def _calculer(noeud: ast.expr, operandes: dict[str, list[Cellule]]) -> Valeur:
+    def de(operande: ast.expr) -> Valeur:
         return _calculer(operande, operandes)
 
     match noeud:
         case ast.Name(nom) if nom in operandes:
-            return _lire(*_une_seule(operandes[nom]))
+            return lire(*_une_seule(operandes[nom]))
         case ast.BinOp(a, ast.Add(), b):
-            return _somme([de(a), de(b)])
+            return somme([de(a), de(b)])
         case ast.BinOp(a, ast.Sub(), b):
-            return _difference(de(a), de(b))
+            return difference(de(a), de(b))
         case ast.BinOp(a, ast.Div(), b):
-            return _quotient(de(a), de(b))
+            return quotient(de(a), de(b))
         case ast.Call(ast.Name("somme"), [ast.Name(nom)]) if nom in operandes:
-            return _total(operandes[nom])
+            colonne, ligne = _une_seule(operandes[nom][:1])
+            return total(colonne) if len(operandes[nom]) > 1 else somme([lire(colonne, ligne)])
         case ast.Call(ast.Name("somme"), [_, _, *_] as termes):
-            return _somme([*map(de, termes)])
+            return somme([*map(de, termes)])
         case ast.Call(ast.Name("part"), [a]):
             colonne, _ligne = (partie := de(a)).cellules[0]
             if any(autre is not colonne for autre, _ in partie.cellules):
-                raise _Invalide("écris part(partie, tout)")
-            tout = _total([(colonne, ligne) for ligne in colonne.tableau.lignes])
-            return _pourcent(partie, tout._replace(cellules=()))
+                raise CalculImpossible("écris part(partie, tout)")
+            return pourcent(partie, total(colonne)._replace(cellules=()))
         case ast.Call(ast.Name("part"), [a, b]):
-            return _pourcent(de(a), de(b))
+            return pourcent(de(a), de(b))
         case ast.Call(ast.Name("variation"), [a, b]):
-            ecart = _difference(de(b), base := de(a))
-            taux = _quotient(ecart, base._replace(nombre=abs(base.nombre))).nombre * 100
-            return _Valeur(taux, "%", ecart.cellules, sens=ecart.sens or _sens(taux))
-    raise _Invalide("seuls sont permis des cellules, + - /, somme, part et variation")
-
-
-def _lire(colonne: ColonneDuResultat, ligne: int) -> _Valeur:
-    if (nombre := dict(colonne.nombres).get(ligne)) is None or colonne.genre != "mesure":
-        raise _Invalide(f"{colonne.nom} n'y est pas un nombre tiré des données")
-    cellules = ((colonne, ligne),)
-    return _Valeur(nombre, colonne.unite, cellules, colonne.sommable, colonne.formule.quotient)
-
-
-def _total(cellules: list[Cellule]) -> _Valeur:
-    tableau = _une_seule(cellules[:1])[0].tableau
-    if tableau.coupe or tableau.total > len(tableau.lignes) or tableau.requete.sous_totaux:
-        raise _Invalide("ces lignes ne font pas le total : obtiens-le par une requête")
-    return _somme([_lire(colonne, i) for colonne, i in cellules if i in colonne.cellules])
-
-
-def _somme(termes: list[_Valeur]) -> _Valeur:
-    cellules = tuple(cellule for terme in termes for cellule in terme.cellules)
-    if not termes or not all(t.sommable for t in termes) or len(set(cellules)) < len(cellules):
-        raise _Invalide("ces valeurs ne s'additionnent pas : obtiens le total par une requête")
-    return _Valeur(math.fsum(t.nombre for t in termes), _unite(termes), cellules, sommable=True)
-
-
-def _difference(a: _Valeur, b: _Valeur) -> _Valeur:
-    ecart, unite = round(a.nombre - b.nombre, 10), _unite([a, b])
-    fin, debut = (colonne.periode(ligne) for colonne, ligne in (a.cellules[0], b.cellules[0]))
-    sens = _sens(min(ecart, 0))
-    if debut and fin and debut != fin:
-        sens = _sens(ecart if debut < fin else -ecart)
-    unite = "points" if unite == "%" else unite
-    return _Valeur(ecart, unite, a.cellules + b.cellules, quotient=a.quotient, sens=sens)
-
-
-def _quotient(a: _Valeur, b: _Valeur) -> _Valeur:
-    if not b.nombre:
-        raise _Invalide("division par zéro")
-    # Euros per order are euros; euros per kilo are not.
-    unite = a.unite if all(colonne.decompte for colonne, _ in b.cellules) and not b.unite else ""
-    return _Valeur(a.nombre / b.nombre, unite, a.cellules + b.cellules, quotient=True)
-
-
-def _pourcent(partie: _Valeur, tout: _Valeur) -> _Valeur:
-    _unite([partie, tout])
-    part = _quotient(partie, tout)
-    return _Valeur(part.nombre * 100, "%", part.cellules)
-
-
-def _unite(termes: list[_Valeur]) -> str:
-    """Their common unit; none if that of one of them is unknown."""
-    unites = {terme.unite for terme in termes}
-    comptes = any(not t.unite and all(c.decompte for c, _ in t.cellules) for t in termes)
-    if len(unites - {""}) + comptes > 1:
-        raise _Invalide("ces valeurs n'ont pas la même unité")
-    return unites.pop() if len(unites) == 1 else ""
-
-
-def _sens(ecart: float) -> str:
-    return "+" if ecart > 0 else "-" if ecart < 0 else ""
+            return variation(de(b), de(a))
+    raise CalculImpossible("seuls sont permis des cellules, + - /, somme, part et variation")

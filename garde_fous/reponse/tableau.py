@@ -1,7 +1,7 @@
 """A query's result as evidence: which cells are measures, which are labels, ids or dates."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from functools import cached_property
 from typing import Any, Literal
 
@@ -11,7 +11,13 @@ from garde_fous.reponse.filtres import Conditions, lire_filtres
 from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.requete import FormuleDeColonne, lire_requete
 from garde_fous.reponse.texte import racines
-from garde_fous.reponse.unites import devises_dans, signature, unite_de_temps
+from garde_fous.reponse.unites import (
+    UniteDeMesure,
+    devises_dans,
+    signature,
+    unite_de_mesure,
+    unite_du_nom,
+)
 from garde_fous.reponse.verdict import Justification, Origine, Preuves
 from garde_fous.resultat import LIGNES_VUES
 
@@ -54,6 +60,11 @@ class ResultatLu:
         return [colonne for colonne in self.colonnes if colonne.genre == genre]
 
     @cached_property
+    def axes(self) -> list["ColonneDuResultat"]:
+        """The columns that name its rows."""
+        return [colonne for colonne in self.colonnes if colonne.genre != "mesure"]
+
+    @cached_property
     def periodes(self) -> list[tuple[Intervalle, Justification]]:
         return [
             (periode, colonne.source(ligne))
@@ -85,6 +96,10 @@ class ColonneDuResultat:
         return set(racines(libelle(self.nom)))
 
     @cached_property
+    def tous_ses_mots(self) -> set[str]:
+        return self.mots.union(*(racines(libelle(nom)) for nom in self.formule.colonnes_lues))
+
+    @cached_property
     def unite(self) -> str:
         preuves = self.tableau.preuves
         if connues := preuves.unites.get(self.tableau.rang):
@@ -92,7 +107,7 @@ class ColonneDuResultat:
         return preuves.conventions.unite(self.formule, self.nom)
 
     @cached_property
-    def devises(self) -> set[str]:
+    def devises(self) -> Set[str]:
         """Those in which it may be told; with no unit, any that the source or the result names."""
         if self.unite not in ("", "%"):
             return devises_dans(self.unite) or {""}
@@ -105,15 +120,13 @@ class ColonneDuResultat:
         return connues | devises_dans(f"{self.tableau.execution.requete} {self.tableau.lignes}")
 
     @cached_property
-    def duree(self) -> str:
-        """Its unit of time, from the catalogue or from the end of its name."""
-        termes = libelle(self.nom).lower().split()
-        dernier = "" if any(map(str.isdigit, termes)) or not termes else termes[-1]
-        return unite_de_temps(self.unite or (dernier if len(dernier) > 3 else ""))
-
-    @property
-    def en_jours(self) -> bool:
-        return self.duree == "j"
+    def unite_de_mesure(self) -> UniteDeMesure | None:
+        """From the catalogue, from its name, or from that of the one column that it reads."""
+        if self.unite:
+            return unite_de_mesure(self.unite)
+        lues, facteurs, diviseurs = signature(self.formule)
+        intacte = len(lues) == 1 and not (facteurs or diviseurs or self.formule.quotient)
+        return next(filter(None, map(unite_du_nom, [self.nom, *(lues if intacte else ())])), None)
 
     @property
     def decompte(self) -> bool:
@@ -129,10 +142,23 @@ class ColonneDuResultat:
         return not (formule.sans_somme or formule.quotient or self.unite == "%" or seule)
 
     def periode(self, ligne: int) -> Intervalle | None:
-        """When a cell stands: its row's period, or else the one that its query covers."""
+        """When a cell stands: in its row's period, its column's, or the one its query covers."""
         axes = (axe.periodes.get(ligne) for axe in self.tableau.du_genre("temps"))
         etendue = self.filtres.etendue or self.tableau.requete.filtres.etendue
-        return next(filter(None, axes), etendue)
+        nommees = mentions(self.nom.replace("_", " ")).periodes
+        return next(filter(None, [*axes, *nommees]), etendue)
+
+    def lignes_precedentes(self, ligne: int) -> list[int]:
+        """The rows of earlier periods that have the same labels, the earliest first."""
+        if not (axes := self.tableau.du_genre("temps")) or ligne not in axes[0].periodes:
+            return []
+        periodes, libelles = axes[0].periodes, self.tableau.du_genre("texte")
+        return [
+            autre
+            for autre in sorted(periodes, key=periodes.__getitem__)
+            if periodes[autre] < periodes[ligne]
+            and all(c.cellules.get(autre) == c.cellules.get(ligne) for c in libelles)
+        ]
 
     @cached_property
     def genre(self) -> Genre:

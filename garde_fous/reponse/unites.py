@@ -3,9 +3,12 @@
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from data.catalogue import Catalogue
 from data.catalogue.mots import developper
+from data.texte import libelle, plier
 from garde_fous.reponse.requete import FormuleDeColonne, lire_requete
 
 _DEVISES = {
@@ -15,13 +18,37 @@ _DEVISES = {
     "¥": r"¥|(?<![a-z])jpy(?![a-z])",
     "CHF": r"(?<![a-z])chf(?![a-z])",
 }
-_DUREES = {"s": "secondes?|seconds?", "min": "min|minutes?", "h": "h|heures?|hours?"}
-_DUREES["j"] = "j|jours?|days?"
+# By dimension, each unit's names and its size.
+_UNITES: dict[str, dict[str, float]] = {
+    "temps": {
+        **{"s seconde second": 1, "min minute": 60, "h heure hour": 3600, "j jour day": 86_400},
+        **{"semaine week": 604_800, "mois month": 2_629_800, "an annee year": 31_557_600},
+    },
+    "masse": {"gramme gram": 0.001, "kg kilo": 1, "lb": 0.45359237, "t tonne ton": 1000},
+    "energie": {"wh": 1, "kwh": 1e3, "mwh": 1e6, "gwh": 1e9, "twh": 1e12},
+    "longueur": {"cm": 0.01, "metre meter": 1, "km kmh kilometre": 1000, "mile mph": 1609.344},
+    "surface": {"m2": 1, "acre": 4046.8564, "ha hectare": 10_000},
+    "volume": {"l litre liter": 1, "gallon": 3.7854118, "hl hectolitre": 100, "m3": 1000},
+    "donnees": {"ko kb": 1e3, "mo mb": 1e6, "go gb": 1e9, "tb": 1e12},
+}
 _TABLE = re.compile(r'(?:"[^"]+"|\b[^\W\d]\w*)\.(?=["\w])')
 _POURCENT = re.compile(
     r"%|pct|p(?:er|our)cent|(?<![a-z])(?:part|share|taux|rate|[eé]vol|variation|croissance|growth)"
 )
 _SANS_SOMME = ("prix", "taux", "note", "niveau")
+
+
+class UniteDeMesure(NamedTuple):
+    dimension: str
+    taille: float
+
+
+_PAR_NOM = {
+    nom: UniteDeMesure(dimension, taille)
+    for dimension, unites in _UNITES.items()
+    for noms, taille in unites.items()
+    for nom in noms.split()
+}
 
 
 @dataclass(frozen=True)
@@ -36,12 +63,14 @@ class UnitesDeclarees:
     def unite(self, formule: FormuleDeColonne, nom: str) -> str:
         """Empty unless the column is a percentage, or is computed as one of the measures is."""
         if formule.quotient and 100 in formule.facteurs:
-            # Litres per 100 km are computed alike: only counts, or its name, make it a percentage.
-            return "%" if not formule.colonnes_lues or _POURCENT.search(nom.lower()) else ""
+            # Litres per 100 km are computed alike: a share of rows, or its name, tells them apart.
+            return (
+                "%" if not formule.divise_par_une_colonne or _POURCENT.search(nom.lower()) else ""
+            )
         return "" if formule.divise_par_une_colonne else self.unites.get(signature(formule), "")
 
 
-def signature(formule: FormuleDeColonne) -> Hashable:
+def signature(formule: FormuleDeColonne) -> tuple[frozenset[Any], ...]:
     """A total, an average and a difference of the same thing share it, as they share a unit."""
     operandes = (formule.colonnes_lues, formule.facteurs - {1}, formule.diviseurs - {1})
     return tuple(frozenset(ensemble) for ensemble in operandes)
@@ -67,9 +96,21 @@ def conventions_de(catalogue: Catalogue, dialecte: str) -> UnitesDeclarees:
     return UnitesDeclarees(sures, frozenset(sans_somme), noms)
 
 
-def devises_dans(texte: str) -> set[str]:
-    return {devise for devise, motif in _DEVISES.items() if re.search(motif, texte.lower())}
+@lru_cache(maxsize=256)
+def devises_dans(texte: str) -> frozenset[str]:
+    return frozenset(nom for nom, motif in _DEVISES.items() if re.search(motif, texte.lower()))
 
 
-def unite_de_temps(mot: str) -> str:
-    return next((unite for unite, motif in _DUREES.items() if re.fullmatch(motif, mot)), "")
+def unite_de_mesure(mot: str) -> UniteDeMesure | None:
+    mot = plier(mot)
+    return _PAR_NOM.get(mot) or (_PAR_NOM.get(mot.removesuffix("s")) if len(mot) > 2 else None)
+
+
+def unite_du_nom(nom: str) -> UniteDeMesure | None:
+    """That of `poids_kg` or `avg_days_to_hire`; `prix_min` and `ventes_par_jour` have none."""
+    mots = re.split(r" (?:par|per|\d+) ", plier(libelle(nom)))[0].split()
+    for mot in mots:
+        unite = unite_de_mesure(mot)
+        if unite and len(mot) > 1 and (unite.dimension != "temps" or mot.endswith("s")):
+            return None if mot == "mois" else unite
+    return None

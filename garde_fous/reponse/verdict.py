@@ -55,6 +55,8 @@ class RenvoiEcrit(NamedTuple):
     calcul: str = ""
     # For a change, `+` or `-` if it is known which way things went.
     sens: str = ""
+    # Whether it sets the first of its cells against the last.
+    ecart: bool = False
 
 
 class Chiffre(NamedTuple):
@@ -76,6 +78,8 @@ class Verdict:
     sans_preuve: tuple[str, ...]
     citations: tuple[str, ...]
     citations_inconnues: tuple[str, ...]
+    # The typed figures that were found again by computing them.
+    calculs: tuple[RenvoiEcrit, ...] = ()
 
     @property
     def conforme(self) -> bool:

@@ -8,6 +8,7 @@ from data.catalogue.mots import racine
 from garde_fous.reponse import hors_mesures
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.attribution import TEMPS, PhraseDuNombre, Repere
+from garde_fous.reponse.calculs import Cellule
 from garde_fous.reponse.calendrier import source_de_date
 from garde_fous.reponse.classement import rangs_usurpes
 from garde_fous.reponse.dates import Date, lire_dates
@@ -16,6 +17,8 @@ from garde_fous.reponse.mentions import annee
 from garde_fous.reponse.mesures import cellules_egales, meme_unite, sens_annonce
 from garde_fous.reponse.methode import tournure
 from garde_fous.reponse.nombres import NombreEcrit, lire_nombres, nombre_insere, proportion
+from garde_fous.reponse.recalcul import recalculer
+from garde_fous.reponse.tendance import sens_contredits
 from garde_fous.reponse.texte import INVERSIONS, MOT, TexteLu, racines
 from garde_fous.reponse.verdict import Chiffre, Justification, Preuves, RenvoiEcrit, Verdict
 
@@ -53,6 +56,7 @@ class _Examen:
         self.jours = [(periode, source) for periode, source in cellules if periode.jours == 1]
         self.reperes: list[Repere] = []
         self.sources: dict[int, Justification] = {}
+        self.calculs: list[RenvoiEcrit] = []
         self.constats: list[tuple[int, int, Justification | None]] = []
 
     def verdict(self) -> Verdict:
@@ -65,8 +69,12 @@ class _Examen:
         self._accepter_les_libelles_inseres()
         # A ranking by a ratio of cells is one that no column shows.
         if not any("/" in renvoi.calcul for renvoi in self.renvois.values()):
-            for passage in rangs_usurpes(self.texte, self.reperes, self.dossier.recents):
+            for passage in rangs_usurpes(
+                self.texte, self.reperes, self.dossier.recents, self.sources
+            ):
                 self._noter(*passage, None)
+        for passage in sens_contredits(self.texte, self.dossier, self.sources):
+            self._noter(*passage, None)
         chiffres, sans_preuve = [], []
         # Digits that the reader may see in another order prove nothing.
         fiable = not INVERSIONS.search(self.texte.brut)
@@ -83,6 +91,7 @@ class _Examen:
             tuple(dict.fromkeys(sans_preuve)),
             tuple(self.citations),
             tuple(self.inconnues),
+            tuple(self.calculs),
         )
 
     def _noter(self, debut: int, fin: int, source: Justification | None) -> None:
@@ -177,11 +186,23 @@ class _Examen:
         for phrase in sorted(phrases, key=lambda p: p.nombre.nuance in ("plus", "moins")):
             if source := self._source(phrase):
                 self.sources[phrase.nombre.debut] = source
+        for phrase in phrases:
+            if phrase.nombre.debut not in self.sources.keys() | self.inseres.keys():
+                self._recalculer(phrase)
         for gauche, droit in pairwise(figures):
             self._lire_proportion(gauche, droit, figures)
         for nombre in figures:
             signe = bool(nombre.signe) and self.texte.net[nombre.debut - 1] == nombre.signe
             self._noter(nombre.debut - signe, nombre.fin, self.sources.get(nombre.debut))
+
+    def _recalculer(self, phrase: PhraseDuNombre) -> None:
+        nombre = phrase.nombre
+        for renvoi in recalculer(phrase, self.dossier):
+            if not phrase.contredit_toutes([*map(self.dossier.cellule, renvoi.cellules)]):
+                debut, fin = self.texte.vers_brut(nombre.debut, nombre.fin)
+                self.calculs.append(renvoi._replace(debut=debut, fin=fin))
+                self.sources[nombre.debut] = renvoi.cellules[0]._replace(origine="calcul")
+                return
 
     def _lire_proportion(
         self, gauche: NombreEcrit, droit: NombreEcrit, figures: list[NombreEcrit]
@@ -270,19 +291,36 @@ class _Examen:
         if (nombre.echelle > 1 and not colonne.unite.startswith(("k", "M"))) or colle:
             return None
         if not renvoi.calcul:
-            egale = cellules[0] in cellules_egales(nombre, [colonne.tableau])
-            return source if egale and not phrase.contredit(*cellules[0]) else None
+            egales = [c for c in cellules_egales(nombre, [colonne.tableau]) if c[0] is colonne]
+            # One reference may speak for the rows that tie with it.
+            juste = cellules[0] in egales and not all(phrase.contredit(*c) for c in egales)
+            return source if juste else None
         if nombre.unite == "monnaie":
             unite = meme_unite(nombre, colonne) and not colonne.decompte
             unite &= renvoi.unite == colonne.unite
         else:
             unite = (nombre.unite in ("%", "points")) == (renvoi.unite in ("%", "points"))
-        annonce = sens_annonce(nombre) or nombre.signe.strip("-")
-        contresens = renvoi.sens and annonce and annonce != renvoi.sens
-        if not unite or contresens or phrase.contredit_toutes(cellules):
+        if (
+            not unite
+            or _a_contresens(phrase, renvoi, cellules)
+            or phrase.contredit_toutes(cellules)
+        ):
             return None
         return source._replace(origine="calcul")
 
 
 def _serre(sql: str) -> str:
     return "".join(sql.lower().split()).rstrip(";")
+
+
+def _a_contresens(phrase: PhraseDuNombre, renvoi: RenvoiEcrit, cellules: list[Cellule]) -> bool:
+    """A rise told as a fall, or `de plus` said of the smaller."""
+    nombre = phrase.nombre
+    annonce = sens_annonce(nombre) or nombre.signe.strip("-")
+    if annonce and renvoi.sens and (annonce != renvoi.sens or annonce + nombre.signe == "+-"):
+        return True
+    if not (phrase.comparaison and renvoi.ecart and renvoi.valeur and len(cellules) == 2):
+        return False
+    reference = phrase.reference(*cellules)
+    devant = (renvoi.valeur > 0) == (reference == cellules[1])
+    return bool(reference) and devant != (phrase.comparaison == "+")

@@ -27,7 +27,7 @@ ENVIRON = avant(
 )
 ENVIRON_APRES = re.compile(r"^(?: [a-z']+){0,2} (?:environ|or so|a peu pres|en arrondi\w*)\b")
 AU_DESSUS = avant(
-    r"(?:plus d(?:[eu']|es)|au moins|au[- ]dela d[e']|au[- ]dessus d[e']|depass\w+|exced\w+"
+    r"(?:plus d(?:[eu']|es)|au moins|au[- ](?:dela|dessus) d(?:[eu']|es)|depass\w+|exced\w+"
     r"|franchi\w*"
     r"|superieure?s?(?: ou egale?s?)? (?:a|aux?)|a partir de|minimum(?: de| of)?|over|above"
     r"|(?:more|greater|higher|larger) than(?: or equal to)?|at least|exceed\w*|surpass\w*"
@@ -72,7 +72,10 @@ _HAUSSE = (
 )
 _DE = r"(?: (?:de|d'|by|of|est de|was|is))? ?(?:environ|pres de|about|around|nearly|roughly)?"
 BAISSE, BAISSE_AVANT = parmi(_BAISSE), avant(rf"(?:{_BAISSE}){_DE}")
-SENS = parmi(rf"(?P<baisse>{_BAISSE})|(?:{_HAUSSE}|positi\w+)s?")
+SENS = parmi(rf"(?<!-)(?:(?P<baisse>{_BAISSE})|(?:{_HAUSSE}|positi\w+)s?)")
+CHAQUE_PERIODE = parmi(
+    r"(?:chaque|every|each) (?:jour|day|sem|week|mois|month|trim|quart|an|year)\w*"
+)
 DE_SUITE = parmi(r"consecuti\w+|successi\w+|de suite|d'affilee|in a row|straight|running")
 HAUSSE_AVANT = avant(rf"(?:{_HAUSSE}){_DE}")
 BAISSE_APRES = apres(r"decrease|drop|decline|fall|reduction|de baisse|de recul")
@@ -82,6 +85,10 @@ ECART = parmi(
     r"|lower|below|behind|short|under|minus|discount\w*|smaller"
 )
 AVANCE = parmi(r"devance\w*|depass\w+|de plus|superieure?s?|avance|more|higher|ahead|exceeds?")
+COMPARAISON = re.compile(
+    r"^(?: [a-z]+){0,2}? (?:(?P<moins>de moins|less|fewer|lower|below|under|behind)"
+    r"|de plus|de mieux|more|higher|above|ahead)\b"
+)
 NEGATION = parmi(r"aucune?|pas|sans|ni|no|not|none|without|absente?s?|manqu\w+|missing")
 
 # Counts, ranks and thresholds
@@ -100,9 +107,6 @@ EXTRAIT = parmi(
     r"premier\w*|first|affich\w+|montr\w+|visibles?|show\w*|display\w*|limit\w*|tronqu\w+|coup\w+"
     r"|truncat\w+|capped|cut|extrait|apercu|echantillon|sample|preview|plafon\w+"
 )
-LIMITE_AVANT = avant(
-    r"(?:limit\w*|plafon\w+|capped|restr\w+)(?: [a-z]+){0,3}|maximum|jusqu'a|up to"
-)
 SEUIL_AVANT = avant(
     r"(?:seuil|barre|cap|objectif|cible|threshold|target|cutoff)(?: (?:de|des|of|a|fixe a))?"
     r"|exactement|exactly|egale?s? a|equals?(?: to)?|\S*="
@@ -117,7 +121,6 @@ OPERATION_AVANT = avant(
     r"(?:multipl|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]|x|base|sur"
     r"|every|per|out of|(?:coefficient|facteur|factor)(?: de| of)?"
 )
-TAXE = parmi(r"tva|vat|taxe?s?|hypothese|assum\w+|suppos\w+")
 DENI_AVANT = avant(
     r"(?:pas|non|not|[a-z]+n't|au lieu|plutot que|instead|rather than|contre|loin|aucune?|no)"
     r"(?: [a-z']+){0,4}"
@@ -131,7 +134,6 @@ SEUL = parmi(r"seule?|only|sauf|except")
 SUR = re.compile(r"(?: [a-z]+){0,2} (?:sur|in|out of)(?: every)? ")
 LIGNES = apres(r"(?:seule?s? |single )?(?:lignes?|rows?|resultats?|results?|enregistrements?)")
 SUR_CENT = parmi(r"(?:sur|every|per|in|out of) [€$£]?100")
-SOMME = parmi(r"total\w*|somme|sum\w*|ensemble|add up")
 MOYENNE = parmi(r"moyenne|average|median\w*")
 VOCABULAIRE_SQL = apres(
     r"tables|colonnes|columns|etapes|steps|jointures|joins|(?:sous-)?requetes|(?:sub)?queries"
@@ -187,7 +189,6 @@ MAINTENANT = parmi(
     r"|sommes|encore|futur\w*|prochaine?|derniere?|today|current\w*|this (?:year|month)|now|yet"
     r"|ongoing|partiel\w*|partial|so far|to date|next|last"
 )
-JUSQU_A = avant(r"(?:avant|anterieure?s? (?:a|au)|before|prior to)(?: le)?")
 ANNEE_AVANT = avant(r"en|in|annee|year|exercice|depuis|since")
 SEMAINE_AVANT = avant(r"semaines?|weeks?|sem")
 PENDANT_UNE_DUREE = avant(
@@ -200,12 +201,15 @@ DECALAGE_SQL = re.compile(r"(\d{1,5})'? *(day|week|month|year)")
 PENDANT = avant(r"en|in|de|du|pour|for|au|during")
 
 # Which label a figure belongs to
+PROPOSITION = re.compile(
+    r"[;:()|]|,(?!\d)"
+    r"| (?:et|and|devant|ahead|suivie?s?|followed|while|tandis|mais|but|puis|then|contre) "
+)
 REFERENCE = avant(
     r"(?:rapport (?:a|au)|compar\w+ (?:a|au|to|with)|vs\.?|versus|depuis|since|que|qu'|than|over"
     r"|devant|derriere|apres|hors|sauf|ahead of|behind|after|excluding|from|sur|on)"
     r" ?(?:en|in|la|le|l'|les|the)?"
 )
-PRONOM = parmi(r"elles?|ils?(?! y a)|celle-ci|celui-ci|cette derniere|ce dernier|it|they")
 DETOUR = parmi(
     r"devan\w+|contre|celle|celui|suivante?|following|suivie?s?|followed|puis|ensuite|then"
     r"|contrairement|unlike|preced\w+|autres?|rapport|tandis|alors|mais|plus tot"
@@ -218,8 +222,7 @@ AUTRE_MOMENT = parmi(r"suivante?|precedente?|plus t[oa]\w+|following|next|previo
 AVANT_UN_JOUR = re.compile(
     r"\b(?:les?|du|au|the|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|[a-z]+day) (?:\d\d?, )*$"
 )
-APRES_UN_JOUR = re.compile(r"[,.;:)]|$| (?:[(:]|(?:est|a|au|et|avec|was|is|with|and|to)\b)")
-RUPTURE = re.compile(r"[,|]| (?:et|and|devant|contre|ahead|versus|vs) ")
+APRES_UN_JOUR = re.compile(r"[,.;:)]| ?$| (?:[(:]|(?:est|a|au|et|avec|was|is|with|and|to)\b)")
 RESPECTIVEMENT = parmi(r"respective(?:ment|ly)")
 COLLE_AVANT = re.compile(r"[ \t:(|=—→-]*")
 LIE_AVANT = re.compile(r",? (?:avec|with|at|a) (?:[a-z' ]{0,24} )?")

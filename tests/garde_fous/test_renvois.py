@@ -106,6 +106,8 @@ def test_un_renvoi_est_ecrit_par_le_code(texte, attendu):
         ("{r2.Énergie (an)[2025]} €", "60 €"),
         ("1{r1.n[Sud]}", "4"),
         ("En hausse de {r2.Énergie (an)[2024] - r2.Énergie (an)[2025]}", "20"),
+        ("{r1.n[Sud] - r1.n[Nord]} de plus que le Nord.", "8"),
+        ("Le Nord a {r1.total[1] - r1.total[3]} de plus que le Sud.", "701"),
         ("Oui, 6 318.", "6 318"),
         ("Le Sud fait 300 dollars.", "300 dollars"),
         ("Le Sud est en tête, avec 300 €.", "Sud est en tête"),

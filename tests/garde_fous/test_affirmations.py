@@ -1,0 +1,85 @@
+"""What a model types by itself: arithmetic, units, rankings and trends."""
+
+from datetime import date
+
+import pytest
+
+from garde_fous.reponse import Preuves, verifier_reponse
+from garde_fous.resultat import Execution
+
+
+def preuves(requete, colonnes, *lignes, question="?"):
+    resultat = {"colonnes": colonnes, "lignes": lignes, "tronque": False}
+    execution = Execution(resultat=resultat, requete=requete, sql_execute="")
+    return Preuves([question], [execution], {}, [], date(2026, 12, 25))
+
+
+SILOS = preuves(
+    "SELECT silo, SUM(poids_kg) AS recolte, AVG(attente_jours) AS attente FROM t GROUP BY 1",
+    ["silo", "recolte", "attente"],
+    ["Arras", 52_400, 3.5],
+    ["Le Mans", 31_150, 21],
+    ["Dole", 16_450, 7.2],
+)
+MOIS = preuves(
+    "SELECT strftime('%Y-%m', jour) AS mois, COUNT(*) AS visites FROM t GROUP BY 1",
+    ["mois", "visites"],
+    ["2026-03", 840],
+    ["2026-04", 1130],
+    ["2026-05", 975],
+)
+POSTE = preuves(
+    "SELECT SUM(vote) AS budget, SUM(paye) AS depenses FROM t",
+    ["budget", "depenses"],
+    [64_000, 57_300],
+    question="A-t-on dépensé 60 000 ?",
+)
+PODIUM = preuves(
+    "SELECT silo, SUM(poids) AS n FROM t GROUP BY 1 ORDER BY 2 DESC LIMIT 2",
+    ["silo", "n"],
+    ["Arras", 524],
+    ["Dole", 164],
+)
+
+
+@pytest.mark.parametrize(
+    ("preuve", "vrai", "faux"),
+    [
+        (SILOS, "La récolte totalise 100 t.", "La récolte totalise 110 t."),
+        (SILOS, "En tout, 100 000 kg.", "Arras a récolté 100 000 kg."),
+        (SILOS, "Arras pèse 52 % de la récolte.", "Dole pèse 52 % de la récolte."),
+        (SILOS, "Arras a 35 950 kg de plus que Dole.", "Dole a 35 950 kg de plus qu'Arras."),
+        (SILOS, "Arras a 21 250 kg de plus que Le Mans.", "Arras a 21 250 kg de plus que Dole."),
+        (SILOS, "Arras et Dole font 68 850 kg.", "Arras et Le Mans font 68 850 kg."),
+        (SILOS, "Arras took 3.2 times as much as Dole.", "Arras took twice as much as Dole."),
+        (SILOS, "Arras : 52,4 tonnes.", "Arras : 52 400 tonnes."),
+        (SILOS, "Arras : 52 400 kilos.", "Arras : 52 400 litres."),
+        (SILOS, "Le Mans waits 3 weeks.", "Le Mans waits 21 weeks."),
+        (SILOS, "Arras attend 3,5 jours.", "On attend 31,7 jours en tout."),
+        (SILOS, "Arras is the quickest, at 3.5 days.", "Dole is the quickest, at 7.2 days."),
+        (
+            SILOS,
+            "Dole est le moins rempli (16 450 kg).",
+            "Le Mans est le moins rempli (31 150 kg).",
+        ),
+        (SILOS, "52 400 of Arras and 16 450 of Dole.", "16 450 of Arras and 52 400 of Dole."),
+        (MOIS, "Avril progresse de 34,5 %.", "Avril progresse de 25,7 %."),
+        (MOIS, "Visits fell 14% in May.", "Visits rose 14% in May."),
+        (MOIS, "En hausse jusqu'en avril (1 130).", "En baisse jusqu'en avril (1 130)."),
+        (MOIS, "Visits rose, to 975 in May.", "Visits rose every month, to 975 in May."),
+        (POSTE, "Il reste 6 700.", "Il reste 7 600."),
+        (POSTE, "On a dépensé 57 300.", "On a dépensé 64 000."),
+        (POSTE, "Non : 57 300, soit 2 700 de moins.", "Non : 57 300, soit 2 700 de plus."),
+        (PODIUM, "Arras a 360 de plus que Dole.", "Arras pèse 76 % du total."),
+    ],
+)
+def test_une_affirmation_est_verifiee_sur_les_cellules(preuve, vrai, faux):
+    assert verifier_reponse(vrai, preuve).sans_preuve == ()
+    assert not verifier_reponse(faux, preuve).conforme
+
+
+def test_un_calcul_tape_mene_a_ses_cellules():
+    texte = "Avril compte **290** visites de plus que mars."
+    (calcul,) = verifier_reponse(texte, MOIS).calculs
+    assert (texte[calcul.debut : calcul.fin], calcul.calcul) == ("290", "visites[2] - visites[1]")
+    assert [(cellule.ligne, cellule.colonne) for cellule in calcul.cellules] == [(1, 1), (0, 1)]
