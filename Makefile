@@ -2,13 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test test-rapide lint bench
 
 run: .venv/installed
 	$(BIN)/vigie $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-rapide:
+	$(MAKE) test ARGS="--rapides $(ARGS)"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,25 @@ pytest_plugins = [
 ]
 
 REGLAGES_EXTERNES = ("VIGIE_", "GOOGLE_", "GEMINI_", "OPENAI_", "OTEL_", "MODEL")
+# A test is a quick one unless it needs one of these, or is in that folder, which starts engines.
+FIXTURES_LENTES = {"dossier", "dossier_demo", "navigateur", "postgres"}
+DOSSIER_LENT = Path(__file__).parent / "garde_fous" / "sql"
+
+
+def pytest_addoption(parser):
+    aide = "only the tests that need no demo folder, browser or database engine"
+    parser.addoption("--rapides", action="store_true", help=aide)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("rapides"):
+        lents = {
+            item
+            for item in items
+            if FIXTURES_LENTES.intersection(item.fixturenames) or DOSSIER_LENT in item.path.parents
+        }
+        config.hook.pytest_deselected(items=list(lents))
+        items[:] = [item for item in items if item not in lents]
 
 
 @pytest.fixture(scope="session")

@@ -84,7 +84,9 @@ def serveur_temporaire():
 
 
 @pytest.fixture(scope="session")
-def postgres():
+def postgres(pytestconfig):
+    if pytestconfig.getoption("rapides"):  # Asked for while the test runs.
+        pytest.skip("not a quick test")
     if dossier_des_programmes() is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             "PostgreSQL is not installed (initdb was not found)"
