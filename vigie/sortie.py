@@ -16,6 +16,9 @@ _CONTROLES = dict.fromkeys((*range(32), *range(127, 160)), "�")
 del _CONTROLES[ord("\n")], _CONTROLES[ord("\t")]
 
 option_json = click.option("--json", "en_json", is_flag=True, help=_("Écrit le résultat en JSON."))
+option_role = click.option(
+    "--role", default="administrateur", help=_("Lit les données avec les droits de ce rôle.")
+)
 
 
 # For a command whose argument may start with a dash: a SQL comment, a negative figure.

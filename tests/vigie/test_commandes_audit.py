@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from agent.atelier import tickets
-from audit.consultation import recherche, revue, synthese
+from audit.consultation import recherche, reference, revue, synthese
 from audit.consultation.recherche import FiltreDuJournal
 from audit.journal import integrite, journal
 from tests.outillage.journal import AUDITEUR, contexte, dernier_evenement, falsifier, histoire
@@ -39,6 +39,18 @@ def test_sql_ecrit_un_resultat(dossier):
     assert fin.stdout == "id  nom\n--  ----\n 1  NULL\n"
     assert fin.stderr == "Masqué : clients.nom.\nRésultat coupé à 1 ligne.\n"
     assert dernier_evenement().sql_propose == requete
+
+
+def test_une_commande_lit_avec_les_droits_d_un_role(dossier):
+    role = ("--role", "analyste_bretagne")
+    compte = lancer("sql", "SELECT count(*) FROM clients", "--json", *role)
+    assert json.loads(compte.stdout)["lignes"] == [[59]]
+    reponse = lancer("demander", "nombre de clients", *role)
+    assert "59" in reponse.stdout
+    assert recherche.histoire(reference.trace_de(reponse.stderr))[0].role == "analyste_bretagne"
+    for commande in (("sql", "SELECT 1"), ("demander", "nombre de clients")):
+        for ferme in ("auditeur", "inconnu"):
+            assert f"Le rôle « {ferme} » ne permet pas" in lancer(*commande, "--role", ferme).output
 
 
 def test_sql_distingue_un_refus_d_une_panne(dossier):

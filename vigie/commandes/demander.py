@@ -1,6 +1,8 @@
 """`vigie demander`: one question, answered on standard output."""
 
 import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,8 +15,12 @@ from vigie.sortie import (
     ecrire_json,
     erreurs_expliquees,
     option_json,
+    option_role,
     texte_libre,
 )
+
+if TYPE_CHECKING:
+    from garde_fous.acces.utilisateur import Utilisateur
 
 
 @click.command(
@@ -25,8 +31,11 @@ from vigie.sortie import (
 @click.argument("question", callback=texte_libre)
 @click.option("--source", help=_("Nom de la source."))
 @click.option("--conversation", help=_("Identifiant de la conversation à poursuivre."))
+@option_role
 @option_json
-def commande(question: str, source: str | None, conversation: str | None, en_json: bool) -> None:
+def commande(
+    question: str, source: str | None, conversation: str | None, role: str, en_json: bool
+) -> None:
     from garde_fous.connexion import ouvrir_d_avance
 
     ouvrir_d_avance(source)
@@ -37,31 +46,32 @@ def commande(question: str, source: str | None, conversation: str | None, en_jso
     from agent.modeles.modele import modele_nomme
     from agent.question.chemin import repondre
     from agent.question.question import Question
+    from audit.consultation.reference import reference
     from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees(en_json):
         modele = modele_nomme(modele_configure())
-        posee = Question.posee(question, utilisateur_local(), modele.nom, conversation, source)
+        utilisateur = replace(utilisateur_local(), role=role)
+        posee = Question.posee(question, utilisateur, modele.nom, conversation, source)
         tour = asyncio.run(repondre(posee, modele))
         if en_json:
             ecrire_json(tour.etat | tour.parties._asdict())
         else:
             ecrire(tour.parties.texte)
+            ecrire(_("Référence : {reference}").format(reference=reference(tour.trace)), err=True)
             for suggestion in tour.suggestions:
                 ecrire(f"→ {suggestion}", err=True)
         for avertissement in tour.avertissements:
             ecrire(avertissement, err=True)
-        if tour.proposition_ticket and _faire_confirmer(tour.proposition_ticket):
+        if tour.proposition_ticket and _faire_confirmer(utilisateur, tour.proposition_ticket):
             return
     sys.exit({"repondu": 0, "erreur": ERREUR}.get(tour.statut, REFUS))
 
 
-def _faire_confirmer(identifiant: str) -> bool:
+def _faire_confirmer(utilisateur: "Utilisateur", identifiant: str) -> bool:
     """Only a person at a terminal can confirm: piped input cannot."""
     from agent.atelier import tickets
-    from garde_fous.acces.utilisateur import utilisateur_local
 
-    utilisateur = utilisateur_local()
     proposition = next((p for p in tickets.propositions(utilisateur) if p.id == identifiant), None)
     if proposition is None:
         return False

@@ -1,6 +1,7 @@
 """`vigie sql`: one query through the audited door."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -12,6 +13,7 @@ from vigie.sortie import (
     ecrire_json,
     erreurs_expliquees,
     option_json,
+    option_role,
     texte_libre,
 )
 
@@ -50,14 +52,15 @@ def _en_tableau(colonnes: list[str], lignes: list[list[Any]]) -> str:
     default=5000,
     help=_("Nombre maximal de lignes (5000)."),
 )
+@option_role
 @option_json
-def commande(requete: str, source: str, lignes: int, en_json: bool) -> None:
+def commande(requete: str, source: str, lignes: int, role: str, en_json: bool) -> None:
     from audit import porte
     from audit.contexte import Contexte
     from garde_fous.acces.utilisateur import utilisateur_local
 
     with erreurs_expliquees(en_json):
-        contexte = Contexte(utilisateur_local(), source)
+        contexte = Contexte(replace(utilisateur_local(), role=role), source)
         execution = porte.executer(contexte, requete, origine="analyste", lignes_max=lignes)
     resultat = execution.resultat
     remarques = [avertissement.message for avertissement in execution.avertissements]
