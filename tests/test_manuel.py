@@ -1,7 +1,9 @@
 """Keeps the manual's examples, settings, codes and links true."""
 
 import ast
+import os
 import re
+import shutil
 import tomllib
 
 import pytest
@@ -10,6 +12,7 @@ from pydantic import BaseModel
 from data import configuration
 from data.configuration import Configuration, Limites
 from tests.outillage.agent import demander
+from tests.outillage.manuel import jouer
 from tests.outillage.serveur import RACINE
 from vigie.ligne_de_commande import vigie
 
@@ -77,6 +80,16 @@ def test_les_exemples_de_configuration_sont_valides():
 @pytest.mark.parametrize("exemple", blocs("python", PAGES["cli.md"]), ids=lambda e: e.split()[-1])
 def test_les_exemples_python_tournent(dossier, exemple):
     exec(exemple, {})
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the manual's commands are those of sh")
+@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in PAGES[page]])
+def test_les_commandes_donnent_ce_qui_est_ecrit(dossier, tmp_path, monkeypatch, page):
+    shutil.copytree(RACINE / "docs" / "examples", tmp_path / "docs" / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("VIGIE_LANGUE", "en")
+    monkeypatch.setenv("LOGNAME", "camille")
+    assert not (ecarts := "\n".join(jouer(PAGES[page]))), ecarts
 
 
 def test_les_questions_du_guide_ont_une_reponse(dossier):
