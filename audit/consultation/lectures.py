@@ -202,14 +202,24 @@ def _un_par_un(lectures: Iterable[AccesAuxDonnees]) -> Iterator[_Cumul]:
             yield qui, lecture.objets(), mesure, (1, lignes, instant)
 
 
+def _cle_citant(connexion: sa.Connection, nom: str) -> sa.ColumnElement[bool]:
+    cle, mesure = COMPTEURS.c.cle, COMPTEURS.c.mesure
+    if tables.sur_sqlite(connexion):
+        return cle.contains(f"{nom}|", autoescape=True)
+    # Keys repeat a great deal, so each is searched once. The offset keeps the planner to that.
+    cles = sa.select(cle).where(mesure.in_(releve.MESURES)).distinct().offset(0).subquery().c.cle
+    voulues = sa.select(cles).where(cles.contains(f"{nom}|", autoescape=True))
+    return cle == sa.any_(sa.func.array(voulues.scalar_subquery()))
+
+
 def _cumuls(filtre: FiltreDuJournal, nom: str) -> Iterator[_Cumul]:
     colonnes = COMPTEURS.c
     axes = (colonnes.utilisateur if nom else sa.literal(""), colonnes.cle, colonnes.mesure)
     requete = sommes(filtre, releve.MESURES, ("nombre", "lignes"))
     requete = requete.add_columns(sa.func.max(colonnes.quart), *axes).group_by(*axes[not nom :])
-    if nom:
-        requete = requete.where(colonnes.cle.contains(f"{nom}|", autoescape=True))
     with tables.lecture() as connexion:
+        if nom:
+            requete = requete.where(_cle_citant(connexion, nom))
         groupes: Sequence[Any] = connexion.execute(requete).all()
     for nombre, lignes, quart, qui, cle, mesure in groupes:
         yield qui, cle.strip("|").split("|"), mesure, (nombre, lignes, quart * QUART_US)

@@ -75,6 +75,12 @@ def _premier_id(connexion: sa.Connection, instant: datetime) -> int:
 def _correspondances(
     connexion: sa.Connection, filtre: FiltreDuJournal, blocs: Sequence[int]
 ) -> sa.Select[int]:
+    communs = {"utilisateur": filtre.utilisateur, "source": filtre.source}
+    reste = replace(filtre, debut=None, fin=None, verdict="", utilisateur="", source="")
+    if reste == FiltreDuJournal(types=("refus",)) and not tables.sur_sqlite(connexion):
+        # The review counts them all, and GIN would read a page of the table for each.
+        egalites = {nom: valeur for nom, valeur in communs.items() if valeur}
+        return sa.select(EVENEMENTS.c.id).filter_by(type="refus", **egalites)
     facettes = {
         Facette.UTILISATEUR: filtre.utilisateur,
         Facette.SOURCE: filtre.source,

@@ -133,6 +133,14 @@ def _format_2(connexion: sa.Connection) -> None:
         # SQLite stores counters in this order; PostgreSQL scatters them.
         "CREATE INDEX compteurs_par_mesure ON compteurs (mesure, quart) "
         "INCLUDE (utilisateur, source, cle, nombre, lignes, nano_euros, sans_prix)",
+        "CREATE INDEX compteurs_lectures ON compteurs (cle) "
+        "WHERE mesure IN ('lecture', 'lecture_modele', 'lecture_fichier')",
+        "DROP INDEX compteurs_modeles",
+        "CREATE INDEX compteurs_modeles ON compteurs (utilisateur, cle) "
+        "INCLUDE (mesure, quart, source, nombre, nano_euros, sans_prix, jetons_entree, "
+        "jetons_cache, jetons_sortie, jetons_reflexion) WHERE mesure = 'modele'",
+        "CREATE INDEX evenements_refus ON evenements (id) "
+        "INCLUDE (utilisateur, source) WHERE type = 'refus'",
     ):
         connexion.exec_driver_sql(instruction)
 

@@ -215,3 +215,14 @@ def test_aucun_texte_ne_casse_le_journal(magasin):
 def test_une_configuration_cassee_n_empeche_pas_de_journaliser(dossier):
     (dossier / "vigie.toml").write_text("= faux")
     assert journal.inscrire(contexte(), SessionOuverte(methode="locale")) == [1]
+
+
+def test_un_journal_postgres_du_format_1_se_migre(dossier, base_postgres, monkeypatch):
+    monkeypatch.setenv("VIGIE_STOCKAGE", base_postgres)
+    with monkeypatch.context() as ancien:
+        ancien.setattr(tables, "MIGRATIONS", tables.MIGRATIONS[:1])
+        journal.inscrire(contexte(), QuestionPosee(question="Crème ?"))
+    stockage.fermer()
+    assert recherche.chercher(recherche.FiltreDuJournal(texte="creme")).total == 1
+    assert integrite.verifier().evenements == 1
+    stockage.fermer()
