@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -23,8 +24,22 @@ def _essayer(programmes: Path, dossier: Path) -> None:
     dossier.mkdir()
     os.environ.update(VIGIE_DOSSIER=str(dossier / "travail"), MODEL="local")
     vigie = programmes / "vigie"
-    etat = json.loads(_sortie(vigie, "demander", "revenue by month", "--json", dossier=dossier))
-    assert etat["statut"] == "repondu", etat
+    shutil.copy(RACINE / "docs" / "examples" / "sales.csv", dossier)
+    _sortie(vigie, "importer", "sales.csv", "--source", "shops", dossier=dossier)
+    question = ("demander", "revenue by shop in October 2026", "--source", "shops", "--json")
+    etat = json.loads(_sortie(vigie, *question, dossier=dossier))
+    assert etat["dernier_resultat"]["lignes"][0] == ["Lyon", 3006.8], etat
+    for format_, marque in (("html", b"<img"), ("xlsx", b"xl/worksheets")):
+        tableau = [
+            str(vigie),
+            "tableau",
+            "Revue mensuelle",
+            "--mois=2026-11",
+            f"--format={format_}",
+        ]
+        (dossier / "tableau").write_bytes(octets := subprocess.check_output(tableau, cwd=dossier))
+        assert marque in octets
+        _sortie(vigie, "audit", "fichier", "tableau", dossier=dossier)
     _sortie(vigie, "audit", "verifier", dossier=dossier)
     importe = _sortie(programmes / "python", "-c", _PROGRAMME, dossier=dossier)
     assert importe.startswith(f"analyste_sql {programmes.parent}"), importe
