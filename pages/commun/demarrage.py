@@ -43,7 +43,7 @@ def preparer_les_reponses(connaissance: "Connaissance") -> None:
     """While the analyst reads the welcome screen, and once for as long as its catalogue stands."""
     if _en_service.is_set():
         # The page is sent first.
-        minuterie = threading.Timer(0.2, _preparer_les_reponses, [connaissance])
+        minuterie = threading.Timer(0.4, _preparer_les_reponses, [connaissance])
         minuterie.daemon = True
         connaissance.retenir("preparation", minuterie.start)
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import get_args
 
 import streamlit as st
+from streamlit import config
 
 from agent.atelier import conservation
 from audit import porte
@@ -94,7 +95,8 @@ def _session() -> Session:
     if not oidc and "is_logged_in" not in st.user:
         identite.exiger_serveur_local(st.get_option("server.address"), st.context.headers)
         # AppTest has no server: whoever runs it already holds the working folder.
-        sans_lien = identite.acces_libre() or st.get_option("global.appTest")
+        # It sets this option in `config` alone, where `st.get_option` does not see it.
+        sans_lien = identite.acces_libre() or config.get_option("global.appTest")
         return Session(navigateur, proprietaire=sans_lien or proprietaire.reconnaitre(cookies))
     if not st.user.get("is_logged_in"):
         raise ConnexionRequise(

@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 from audit.consultation.recherche import parcourir
 from garde_fous.acces.utilisateur import Utilisateur
 from tests.outillage.agent import demander
-from tests.outillage.navigateur import hors_boucle
+from tests.outillage.navigateur import cookie_du_proprietaire, hors_boucle
 from tests.outillage.oidc import ecrire_secrets, fournisseur
 from tests.outillage.serveur import RACINE, atelier, port_libre, processus_servant
 
@@ -318,6 +318,8 @@ def test_un_autre_nom_d_hote_ne_recoit_rien(serveur, tmp_path):
         dessin(url, "ailleurs.example")
 
 
-def test_l_atelier_se_pilote_avec_apptest(dossier):
+def test_l_atelier_se_pilote_avec_apptest(dossier, regler):
+    regler('[sources.copie]\nbase = "sources/ventes/ventes.sqlite"\ntables = ["produits"]')
+    cookie_du_proprietaire()
     app = AppTest.from_file(str(RACINE / "app.py"), default_timeout=60).run()
     assert (len(app.chat_input), list(app.exception)) == (1, [])
