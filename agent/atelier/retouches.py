@@ -164,6 +164,7 @@ class Retouches:
     def sur(self, date: str, periode: Periode | None, references: Sequence[str] = ()) -> Demande:
         comparaison = None if self.demande.comparaison == ECART else self.demande.comparaison
         contre = [nom for nom in references if nom not in _RECULS]
+        comparaison = None if contre and comparaison != CUMUL else comparaison
         if periode is None:
             return self.avec(periodes=[], comparaison=comparaison, contre=contre)
         propre = self._lues and all(mesure.date == date for mesure in self._lues.values())

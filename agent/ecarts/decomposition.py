@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from heapq import nlargest
+from typing import Any, NamedTuple
 
 from agent.ecarts import mesures
 from agent.ecarts.requetes import Membres, cotes, groupes
@@ -22,6 +23,7 @@ from garde_fous.resultat import Execution
 # Positions in a row of parts. The change is last.
 MEMBRE, NATURE, NOMBRE, AVANT, APRES = range(5)
 CITES = 3
+_MEMBRES_LUS = 600
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,26 @@ class Decomposition:
             if ligne[MEMBRE] not in reunis and ligne[-1] * sens > 0
         ]
 
-    def concentration(self, sens: int) -> float:
-        """How much more of the movement its first members carry than their weight would give."""
-        lignes = self.parts.resultat["lignes"]
-        mouvement, poids = (sum(abs(ligne[i]) for ligne in lignes) or 1 for i in (-1, AVANT))
-        tete = (lignes[rang] for rang in self.nommes(sens)[:CITES])
-        exces = sum(max(0, abs(t[-1]) / mouvement - abs(t[AVANT]) / poids) for t in tete)
-        # Where no member lasts, as with invoice numbers, each is new or lost and none stands out.
-        durable = any(ligne[AVANT] and ligne[APRES] for ligne in lignes)
-        return round(float(exces), 9) - (not durable)
+
+class Mouvement(NamedTuple):
+    """Of one member, or of several that go unnamed."""
+
+    avant: float
+    apres: float
+    ecart: float
+    nombre: int = 1
+    nomme: bool = True
+
+
+def _concentration(mouvements: list[Mouvement], sens: int) -> float:
+    """How much more of the movement its first members carry than their weight would give."""
+    ecarts = sum(abs(m.ecart) for m in mouvements) or 1
+    poids = sum(abs(m.avant) for m in mouvements) or 1
+    tete = nlargest(CITES, (m for m in mouvements if m.nomme), key=lambda m: m.ecart * sens)
+    exces = sum(max(0, m.ecart * sens / ecarts - abs(m.avant) / poids) for m in tete)
+    # Where no member lasts, as with invoice numbers, each is new or lost and none stands out.
+    durable = any(m.avant and m.apres for m in mouvements)
+    return round(float(exces), 9) - (not durable)
 
 
 def indecomposable(raison: str, conseil: str = "") -> Refus:
@@ -73,25 +86,58 @@ def decomposer(question: Question, total: Calcul, axes: list[str]) -> Decomposit
                 "« {mesure} » n'est ni une somme ni un taux : ses parts ne feraient pas son écart."
             ).format(mesure=total.plan.feuilles[0].mesure.libelle)
         )
-    essais: list[Decomposition] = []
-    for axe in axes or mesures.axes_a_essayer(total.plan):
+    plans = _plans(question, total, axes, taux=taux)
+    plan = plans[0]
+    parts = _executer(question, _membres(plan, taux=taux).parts(taux=taux))
+    if not _fait_le_total(_ecarts(parts), total):
+        raise _sans_axe()
+    essayes = tuple(autre.axes[0].libelle for autre in plans)
+    return _avec_ses_effets(question, total, Decomposition(plan, parts, taux, essayes))
+
+
+def _sans_axe() -> Refus:
+    return indecomposable(_("Aucun axe ne partage cet écart en parts dont il soit la somme."))
+
+
+def _plans(question: Question, total: Calcul, axes: list[str], *, taux: bool) -> list[Plan]:
+    """One for each axis whose parts add up, the one that concentrates the change first."""
+    assert total.plan
+    connaissance, demande = question.connaissance, total.plan.demande
+    if axes:
+        return [planifier(connaissance, demande.avec(axes=axes[:1]))]
+    essais: list[tuple[float, Plan]] = []
+    for axe in mesures.axes_a_essayer(total.plan):
         if axe == mesures.MOIS and essais:
             break
         try:
-            essai = _essayer(question, total, axe, taux=taux)
+            plan = planifier(connaissance, demande.avec(axes=[axe]))
+            mouvements = _mouvements(question, plan, taux=taux)
         except Refus as refus:
             # An axis that the role or the measure rules out leaves the others to try.
-            if axes or refus.code not in (*CODES_DE_POLITIQUE, "indicateur_invalide", INCOMPARABLE):
+            if refus.code not in (*CODES_DE_POLITIQUE, "indicateur_invalide", INCOMPARABLE):
                 raise
             continue
-        if essai and (axes or sum(ligne[NOMBRE] for ligne in essai.parts.resultat["lignes"]) > 1):
-            essais.append(essai)
+        plusieurs = sum(mouvement.nombre for mouvement in mouvements) > 1
+        if plusieurs and _fait_le_total([mouvement.ecart for mouvement in mouvements], total):
+            essais.append((_concentration(mouvements, sens_de(total) or 1), plan))
     if not essais:
-        raise indecomposable(_("Aucun axe ne partage cet écart en parts dont il soit la somme."))
-    sens = sens_de(total) or 1
-    retenu = max(essais, key=lambda essai: essai.concentration(sens))
-    retenu = replace(retenu, essayes=tuple(essai.axe.libelle for essai in essais))
-    return _avec_ses_effets(question, total, retenu)
+        raise _sans_axe()
+    return [plan for _score, plan in sorted(essais, key=lambda essai: -essai[0])]
+
+
+def _mouvements(question: Question, plan: Plan, *, taux: bool) -> list[Mouvement]:
+    """A plain grouped query is much quicker to check and to run, while its rows are few."""
+    membres, axe = _membres(plan, taux=taux), plan.axes[0].definition
+    if not taux and axe and 0 < plan.connaissance.vu(axe).distinctes <= _MEMBRES_LUS:
+        resultat = _executer(question, membres.tous).resultat
+        paires = ((avant or 0, apres or 0) for _nom, avant, apres in resultat["lignes"])
+        if not resultat["tronque"]:
+            return [Mouvement(a, b, b - a) for a, b in paires if a or b]
+    reunis = groupes(plan.demande).values()
+    return [
+        Mouvement(r[AVANT], r[APRES], r[-1], r[NOMBRE], r[MEMBRE] not in reunis)
+        for r in _executer(question, membres.parts(taux=taux)).resultat["lignes"]
+    ]
 
 
 def avant_et_apres(total: Calcul) -> tuple[Any, Any]:
@@ -105,13 +151,6 @@ def avant_et_apres(total: Calcul) -> tuple[Any, Any]:
 def sens_de(total: Calcul) -> int:
     avant, apres = avant_et_apres(total)
     return 0 if math.isclose(avant, apres, rel_tol=1e-12) else 1 if apres > avant else -1
-
-
-def _essayer(question: Question, total: Calcul, axe: str, *, taux: bool) -> Decomposition | None:
-    assert total.plan
-    plan = planifier(question.connaissance, total.plan.demande.avec(axes=[axe]))
-    parts = _executer(question, _membres(plan, taux=taux).parts(taux=taux))
-    return Decomposition(plan, parts, taux) if _fait_le_total(parts, total) else None
 
 
 def _membres(plan: Plan, *, taux: bool) -> Membres:
@@ -136,7 +175,7 @@ def _avec_ses_effets(question: Question, total: Calcul, retenu: Decomposition) -
     else:
         return retenu
     effets = _executer(question, requete)
-    if not _fait_le_total(effets, total):
+    if not _fait_le_total(_ecarts(effets), total):
         return retenu
     return replace(retenu, effets=effets, axe_du_mix=plan.axes[0].libelle)
 
@@ -151,12 +190,12 @@ def _executer(question: Question, requete: Compilation) -> Execution:
     )
 
 
-def _fait_le_total(parts: Execution, total: Calcul) -> bool:
+def _ecarts(parts: Execution) -> list[Any]:
+    return [ligne[-1] for ligne in parts.resultat["lignes"]]
+
+
+def _fait_le_total(ecarts: list[Any], total: Calcul) -> bool:
     """An axis may lift a measure's filter, or count one order under two products."""
     avant, apres = avant_et_apres(total)
-    ecarts = [ligne[-1] for ligne in parts.resultat["lignes"]]
-    return (
-        not parts.resultat["tronque"]
-        and None not in ecarts
-        and abs(math.fsum(ecarts) - (apres - avant)) <= 1e-11 * max(abs(avant), abs(apres), 1)
-    )
+    tolerance = 1e-11 * max(abs(avant), abs(apres), 1)
+    return None not in ecarts and abs(math.fsum(ecarts) - (apres - avant)) <= tolerance

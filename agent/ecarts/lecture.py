@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from agent.indicateurs import calendrier
-from agent.indicateurs.demande import ECART, GRAINS, VARIATION, Demande, Periode
+from agent.indicateurs.demande import CUMUL, ECART, GRAINS, VARIATION, Demande, Periode
 from agent.indicateurs.faces import periodes_comparees
 from agent.indicateurs.plan import planifier
 from agent.indicateurs.termes import AxeChoisi, choisir_axe
@@ -22,12 +22,10 @@ _POURQUOI = re.compile(
 )
 # After "why", these speak of a change; elsewhere they rank.
 _TOURNURES = {
-    r"\b(?:lower than|short of)(?= (?:the )?(?:budget|target))": "below",
-    r"\bhigher than(?= (?:the )?(?:budget|target))": "above",
     r"\b(?:plus (?:bas(?:se)?|faible)|moins (?:élevée?|haute?))s?\b": "en baisse",
     r"\b(?:plus (?:élevée?|haute?|forte?))s?\b": "en hausse",
-    r"\b(?:(?:go|gone) )?(?:down|lower)\b": "falling",
-    r"\b(?:(?:go|gone) )?(?:up(?! to)|higher)\b": "rising",
+    r"\b(?:(?:go|gone) )?(?:down|lower(?! than (?:the )?(?:budget|target)))\b": "falling",
+    r"\b(?:(?:go|gone) )?(?:up(?! to)|higher(?! than (?:the )?(?:budget|target)))\b": "rising",
     r"\b(?:qu['’]en|than in)\b": "vs",
 }
 _SENS = {"hausse": 1, "baisse": -1}
@@ -42,7 +40,7 @@ class AExpliquer:
 
 def lire(lecteur: Lecteur, texte: str, precedente: Demande | None) -> AExpliquer | Precision | None:
     """None for any other question, such as one about motives."""
-    if not (pourquoi := _POURQUOI.match(texte)):
+    if not (pourquoi := _POURQUOI.match(texte)) or lecteur.connaissance.sujet_interdit(texte):
         return None
     reste = texte[pourquoi.end() :].strip(" :")
     if not re.search(r"\w", reste):
@@ -58,7 +56,7 @@ def lire(lecteur: Lecteur, texte: str, precedente: Demande | None) -> AExpliquer
         return _choix(lecteur, lecture, pourquoi[0], precedente)
     if not isinstance(lecture, Comprise) or not (demande := en_ecart(lecteur, lecture.demande)):
         return None
-    liens = lecteur.analyser(dite, precedente).couverture
+    liens = lecture.liens
     dits = {signe for mot, signe in _SENS.items() if any(lien.est(mot) for lien in liens)}
     return AExpliquer(replace(lecture, demande=demande), cote_du_budget(liens) or sum(dits))
 
@@ -112,7 +110,9 @@ def ecarts_de(lecteur: Lecteur, demande: Demande) -> list[Demande]:
     if demande.comparaison == ECART:
         base = base.avec(periodes=[*autres, comparees[0]])
     faces += [base.avec(contre=[nom]) for nom in demande.contre]
-    return [face.avec(mesures=[mesure]) for mesure in demande.mesures for face in faces]
+    # A running total ends on the whole period's figure.
+    mesures = [re.sub(rf"^{CUMUL}\((\w+)\)$", r"\1", mesure) for mesure in demande.mesures]
+    return [face.avec(mesures=[mesure]) for mesure in mesures for face in faces]
 
 
 def _deux_dernieres(lecteur: Lecteur, demande: Demande, temps: AxeChoisi) -> list[Periode]:

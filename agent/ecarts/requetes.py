@@ -48,7 +48,7 @@ class Membres:
         calculs = [*cotes(plan), *poids]
         noms = ("valeur_avant", "valeur_apres", "poids_avant", "poids_apres")
         colonnes = {nom: Colonne(c, c) for nom, c in zip(noms, calculs, strict=False)}
-        self._base = compiler(replace(plan, colonnes=colonnes, tri=""))
+        self.tous = compiler(replace(plan, colonnes=colonnes), classee=False)
         self._axe = citer(plan.axes[0].alias)
         self._groupes = groupes(plan.demande)
         self._tables = plan.connaissance.tables
@@ -110,16 +110,15 @@ class Membres:
 
     def _ouvrir(self) -> tuple[Chantier, str]:
         chantier = Chantier(self._tables)
-        groupes = chantier.etape("valeurs", self._base.sql)
+        groupes = chantier.etape("valeurs", self.tous.sql)
         chiffres = (
-            f"COALESCE({nom}, 0) AS {nom.removeprefix('valeur_')}"
-            for nom in self._base.colonnes[1:]
+            f"COALESCE({nom}, 0) AS {nom.removeprefix('valeur_')}" for nom in self.tous.colonnes[1:]
         )
         colonnes = ",\n  ".join([f"CAST({self._axe} AS VARCHAR) AS nom", *chiffres])
         return chantier, chantier.etape("membres", f"SELECT\n  {colonnes}\nFROM {groupes}")
 
     def _fermer(self, chantier: Chantier, fin: str, parametres: dict[str, str]) -> Compilation:
-        return Compilation(chantier.entete() + fin, {**self._base.parametres, **parametres}, [])
+        return Compilation(chantier.entete() + fin, {**self.tous.parametres, **parametres}, [])
 
 
 def _reel(sql: str) -> str:

@@ -42,8 +42,10 @@ class Agregation:
         self.calculs = [*(colonne.calcul for colonne in plan.colonnes.values()), *plan.tests]
         feuilles = dict.fromkeys(f for calcul in self.calculs for f in feuilles_directes(calcul))
         self.alias: dict[Feuille, str] = {}
+        noms = (face.reference for face in plan.faces if face.reference in plan.colonnes)
+        references = {plan.colonnes[nom].calcul: nom for nom in noms}
         for feuille in feuilles:
-            alias = feuille.nom
+            alias = references.get(feuille, feuille.nom)
             while alias in (*self.alias.values(), *(axe.alias for axe in plan.axes)):
                 alias += "_bis"
             self.alias[feuille] = alias

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import lru_cache
 
 from babel.dates import format_interval
 from dateutil.relativedelta import relativedelta
@@ -33,6 +34,7 @@ def decaler(jour: date, grain: str, nombre: int) -> date:
     return jour + relativedelta(months=mois * nombre, days=jours * nombre)
 
 
+@lru_cache(maxsize=4096)
 def bornes(jour: date, grain: str) -> tuple[date, date]:
     """The first and last days of the week, month… that holds `jour`. Weeks start on Monday."""
     if mois := MOIS_PAR_GRAIN.get(grain):

@@ -21,7 +21,7 @@ class Compilation:
     colonnes: list[str]
 
 
-def compiler(plan: Plan, *, continue_: bool = False) -> Compilation:
+def compiler(plan: Plan, *, continue_: bool = False, classee: bool = True) -> Compilation:
     """With `continue_`, a series gets its periods that have no rows."""
     chantier = Chantier(plan.connaissance.tables)
     if plan.demande.detail:
@@ -36,10 +36,10 @@ def compiler(plan: Plan, *, continue_: bool = False) -> Compilation:
             ]
             plan = replace(plan, conditions=[*plan.conditions, *(x.Non(x.Vide(n)) for n in nommes)])
         requete = Agregation(plan, chantier, continue_=continue_).requete()
-        if _peut_etre_sans_chiffre(plan):
+        if classee and _peut_etre_sans_chiffre(plan):
             requete = chantier.envelopper(requete, "groupes")
             requete.conditions.append(f"{citer(plan.tri)} IS NOT NULL")
-    requete = _classer(plan, chantier, requete)
+    requete = _classer(plan, chantier, requete) if classee else requete
     requete.retirer({"rang", *(f"{axe.alias}_cle" for axe in plan.axes)} - {*plan.colonnes})
     sql = chantier.sql(requete)
     employes = set(re.findall(r":(p\d+)\b", sql))

@@ -66,7 +66,7 @@ def _entetes_d_une_face(plan: Plan, face: Face, colonnes: Sequence[str]) -> dict
         ),
         face.reference: Entete(reference, "mesure", unite, serie=contre),
         face.ecart: ecart(_("écart"), _("points") if unite == "%" else unite),
-        face.variation: ecart(_("variation"), "%"),
+        face.variation: ecart(_("écart en %") if face.contre.budgets else _("variation"), "%"),
     }
 
 

@@ -123,7 +123,7 @@ def _verifier(demande: Demande, temps: AxeChoisi | None) -> None:
             _("Ce calcul demande un axe de temps, par exemple le mois."),
             _("Pour comparer deux périodes, demandez un écart."),
         )
-    if demande.contre and (demande.comparaison == PART or demande.detail):
+    if demande.contre and (demande.comparaison in (PART, VARIATION) or demande.detail):
         raise invalide(_("Ces calculs ne se combinent pas dans une même demande."))
 
 

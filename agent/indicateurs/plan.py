@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from itertools import pairwise
 
 from agent.connaissance import Connaissance
@@ -61,7 +62,7 @@ class Plan:
     def temps(self) -> AxeChoisi | None:
         return next((axe for axe in self.axes if axe.temporel), None)
 
-    @property
+    @cached_property
     def feuilles(self) -> list[Feuille]:
         calculs = [*(colonne.calcul for colonne in self.colonnes.values()), *self.tests]
         return [*dict.fromkeys(feuille for calcul in calculs for feuille in feuilles_de(calcul))]

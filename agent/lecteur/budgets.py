@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
 from agent.indicateurs.budgets import au_budget, au_reel, budgets_de, jumeau, tables_a_part
-from agent.indicateurs.demande import ECART, VARIATION, Demande, Seuil
+from agent.indicateurs.demande import ECART, PART, VARIATION, Demande, Seuil
+from agent.indicateurs.enonce import mesures_de
 from agent.lecteur.axes import SUPERLATIFS, Axes
 from agent.lecteur.grammaire import est_petit
 from agent.lecteur.lien import Cible, Lien
@@ -16,6 +17,10 @@ from data.catalogue.lexique import concepts_de
 from data.catalogue.mots import LIAISONS, Jeton, cle_de
 
 _COTES = {">": 1, "<": -1}
+_MANIERES = {
+    "miss|missed|missing|behind|short of|lower than|en retard sur|manque": -1,
+    "beat|beating|ahead of|higher than|en avance sur": 1,
+}
 _SUR = 0.1
 _ATTEINTE = re.compile(
     r"\b(?:taux (?:de realisation|d atteinte|d execution|de consommation)"
@@ -111,8 +116,11 @@ class _Mots:
 
     def _reference(self, debut: int, fin: int, nom: str) -> Lien | None:
         for lien in self.surs:
-            if lien.debut <= debut < lien.fin and any(
-                budget.mesure == lien.nom != budget.realise for budget in self.budgets
+            seul = not {"et", "and"} & {j.mot for j in self.jetons[lien.debut : lien.fin]}
+            if (
+                seul
+                and lien.debut <= debut < lien.fin
+                and any(budget.mesure == lien.nom != budget.realise for budget in self.budgets)
             ):
                 debut, fin = min(debut, lien.debut), max(fin, lien.fin)
         avant, apres = self._voisins(debut, -1), self._voisins(fin, 1)
@@ -122,9 +130,15 @@ class _Mots:
         teste = self.en_colonnes and any(lien.est("axe", "nombre") for lien in self.surs)
         if (cote := next((lien for lien in avant if lien.est(*_COTES)), None)) and not teste:
             return Lien(cote.debut, fin, cible, nombre=_COTES[cote.sens])
+        precedents = " ".join(jeton.mot for jeton in self.jetons[:debut])
+        for motif, signe in _MANIERES.items():
+            if dite := re.search(
+                rf"\b(?:{motif})(?: (?:le|l|du|au|the|our|son|leur))?$", precedents
+            ):
+                return Lien(debut - dite[0].count(" ") - 1, fin, cible, nombre=signe)
         annonce = any(lien.est("vs", "ecart") and lien.fin <= debut for lien in self.surs)
-        precedents = {debut - 1, debut - 2, debut - 3} & {*self.reels, *self.prevus}
-        suit = precedents or any(a.est("vs", "ecart", "periode", "mesure") for a in avant)
+        enumere = {debut - 1, debut - 2, debut - 3} & {*self.reels, *self.prevus}
+        suit = enumere or any(a.est("vs", "ecart", "periode", "mesure") for a in avant)
         oppose = any(lien.est("vs") and lien.debut >= fin for lien in self.surs)
         ouvre = any(
             lien.est("ecart")
@@ -200,14 +214,29 @@ def cote_du_budget(liens: Sequence[Lien]) -> int:
     return next((int(a.nombre) for a in liens if a.est("reference") and a.nombre), 0)
 
 
+def _version(phrase: Phrase, demande: Demande, nom: str) -> str:
+    """Between `Budget initial` and `Budget révisé`, the analyst chooses."""
+    lues = x.noms_lus(mesures_de(phrase.connaissance, demande)[0])
+    noms = [*dict.fromkeys(b.nom for b in budgets_de(phrase.connaissance) if b.realise in lues)]
+    possibles = [autre for autre in noms if {*cle_de(autre)} >= {*cle_de(nom)}]
+    if len(possibles) < 2 or cle_de(nom) in map(cle_de, possibles):
+        return nom
+    return phrase.choisir(*((0.2, autre) for autre in possibles[:4]), doute="suppose")
+
+
 def opposer_au_budget(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
     if not (references := phrase.prendre_tous("reference")):
         return demande
     if not demande.mesures:
         raise Impasse
     phrase.prendre_tous("vs", "ecart", "entre")
-    noms = [*(demande.contre if phrase.dit("aussi") else ()), *(lien.nom for lien in references)]
+    noms = [
+        *(demande.contre if phrase.dit("aussi") else ()),
+        *(_version(phrase, demande, lien.nom) for lien in references),
+    ]
     demande = demande.avec(contre=[*dict.fromkeys(noms)])
+    if demande.comparaison in (PART, VARIATION):
+        demande = demande.avec(comparaison=None)  # That of the question before.
     if (cote := cote_du_budget(references)) and axes.sujet and not phrase.dit(*SUPERLATIFS):
         seuil = Seuil(mesure=ECART, operateur=">" if cote > 0 else "<", valeur=0)
         demande = demande.avec(seuils=[*demande.seuils, seuil])

@@ -8,7 +8,9 @@ from agent.indicateurs.demande import EXERCICE
 from agent.lecteur.lien import Lien
 from agent.lecteur.moments import Moment
 from agent.lecteur.phrase import Impasse, Phrase
+from data.catalogue.budgets import ANNEE
 from data.catalogue.lexique import concepts_de
+from data.catalogue.roles import JOUR_ISO
 from data.environnement import aujourdhui
 from data.texte import plier
 
@@ -37,12 +39,9 @@ def en_exercices(phrase: Phrase, moments: dict[Lien, Moment], table: str) -> dic
     if colonne_d_exercice(phrase, table):
         return moments
     premier = phrase.catalogue.debut_exercice
-    a_cheval = [m for a, m in moments.items() if m.exercice and _est_a_cheval(phrase, a)]
+    a_cheval = any(m.exercice and _est_a_cheval(phrase, lien) for lien, m in moments.items())
     if a_cheval and premier == 1:
-        if _est_une_valeur(phrase, a_cheval[0]):
-            raise Impasse
-        # It is no calendar year, and nothing says when it starts: the analyst must.
-        premier = phrase.choisir(*((0.25, mois) for mois in _DEBUTS), doute="suppose")
+        premier = _premier_mois(phrase, table)
     return {lien: _dater(phrase, lien, moment, premier) for lien, moment in moments.items()}
 
 
@@ -57,14 +56,22 @@ def _est_a_cheval(phrase: Phrase, lien: Lien) -> bool:
     return bool({"-", "/"} & {*phrase.mots(lien)[-1]})
 
 
-def _est_une_valeur(phrase: Phrase, moment: Moment) -> bool:
-    cloture = str((moment.periode.fin or date.min).year)
-    return any(
-        valeur.endswith(cloture[2:])
-        for axe in phrase.catalogue.axes.values()
-        if axe.type == "texte" and EXERCICE in plier(axe.colonne)
-        for valeur in phrase.connaissance.vu(axe).valeurs
+def _premier_mois(phrase: Phrase, table: str) -> int:
+    """As a column of fiscal years shows it beside the dates. Otherwise the analyst must say."""
+    axes, profil = phrase.catalogue.axes.values(), phrase.connaissance.profil(table)
+    noms = [a.colonne for a in axes if a.table == table and EXERCICE in plier(a.colonne)]
+    if not noms:
+        return phrase.choisir(*((0.25, mois) for mois in _DEBUTS), doute="suppose")
+    jours = next(
+        (profil[a.colonne].echantillon for a in axes if a.table == table and a.temporel), ()
     )
+    ouverts: dict[bool, set[int]] = {True: set(), False: set()}
+    for exercice, jour in zip(profil[noms[0]].echantillon, map(str, jours), strict=False):
+        if (annee := ANNEE.search(str(exercice))) and JOUR_ISO.match(jour):
+            ouverts[jour.startswith(annee[0])].add(int(jour[5:7]))
+    if (premier := min(ouverts[True], default=0)) - 1 != max(ouverts[False], default=None):
+        raise Impasse  # The column's own values still pick the rows.
+    return premier
 
 
 def _dater(phrase: Phrase, lien: Lien, moment: Moment, premier: int) -> Moment:

@@ -206,7 +206,7 @@ def base_du_taux(phrase: Phrase, lien: Lien) -> tuple[x.Expression, x.Expression
     bases = dict.fromkeys(base for nom in sorted(sens) for base in concept(nom).bases)
     cibles = [cible for base in bases if (cible := mesure_du_concept(index, base))]
     options = [
-        (0.04 + 0.2 * rang, x.Nom(cible.nom))
+        (0.04 * all(a.nom != cible.nom for a in phrase.liens) + 0.2 * rang, x.Nom(cible.nom))
         for rang, cible in enumerate(cibles)
         if cible.nom != lien.nom
     ]

@@ -208,4 +208,6 @@ def _comprise(analyse: Analyse, proposition: Proposition) -> Comprise:
     mots = {
         lien.nom: analyse.ecrit(lien) for lien in proposition.couverture[::-1] if lien.est("mesure")
     }
-    return Comprise(proposition.demande, tuple(remarques), proposition.suite, mots)
+    return Comprise(
+        proposition.demande, tuple(remarques), proposition.suite, mots, proposition.couverture
+    )

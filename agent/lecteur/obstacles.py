@@ -187,6 +187,9 @@ def hors_donnees(analyse: Analyse) -> Abstention | None:
     )
     for lien in analyse.liens:
         futur = a_venir and lien.moment and (lien.moment.periode.debut or limite) > limite
+        # A fiscal year may start in the year before that which names it.
+        if lien.moment and lien.moment.exercice and (debut := lien.moment.periode.debut):
+            futur = futur and debut.year > limite.year + 1
         if (futur or lien.est("futur", "pourquoi")) and _l_emporte(analyse, lien):
             texte = _(
                 "Vigie calcule ce qui est enregistré : ni prévision, ni explication, ni conseil."

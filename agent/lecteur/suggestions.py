@@ -5,6 +5,7 @@ from itertools import islice
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import Demande, calendrier
+from agent.indicateurs.budgets import budgets_de
 from agent.indicateurs.demande import ECART, Periode
 from agent.indicateurs.enonce import enoncer, mesures_de
 from agent.indicateurs.expressions import noms_lus
@@ -80,6 +81,8 @@ def _demandes_types(connaissance: Connaissance) -> Iterator[Demande]:
     ]
     premiere = Demande(mesures=mesures[:1])
     yield premiere.avec(axes=axes[:1])
+    for budget in [b for b in budgets_de(connaissance) if b.realise == mesures[0]][:1]:
+        yield premiere.avec(contre=[budget.nom])
     date = catalogue.axes.get(catalogue.mesures[siennes[0] if siennes else str(lignes)].date)
     # In a register of people, salaries by month would be by month of hire: not a first question.
     registre = bool(date and date.role == "entree")
@@ -89,7 +92,7 @@ def _demandes_types(connaissance: Connaissance) -> Iterator[Demande]:
         yield (
             premiere.avec(axes=["annee"])
             if date.type == "annee"
-            else premiere.avec(axes=["mois"], periodes=[cette])
+            else premiere.avec(axes=[":" * ("mois" in catalogue.axes) + "mois"], periodes=[cette])
         )
         if bornes[0].year < annee:
             yield premiere.avec(axes=axes[1:2], periodes=[passee, cette], comparaison=ECART)
@@ -123,6 +126,9 @@ def _suites(connaissance: Connaissance, demande: Demande) -> Iterator[str]:
     ]
     questions = [_("Et par {axe} ?").format(axe=axe.libelle) for axe in libres]
     yield from questions[:1]
+    budgets = [b.nom for b in budgets_de(connaissance) if [b.realise] == demande.mesures]
+    if budgets and not demande.contre and demande.comparaison in (None, ECART):
+        yield _("Et vs {budget} ?").format(budget=budgets[0])
     if lue.date and len(demande.periodes) < 2:
         periode = next(iter(demande.periodes), Periode())
         annee = (

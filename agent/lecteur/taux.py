@@ -44,7 +44,7 @@ def lire_taux(
     ):
         return grandeurs, filtres
     voisins = [phrase.voisin(mot, pas, "moyenne", "somme") for pas in (1, -1)]
-    nommee = next((g for g in grandeurs for lien in g.liens if lien in voisins), None)
+    nommee = next((g for lien in voisins for g in grandeurs if lien in g.liens), None)
     if nommee and isinstance(nommee.formule, x.Operation) and nommee.formule.signe == "/":
         phrase.prendre(mot)
         return [

@@ -1,8 +1,10 @@
 """The ways in which reading a question can end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agent.indicateurs.demande import Demande
+from agent.lecteur.lien import Lien
 from data.erreurs import Refus
 
 
@@ -15,6 +17,8 @@ class Comprise:
     suite: bool = False
     # By measure, the question's own word for it, where that is not its name.
     mots: dict[str, str] = field(default_factory=dict)
+    # What each of its words was read as.
+    liens: Sequence[Lien] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -80,11 +80,9 @@ def _orienter(question: Question) -> Lecture | ecarts.AExpliquer | aiguillage.Ai
     if precedents and (offerte := suite_choisie(lecteur, precedents[-1], question.texte)):
         return ecarts.AExpliquer(Comprise(offerte, suite=True))
     precedente = demande_a_suivre(precedents)
-    lecture = lecteur.lire(question.texte, precedente)
-    if not isinstance(lecture, Refus) and (
-        ecart := ecarts.lire(lecteur, question.texte, precedente)
-    ):
+    if ecart := ecarts.lire(lecteur, question.texte, precedente):
         return ecart
+    lecture = lecteur.lire(question.texte, precedente)
     if isinstance(lecture, Abstention):
         lecture = replace(lecture, suggestions=tuple(suggerer(lecteur, None)))
     ticket = _ticket_a_completer(question, lecture)

@@ -66,7 +66,8 @@ def decimales_des_colonnes(lignes: list[list[Any]], entetes: list[Entete]) -> li
 def ecrire_cellule(valeur: Any, entete: Entete, decimales: int = 0) -> str:
     if entete.role == "mesure" and (valeur is None or est_un_nombre(valeur)):
         if entete.signee and valeur:
-            valeur = round(valeur, 8) or 0  # A sum of floats that should be nought rarely is.
+            # A sum of floats that should be nought rarely is.
+            valeur = round(valeur, 2 if entete.unite == "%" else 8) or 0
         signe = "+" * (entete.signee and (valeur or 0) > 0)
         return signe + formater_nombre(valeur, entete.unite, decimales)
     if valeur is None:

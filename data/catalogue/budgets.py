@@ -46,8 +46,12 @@ def trouver_les_budgets(catalogue: Catalogue, profils: Profils) -> list[Budget]:
         realise = mesure.budget_de or _realise_de(catalogue, profils, mesure, reelles)
         if realise in mesures and (facteur := _facteur(mesure.unite, mesures[realise].unite)):
             axe, versions = _versions(catalogue, profils, mesure, mesures[realise])
+            engages = (
+                n for n, m in reelles.items() if m.table == mesure.table and "engage" in _sens(m)
+            )
             budgets += [
-                Budget(version, realise, nom, facteur, axe, valeurs)
+                Budget(version, compare, nom, facteur, axe, valeurs)
+                for compare in dict.fromkeys([realise, *engages])
                 for version, valeurs in (versions or {_nom(mesure): ()}).items()
             ]
     return budgets
@@ -100,7 +104,9 @@ def _realise_de(
         taxes = {"ht", "ttc"} <= sens | _sens(prevue)
         nomme = objet & _objet(sens | sous_entendus)
         anonyme = nom in principaux and not (objet and _objet(sens | sous_entendus))
-        return mesure.role in ("", prevue.role) and not taxes and bool(nomme or anonyme)
+        # A bare `Forecast` does not show whether it is a sum or a number.
+        pareille = mesure.role in ("", prevue.role) or not (objet or mesure.table == prevue.table)
+        return pareille and not taxes and bool(nomme or anonyme)
 
     def eloignement(nom: str) -> tuple[object, ...]:
         mesure = reelles[nom]
@@ -130,7 +136,7 @@ def _facteur(prevue: str, reelle: str) -> float:
 def _nom(mesure: Mesure) -> str:
     """`Budget révisé`, for `Budget CA révisé 2026 (€)`."""
     texte = mesure.colonne or mesure.libelle.fr
-    texte = texte if _sens(mesure) & PREVISIONS else _titre(mesure.table)
+    texte = texte if _sens(mesure) & PREVISIONS else _titre(mesure.table).partition(" par ")[0]
     mots = [
         jeton.brut
         for jeton in decouper(re.sub(r"\(.*\)", "", ANNEE.sub("", texte)))

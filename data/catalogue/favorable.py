@@ -64,5 +64,6 @@ def _sens_de_la_table(catalogue: Catalogue, profil: ProfilTable, table: str) -> 
     entetes = concepts_de(" ; ".join(colonnes))
     if dit := sens_du_libelle(table) or -bool(entetes & {*_CHARGES, "centre", "fournisseur"}):
         return dit
-    postes = (v for c in colonnes if "poste" in concepts_de(c) for v in profil[c].valeurs)
-    return -any(sens_du_libelle(poste) < 0 for poste in postes)
+    rubriques = (c for c in colonnes if concepts_de(c) & {"poste", "compte"})
+    postes = [valeur for colonne in rubriques for valeur in profil[colonne].valeurs]
+    return -any(concepts_de(poste) & _CHARGES for poste in postes[:_LIBELLES_LUS])

@@ -173,18 +173,20 @@ class Presentation:
         def nom(axe: int, membre: Any) -> str:
             return _("Total") if membre is TOTAL else self.cellule(axe, membre)
 
+        def classe(colonne: Any) -> str:
+            return 'class="vigie-mesure{}"'.format(" vigie-total" * (colonne is TOTAL))
+
         def chiffre(rangee: Any, colonne: Any) -> str:
             connue = (rangee, colonne) in croisement.cases
             texte = self.cellule(2, croisement.cases[rangee, colonne]) if connue else "–"
-            classe = "vigie-mesure" + " vigie-total" * (colonne is TOTAL)
-            return _case("td", f'class="{classe}"', texte)
+            return _case("td", classe(colonne), texte)
 
         def cases(rangee: Any) -> str:
             chiffres = (chiffre(rangee, colonne) for colonne in croisement.colonnes)
             return _case("td", 'class="vigie-axe"', nom(bas, rangee)) + "".join(chiffres)
 
         coin = _case("th", 'class="vigie-axe"', f"{self.titre(bas)} × {self.titre(travers)}")
-        titres = (_case("th", 'class="vigie-mesure"', nom(travers, c)) for c in croisement.colonnes)
+        titres = (_case("th", classe(c), nom(travers, c)) for c in croisement.colonnes)
         corps = [*map(cases, croisement.rangees[:-1][:lignes_max])]
         return _table(coin + "".join(titres), corps, cases(TOTAL))
 

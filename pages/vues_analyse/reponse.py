@@ -71,10 +71,14 @@ def _afficher_la_reponse(situation: Situation, tour: Tour, dernier: bool) -> Non
             with erreurs_affichees():
                 afficher_le_catalogue(connaitre(situation.contexte))
         commandes.afficher_les_commandes(situation, tour)
+        # The whole of a change comes before its parts.
+        autres = tour.autres_resultats
+        if autres and any(entete.cascade for entete in tour.entetes):
+            resultat.afficher_le_resultat(autres.pop())
         if tour.montre_un_resultat:
             details = proposer_des_details(situation.contexte, tour) if dernier else {}
             resultat.afficher_le_resultat(tour, details)
-        for autre in tour.autres_resultats:
+        for autre in autres:
             resultat.afficher_le_resultat(autre)
             if autre.executions[0].resultat["tronque"]:
                 st.caption(_("Résultat tronqué"))

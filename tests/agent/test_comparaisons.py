@@ -1,12 +1,15 @@
 """A controller's comparisons on imported files, against figures worked out apart with pandas."""
 
 import pandas as pd
+import psycopg
 import pytest
 
+from agent.atelier.retouches import Retouches
 from agent.indicateurs import Demande, calculer
 from agent.indicateurs.enonce import enoncer
 from agent.resultats.colonnes import juger
 from agent.resultats.croisement import TOTAL, croiser
+from agent.resultats.forme import Forme, choisir_forme
 from audit.contexte import Utilisateur
 from data.erreurs import Refus
 from tests.agent.test_ecarts import expliquer as poser
@@ -99,6 +102,8 @@ def test_un_budget_a_part_n_est_jamais_gonfle(lecteur):
     taux = dict(lignes("taux de réalisation du budget par région"))
     assert taux["Nord"] == pytest.approx(100 * reels["Nord"] / prevus["Nord"])
     assert {*jugements(lecteur, "CA vs budget par région").values()} == {1}
+    mois = lignes("variation du CA par mois en 2026", "et vs budget ?")
+    assert [ligne[2] for ligne in mois] == [*clos.groupby("Mois")[PREVU].sum()]
     assert "son budget est entier" in poser("CA de décembre vs budget")[0]
 
 
@@ -141,6 +146,22 @@ def test_les_totaux_d_un_tableau_croise_viennent_du_moteur(lecteur):
     assert cases == {(noms.get(a, a), noms.get(b, b)): n for (a, b), n in attendu.stack().items()}
 
 
+def test_les_commandes_ajoutent_des_references(lecteur):
+    simple = Retouches(lecteur.connaissance, lecteur.lire("CA de novembre").demande)
+    (novembre,) = simple.demande.periodes
+    offertes = simple.references(novembre)
+    demande = simple.sur("date_piece", novembre, [*offertes])
+    assert lecteur.lignes(**dict(demande)) == lignes("CA de novembre vs M-1, N-1 et budget")
+    assert Retouches(lecteur.connaissance, demande).references_prises() == {*offertes}
+
+
+def test_un_taux_prend_le_second_axe(lecteur):
+    calcul = lecteur.calculer(**dict(lecteur.lire("CA et taux de marge par mois en 2026").demande))
+    obtenues, janvier = calcul.execution.resultat["lignes"], ventes("2026-01-01", "2026-01-31")
+    assert obtenues[0][2] == pytest.approx(100 * janvier["Marge (€)"].sum() / janvier[CA].sum())
+    assert choisir_forme(obtenues, [*calcul.entetes], set()) == Forme("barres", (1,), 0, taux=2)
+
+
 def test_chaque_ecart_d_une_comparaison_s_explique(lecteur):
     question, novembre = "CA de novembre vs M-1, N-1 et budget", ca("2026-11-01", "2026-11-30")
     for bouton, reference in {
@@ -154,6 +175,7 @@ def test_chaque_ecart_d_une_comparaison_s_explique(lecteur):
     texte, _etat = poser("Pourquoi le CA est-il en dessous du budget en novembre ?")
     assert "n'est pas en dessous du budget, mais au-dessus" in texte
     assert "sans réalisé" in texte
+    assert "not below the budget" in poser("Why did revenue miss budget in November?")[0]
 
 
 def test_un_exercice_a_cheval_n_est_pas_une_annee_civile(lecteur):
@@ -235,8 +257,27 @@ def test_les_versions_d_un_budget_ne_s_additionnent_pas(dossier):
     initial, revise = BUDGET.assign(Version="Initial"), BUDGET.assign(Version="Révisé")
     budget = pd.concat([initial, revise.assign(**{PREVU: 1000})])
     importer(ventes=en_csv(VENTES), budget=en_csv(budget))
-    assert "Initial et Révisé" in poser("CA de novembre vs budget")[0]
+    with pytest.raises(Refus, match="Initial et Révisé"):
+        Lecteur("essai").calculer(mesures=["montant_ht"], contre=["budget"])
     assert lignes("CA de novembre vs budget révisé")[0][1] == 4000
+
+
+def test_une_colonne_d_exercices_dit_quand_ils_commencent(dossier):
+    suivi = pd.DataFrame(
+        {
+            "Exercice": f"{mois.year - (mois.month < 7)}-{mois.year + (mois.month >= 7)}",
+            "Mois": f"{mois:%m/%Y}",
+            "Budget initial": 1000,
+            "Budget révisé": 1100,
+            "Réalisé": (rang + 900) * (rang < 22),
+        }
+        for rang, mois in enumerate(gestion.MOIS)
+    )
+    importer(suivi=en_csv(suivi))
+    attendus = [suivi["Réalisé"][6:10].sum(), suivi["Réalisé"][18:22].sum()]
+    assert lignes("réalisé exercice 2026-2027 vs N-1")[0][:2] == attendus
+    choix = poser("réalisé vs budget en octobre")[1]["suggestions"]
+    assert [lignes(question)[0][1] for question in choix[:2]] == [1000, 1100]
 
 
 def test_un_budget_annuel_sans_date(dossier):
@@ -267,6 +308,23 @@ def test_un_compte_de_resultat_anglais_juge_chaque_rubrique(dossier):
     assert jugements(lecteur, question) == {"Revenue": 1, "Payroll": -1, "Rent": -1}
     with pytest.raises(Refus, match="établi par mois"):
         lecteur.calculer(mesures=["amount_usd"], axes=["semaine"], contre=["budget"])
+
+
+def test_un_budget_sur_postgres(dossier, base_postgres, regler, monkeypatch):
+    with psycopg.connect(base_postgres) as base:
+        base.execute(
+            "CREATE TABLE ventes (date_vente date, region text, agence text, montant numeric);"
+            "INSERT INTO ventes VALUES ('2026-10-09', 'Nord', 'Lille', 10.5),"
+            " ('2026-11-03', 'Nord', 'Lille', 20.5), ('2026-11-20', 'Nord', 'Arras', 30),"
+            " ('2026-11-21', 'Est', 'Metz', 7);"
+            "CREATE TABLE budget (mois date, agence text, montant numeric);"
+            "INSERT INTO budget VALUES ('2026-10-01', 'LILLE', 5), ('2026-11-01', 'LILLE', 25),"
+            " ('2026-11-01', 'ARRAS', 15), ('2026-11-01', 'METZ', 9)"
+        )
+    monkeypatch.setenv("BASE_GESTION", base_postgres)
+    regler("[sources.essai]\nbase_env = 'BASE_GESTION'\ntables = ['ventes', 'budget']")
+    obtenues = lignes("montant de novembre vs budget par région")
+    assert [ligne[:4] for ligne in obtenues] == [["Nord", 50.5, 40, 10.5], ["Est", 7, 9, -2]]
 
 
 def test_un_nom_sans_pluriel_sur_n_en_recoit_pas(dossier):

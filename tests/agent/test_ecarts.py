@@ -61,7 +61,7 @@ def test_l_axe_qui_concentre_l_ecart_est_retenu(ventes):
     assert "En baisse : Lille" in texte
     assert "Ce n'est pas" not in texte
     inscrites = [e for e in evenements("requete", etat["trace"]) if e.origine == "catalogue"]
-    assert len(inscrites) == 5  # The whole, three axes, and the effects.
+    assert len(inscrites) == 6  # The whole, three axes, the parts and the effects.
 
 
 def test_d_autres_tournures_lisent_le_meme_ecart(ventes):

@@ -1,4 +1,4 @@
-"""The waterfall, and the buttons that lead to it and one level down."""
+"""The waterfall, the button that leads to it, and the click that goes one level down."""
 
 import re
 
@@ -27,7 +27,8 @@ def test_d_une_comparaison_a_son_detail(serveur, nouvelle_page):
     poser(page, "CA de novembre vs octobre")
     page.get_by_role("button", name="Expliquer cet écart").click()
     expect(page.locator(TOURS).nth(1)).to_contain_text("Écart total")
-    page.get_by_role("button", name="Détailler l'écart").first.click()
+    expect(page.get_by_role("button", name="Détailler l'écart").first).to_be_visible()
+    page.locator(TOURS).nth(1).locator(".mark-rect.role-mark path").first.click()
     expect(page.locator(TOURS).nth(2)).to_contain_text(
         re.compile("dans la catégorie.*L'écart par", re.S)
     )

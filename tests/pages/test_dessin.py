@@ -1,14 +1,18 @@
 """Any result can be drawn, in any form that the analyst may choose."""
 
+import re
 from itertools import product
 
 import pytest
+import vl_convert
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from agent.resultats.colonnes import decrire_colonnes
 from agent.resultats.entete import Entete
 from agent.resultats.forme import Forme
+from data.langue import en_langue
+from pages.commun.graphiques import localiser
 from pages.vues_analyse.dessin import dessiner
 from pages.vues_analyse.presentation import Presentation
 from pages.vues_analyse.texte import nom_de_fichier
@@ -71,3 +75,35 @@ def test_un_fichier_porte_le_nom_de_sa_question(titre, nom):
 def test_une_colonne_a_partout_les_memes_decimales(unite, valeurs, ecrites):
     vue = Presentation([[v] for v in valeurs], [Entete("", "mesure", unite)], set(), set(), set())
     assert [vue.cellule(0, valeur).split()[0] for valeur in valeurs] == ecrites
+
+
+def _couts_contre_budget():
+    ecart = {"role": "mesure", "serie": "Budget", "compare": (1, 2), "sens": -1}
+    entetes = [
+        Entete("Service", "axe"),
+        Entete("Coût", "mesure", "€", serie="Réalisé"),
+        Entete("Budget", "mesure", "€", serie="<Budget>"),
+        Entete("Écart", unite="€", **ecart),
+    ]
+    lignes = [["Achats", 3e6, 2e6, 1e6], ["Ventes", 1e6, 1.5e6, -5e5]]
+    total = {"colonnes": ["a", "b", "c"], "lignes": [[4e6, 3.5e6, 5e5]]}
+    return Presentation(lignes, entetes, set(), set(), set(), (total,))
+
+
+def test_un_cout_au_dessus_du_budget_est_defavorable():
+    vue = _couts_contre_budget()
+    juges = re.findall(r'title="(\w+)">(.)', vue.tableau(10))
+    assert juges == [("Défavorable", "+"), ("Favorable", "-"), ("Défavorable", "+")]
+    tuile = vue.total.grands_chiffres(vue.total.forme)
+    assert 'title="Défavorable">▲ +500' in tuile
+    assert "vs &lt;Budget&gt;" in tuile
+
+
+@pytest.mark.parametrize(("langue", "graduation"), [("fr", "2\u00a0M€"), ("en", "€2M")])
+def test_les_grandes_sommes_se_lisent_en_millions(langue, graduation):
+    vue = _couts_contre_budget()
+    with en_langue(langue):
+        graphique, _notes = dessiner(vue.lignes, vue.entetes, vue.forme)
+        svg = vl_convert.vegalite_to_svg(localiser(graphique).to_dict())
+    assert f">{graduation}<" in svg
+    assert ">Réalisé<" in svg
