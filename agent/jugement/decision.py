@@ -95,7 +95,8 @@ def _est_etayee(question: Question, examen: Examen) -> bool:
         return True
     # After a failed query, an earlier figure would pass for the one that it did not give.
     sans_requete = all(appel.requete is None for appel in question.parcours.appels)
-    return sans_requete and any(c.origine == "cellule" for c in examen.verdict.chiffres)
+    origines = {chiffre.origine for chiffre in examen.verdict.chiffres}
+    return sans_requete and bool(origines & {"cellule", "calcul"})
 
 
 def _retenir(

@@ -34,6 +34,11 @@ class Examen(NamedTuple):
     # Whatever stops it from being shown.
     obstacles: tuple[str, ...]
 
+    @property
+    def calculs(self) -> list[RenvoiEcrit]:
+        """Those that the model asked for, and those that it typed."""
+        return [*(renvoi for renvoi in self.renvois if renvoi.calcul), *self.verdict.calculs]
+
 
 def examiner(question: Question, brouillon: Brouillon, seul: Obtenu | None = None) -> Examen:
     """Given `seul`, the text is Vigie's own wording of that result, and holds no reference."""
@@ -61,7 +66,7 @@ def examiner(question: Question, brouillon: Brouillon, seul: Obtenu | None = Non
         examine = _OPTIONS.sub(lambda option: " " * len(option[0]), examine)
     verdict = verifier_reponse(examine, preuves, renvois)
     obstacles = (*invalides, *verdict.sans_preuve, *verdict.citations_inconnues)
-    return Examen(brouillon, resultats, [*renvois, *verdict.calculs], verdict, obstacles)
+    return Examen(brouillon, resultats, renvois, verdict, obstacles)
 
 
 def conventions(question: Question) -> UnitesDeclarees:

@@ -18,7 +18,7 @@ def a_montrer(question: Question, examen: Examen | None) -> list[Obtenu]:
     cites: Counter[Obtenu] = Counter()
     if examen:
         sources = [Justification(*chiffre[3:]) for chiffre in examen.verdict.chiffres]
-        sources += (cellule for renvoi in examen.renvois for cellule in renvoi.cellules[1:])
+        sources += (cellule for renvoi in examen.calculs for cellule in renvoi.cellules[1:])
         for source in sources:
             if source.execution is not None and source.ligne is not None:
                 cites[examen.resultats[source.execution]] += 1
@@ -60,8 +60,8 @@ def provenances(examen: Examen, montres: list[Obtenu]) -> list[OrigineDuChiffre]
         if fin > len(examen.brouillon.reponse):
             continue
         trouvees.append(provenance := situer(debut, fin, Justification(*chiffre[3:])))
-        for renvoi in examen.renvois:
-            if renvoi.calcul and debut < renvoi.fin and renvoi.debut < fin:
+        for renvoi in examen.calculs:
+            if debut < renvoi.fin and renvoi.debut < fin:
                 provenance.calcul = renvoi.calcul
                 provenance.operandes = [situer(debut, fin, source) for source in renvoi.cellules]
     return trouvees

@@ -221,6 +221,15 @@ def test_un_chiffre_calcule_mene_a_ses_cellules(gemini):
     assert (calcul.calcul, [o.ligne for o in calcul.operandes]) == (ecart, [1, 2])
 
 
+def test_un_calcul_tape_est_refait_mais_ne_couvre_pas_une_requete_en_echec(gemini):
+    ecart = text("Le web fait 473 554 € de plus que la boutique.")
+    gemini(sql(CANAUX), ecart, ecart, sql("SELECT rien FROM produits"), ecart)
+    etat = demander("Quel canal mène ?")[1]
+    assert [o.ligne for o in dernier_tour(etat).provenances[-1].operandes] == [1, 2]
+    suite = [demander(q, conversation=etat["conversation"])[1] for q in ("L'écart ?", "Et hier ?")]
+    assert [etat["statut"] for etat in suite] == ["repondu", "abstention"]
+
+
 def test_un_renvoi_invalide_est_explique_au_modele(gemini):
     serveur = gemini(sql(PRODUITS), text("{r1.total} produits."), text("{r1.produits} produits."))
     assert dernier_tour(demander("Combien de produits ?")[1]).reponse == "38 produits."
