@@ -55,6 +55,8 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
         for voisine in colonne.tableau.colonnes
     ):
         return False
+    if nombre.unite in ("%", "part") and colonne.unite_de_mesure and not colonne.formule.quotient:
+        return False
     if not (dite := nombre.unite_de_mesure):
         return True
     if sienne := colonne.unite_de_mesure:

@@ -78,11 +78,11 @@ def _total_et_parts(
 
 
 def _avec_la_periode_d_avant(dites: list[Cellule]) -> Iterator[tuple[Cellule, Cellule]]:
-    """`en baisse de 6 % en mai` leaves April unsaid. Not so if it speaks of an earlier month."""
+    """`en baisse de 6 % en mai` leaves its base unsaid: April, or the first month."""
     for colonne, ligne in dites:
         avant = [(colonne, autre) for autre in colonne.lignes_precedentes(ligne)]
         if avant and not any(cellule in dites for cellule in avant):
-            yield (colonne, ligne), avant[-1]
+            yield from (((colonne, ligne), base) for base in (avant[-1], avant[0]))
 
 
 def _nom(cellule: Cellule) -> str:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from data.structure import Colonne
 from garde_fous.catalogue import Objet
+
+if TYPE_CHECKING:
+    from garde_fous.sql.portee import PorteeDesNoms
 
 # A column of a FROM item: the item's number in the query, and the column's rank.
 Place = tuple[int, int]
@@ -125,6 +128,8 @@ class Sortie:
     lit_une_table: bool = False
     # The ranks of columns that identify a row, when known. Empty for a single row.
     cle: frozenset[int] | None = None
+    # When it passes its own FROM's rows on, one for one: that scope, and its columns there.
+    detail: "tuple[PorteeDesNoms, list[Champ]] | None" = None
 
 
 @dataclass(eq=False)

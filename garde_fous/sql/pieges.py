@@ -81,22 +81,38 @@ def signaler_colonnes_nues(
 def signaler_sommes_gonflees(
     releve: ReleveDeRequete, cles: list[Champ], portee: PorteeDesNoms
 ) -> None:
-    if len(portee.relations) < 2:
-        return
     for appel, places in portee.agregats:
         if appel.name.lower() not in ("sum", "total", "avg", "count") or appel.find(exp.Distinct):
             continue
-        lues = [relation for relation in portee.relations if places & places_de(relation)]
-        lignes = [place for relation in lues for place in places_de(relation)]
-        fixes = determinees([*lignes, *(cle.place for cle in cles)], portee)
-        if lues and (multiple := _cote_multiple(fixes, determinees(lignes, portee), portee)):
+        if repetee := _repetition(set(places), {cle.place for cle in cles}, portee):
             releve.avertir(
                 "somme_gonflee",
                 _(
                     "« {calcul} » compte chaque ligne de {table} autant de fois qu'elle a de "
                     "lignes dans {autre}. Agrégez avant de joindre, ou comptez avec DISTINCT."
-                ).format(calcul=_extrait(appel), table=_nom(lues[0]), autre=_nom(multiple)),
+                ).format(calcul=_extrait(appel), table=_nom(repetee[0]), autre=_nom(repetee[1])),
             )
+
+
+def _repetition(
+    places: set[Place], groupees: set[Place | None], portee: PorteeDesNoms
+) -> tuple[Relation, Relation] | None:
+    """The table whose values a join repeats, here or in a subquery, and the one that does it."""
+    if not (lues := [relation for relation in portee.relations if places & places_de(relation)]):
+        return None
+    lignes = [place for relation in lues for place in places_de(relation)]
+    fixes = determinees([*lignes, *groupees], portee)
+    if multiple := _cote_multiple(fixes, determinees(lignes, portee), portee):
+        return lues[0], multiple
+    if len(lues) > 1 or not (detail := lues[0].sortie.detail):
+        return None
+    dessous, champs = detail
+    par_place = {(lues[0].numero, rang): champ for rang, champ in enumerate(champs)}
+    return _repetition(
+        {place for lue in places & par_place.keys() for place in par_place[lue].places},
+        {champ.place for place, champ in par_place.items() if place in groupees},
+        dessous,
+    )
 
 
 def _cote_multiple(

@@ -165,6 +165,8 @@ class _Resolution:
             groupes.completer_groupe(self._releve, noeud, cles, apres_groupe, portee)
             pieges.signaler_colonnes_nues(self._releve, cles, sortie, portee)
             pieges.signaler_sommes_gonflees(self._releve, cles, portee)
+        elif not distinct and not noeud.find(exp.Window):
+            sortie.detail = portee, sortie.champs
         sortie.cle = groupes.cle_du_resultat(noeud, cles, sortie, portee)
         return sortie
 

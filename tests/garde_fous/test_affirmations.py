@@ -54,6 +54,7 @@ PODIUM = preuves(
         (SILOS, "Arras took 3.2 times as much as Dole.", "Arras took twice as much as Dole."),
         (SILOS, "Arras : 52,4 tonnes.", "Arras : 52 400 tonnes."),
         (SILOS, "Arras : 52 400 kilos.", "Arras : 52 400 litres."),
+        (SILOS, "Arras attend 3,5 j.", "Arras attend dans 3,5 % des cas."),
         (SILOS, "Le Mans waits 3 weeks.", "Le Mans waits 21 weeks."),
         (SILOS, "Arras attend 3,5 jours.", "On attend 31,7 jours en tout."),
         (SILOS, "Arras is the quickest, at 3.5 days.", "Dole is the quickest, at 7.2 days."),

@@ -128,6 +128,16 @@ def test_les_colonnes_constantes_sont_reperees(con_sqlite, sql, positions):
         ("SELECT CAST(id AS REAL) / 2, id / 10 * 10, (id + 2) / 3 FROM clients", None),
         (f"SELECT count(o.id) FROM {LIGNES}", "somme_gonflee"),
         (f"SELECT sum(CASE WHEN statut = 'livree' THEN 1 END) FROM {LIGNES}", "somme_gonflee"),
+        (
+            f"WITH t AS (SELECT o.id, quantite FROM {LIGNES}) SELECT count(id) FROM t",
+            "somme_gonflee",
+        ),
+        (
+            f"WITH t AS (SELECT o.id FROM {LIGNES}) SELECT count(id) FROM (SELECT * FROM t) u",
+            "somme_gonflee",
+        ),
+        (f"WITH t AS (SELECT o.id, quantite FROM {LIGNES}) SELECT sum(quantite) FROM t", None),
+        (f"WITH t AS (SELECT DISTINCT o.id FROM {LIGNES}) SELECT count(id) FROM t", None),
         (f"SELECT count(DISTINCT o.id), count(*), sum(quantite) FROM {LIGNES}", None),
         (f"SELECT sum(quantite * p.prix) FROM {LIGNES} JOIN produits p ON p.id = produit_id", None),
         (
