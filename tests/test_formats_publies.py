@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from agent.atelier import conversations, effacement, favoris, tickets
+from agent.tableaux import depot
+from agent.tableaux.epinglage import tuiles_de
 from audit import porte
 from audit.administration import imports, retours
 from audit.consultation import alertes, lectures, recherche
@@ -17,6 +19,7 @@ from garde_fous.acces.utilisateur import Utilisateur, utilisateur_local
 from tests.outillage import fichiers
 from tests.outillage.agent import demander
 from tests.outillage.serveur import RACINE
+from tests.outillage.tableaux import lire
 
 ANALYSTE = Utilisateur("analyste-1", "analyste")
 EVENEMENTS = {"format_1": 32, "format_2": 40}
@@ -50,6 +53,17 @@ def test_la_conversation_s_ouvre_entiere_et_se_poursuit():
     assert (charge.avis, charge.entetes[1].unite) == (True, "kg")
     _, etat = demander("sans Lyon", conversation=conversation.id, utilisateur=ANALYSTE)
     assert etat["dernier_resultat"]["lignes"] == [["Brest", 3.75]]
+
+
+def test_les_reponses_d_alors_s_epinglent():
+    (conversation,) = conversations.lister(ANALYSTE)
+    *_autres, libre, charge = conversations.tours(conversation)
+    tableau, contexte = depot.creer(ANALYSTE, conversation.source, "Suivi"), Contexte(ANALYSTE)
+    for tour in (libre, charge):
+        depot.ajouter(ANALYSTE, tableau, *tuiles_de(contexte, tour))
+    assert [connu.titre for connu in depot.lister(ANALYSTE)] == ["Suivi"]
+    relus = [lue.tour.resultat["lignes"] for lue in lire(tableau, qui=ANALYSTE)]
+    assert relus == [libre.resultat["lignes"], charge.resultat["lignes"]]
 
 
 def test_le_ticket_et_le_favori_sont_la():

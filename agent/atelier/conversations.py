@@ -6,7 +6,7 @@ import secrets
 import time
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from textwrap import shorten
 
 import sqlalchemy as sa
@@ -41,6 +41,7 @@ MIGRATIONS = (
 TITRE_MAX = 80
 # Questions wait while a batch holds the write lock.
 _LOT = 200
+_REPRISES_MAX = 5
 
 _CONVERSATIONS = sa.table(
     "conversations",
@@ -261,6 +262,21 @@ def _relire(conversation: Conversation, trace: str, contenu: str, resultat: str)
             modele=SANS_MODELE,
             reponse=reponse,
         )
+
+
+def a_reessayer(utilisateur: Utilisateur, tour: Tour) -> list[str]:
+    """Its question, after those that failed just before it: it may be their follow-up."""
+    fil = tours(ouvrir(utilisateur, tour.conversation), resultats=False)
+    avant = [*takewhile(lambda passe: passe.trace != tour.trace, fil)][-_REPRISES_MAX:]
+    echecs = takewhile(
+        lambda passe: (
+            (passe.statut, passe.retouche) == ("erreur", False)
+            and passe.code != "annulee"
+            and passe.modele != SANS_MODELE
+        ),
+        reversed(avant),
+    )
+    return [*dict.fromkeys(passe.question for passe in (tour, *echecs))][::-1]
 
 
 def tours_relus(relecteur: Utilisateur, trace: str) -> tuple[str, list[Tour]]:

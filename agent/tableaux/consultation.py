@@ -27,7 +27,7 @@ from agent.question.issue import Issue, echec
 from agent.question.question import Parcours, Question
 from agent.question.tour import Tour
 from agent.tableaux import depot, regles
-from agent.tableaux.mois import caler, ecrire_mois, nommer_mois
+from agent.tableaux.mois import caler, ecrire_mois, nommer_mois, periodes_de
 from agent.tableaux.tuile import Tableau, Tuile
 from audit import porte
 from audit.consultation.reference import reference
@@ -38,6 +38,7 @@ from audit.journal.gomme import MARQUE
 from audit.journal.stockage import StockageIndisponible
 from data.environnement import aujourdhui
 from data.erreurs import ErreurVigie
+from data.formats import formater_date
 from data.fuseau import fuseau_demande, fuseau_effectif
 from data.langue import _, en_langue, langue_courante
 from data.sources import source
@@ -56,6 +57,8 @@ class TuileLue:
     question: str = ""
     # The dates that it really covers, then its filters.
     portee: str = ""
+    # The same without the periods that it is compared with, for a figure whose gaps name them.
+    portee_du_chiffre: str = ""
     # It does not follow the month.
     fixe: bool = False
     # With a result that has rows; otherwise `message` says why there is none.
@@ -176,7 +179,7 @@ class Consultation:
         with en_langue(self.langue), self._a_l_heure_de_la_source():
             lue = self._calculer(tuile)
             definition = lue.tour.explication if lue.tour else lue.message
-            dits = (tuile.titre or lue.titre, lue.portee, tuile.question, *lue.notes, definition)
+            dits = (tuile.titre or lue.titre, lue.portee, tuile.question, definition)
             self._inscrire("tuile", "\n".join(dict.fromkeys(filter(None, dits))), lue.code)
         return lue
 
@@ -203,6 +206,13 @@ class Consultation:
             lue = _nommer(lue, self.connaissance, demande)
             issue = _repondre(question, tuile, demande)
             lue = _remplir(lue, dresser_le_tour(question, issue))
+            if lue.tour and (calcul := issue.montres[-1].calcul) and calcul.plan:
+                # A comparison's periods may have been cut to the days that both sides have.
+                lue = _nommer(lue, self.connaissance, calcul.plan.demande)
+                if not calcul.reserves:
+                    lue = replace(
+                        lue, notes=[*self._retard(tuile, calcul.plan.demande), *lue.notes]
+                    )
         except StockageIndisponible:
             raise
         except ErreurVigie as cause:
@@ -214,6 +224,19 @@ class Consultation:
         if etrangere and issue.statut == "erreur":
             return _en_panne(tuile)
         return _pour_un_autre(lue, filtree=filtree) if etrangere else lue
+
+    def _retard(self, tuile: Tuile, demande: Demande) -> list[str]:
+        """A year to November that lacks November's export must not pass for whole."""
+        axe = self.connaissance.catalogue.axes.get(tuile.axe_de_date)
+        couverture = self.connaissance.couverture(axe) if axe and tuile.regle else None
+        fins = [periode.fin for periode in periodes_de(demande)[:1] if periode.fin]
+        if not (axe and couverture and fins):
+            return []
+        unite = "trimestre" if axe.precision == "trimestre" else "mois"
+        atteinte = couverture[1] >= calendrier.bornes(fins[0], unite)[0] and fins[0] < self.jour
+        if atteinte or couverture[1] >= fins[0]:
+            return []
+        return [_("Dernière date des données : {jour}.").format(jour=formater_date(couverture[1]))]
 
     def _demande(self, tuile: Tuile) -> Demande | None:
         """None for SQL. Run with an erased value, a filter would silently change its figure."""
@@ -284,9 +307,12 @@ def _nommer(lue: TuileLue, connaissance: Connaissance, demande: Demande | None) 
         )
     else:
         titre = enoncer(connaissance, sujet)
-    filtres = dire_la_portee(connaissance, demande.avec(periodes=[]))
-    portee = ", ".join([regles.dire_les_dates(connaissance, demande), *filtres])
-    return replace(lue, titre=titre, portee=portee)
+    filtres = dire_la_portee(connaissance, demande.avec(periodes=[], contre=[]))
+    entiere, courte = (
+        ", ".join([regles.dire_les_dates(connaissance, demande, references=avec), *filtres])
+        for avec in (True, False)
+    )
+    return replace(lue, titre=titre, portee=entiere, portee_du_chiffre=courte)
 
 
 def _repondre(question: Question, tuile: Tuile, demande: Demande | None) -> Issue:
@@ -304,11 +330,14 @@ def _remplir(lue: TuileLue, tour: Tour) -> TuileLue:
         return replace(lue, message=tour.reponse, code=tour.code)
     if not tour.montre_un_resultat:
         return replace(lue, message=_("Aucune ligne ne correspond."))
-    # Of Vigie's sentences, those that hold no cell are the assumptions.
+    # Vigie's sentences end with the assumptions, after those that hold cells.
     chiffrees = {tour.reponse.count("\n", 0, origine.debut) for origine in tour.provenances}
-    phrases = tour.reponse.split("\n") if lue.tuile.demande else []
-    notes = [p for rang, p in enumerate(phrases) if rang > max(chiffrees, default=len(phrases))]
+    compilee = tour.demande and not tour.demande.get("question_certifiee")
+    phrases = tour.reponse.split("\n") if compilee else []
+    notes = phrases[max(chiffrees, default=0) + 1 :]
     if tour.resultat and tour.resultat["tronque"]:
         notes.append(_("Résultat tronqué") + ".")
-    texte = "\n".join(phrases[rang] for rang in sorted(chiffrees)) * (lue.tuile.genre == "ecart")
+    texte = "\n".join(phrases[rang] for rang in sorted(chiffrees) if lue.tuile.genre == "ecart")
+    # A total that the sentence cites is in the table already.
+    tour = tour if lue.tuile.genre == "ecart" else tour.model_copy(update={"annexes": []})
     return replace(lue, tour=tour, texte=texte, notes=[*notes, *tour.avertissements])

@@ -24,7 +24,7 @@ _MOT = N_(
 
 def _tuile(mesure: str, periodes: list[Any], axe: str = "", **reglages: Any) -> Tuile:
     demande: dict[str, Any] = {"mesures": [mesure], "axes": [axe] * bool(axe), "periodes": periodes}
-    demande |= {"comparaison": "ecart"} if len(periodes) > 1 else {"ordre": "desc", "limite": 8}
+    demande |= {"comparaison": "ecart"} if len(periodes) > 1 else {"ordre": "desc", "limite": 5}
     usuels = {
         "genre": "indicateur",
         "largeur": 2 if axe else 1,
@@ -47,7 +47,7 @@ def tableau() -> Tableau | None:
         _tuile("taux_retour", [_N_1, _M_1, _MOIS]),
         _tuile(_CA, _CUMULS, "mois"),
         _tuile(_CA, [_N_1, _MOIS], "categorie", genre="ecart"),
-        _tuile(_CA, [_N_1, _MOIS], "canal", affichage="les_deux"),
+        _tuile(_CA, [_N_1, _MOIS], "canal"),
         _tuile(_CA, [_MOIS], "produit"),
         _tuile(_CA, _CUMULS, "region", affichage="lignes", largeur=3),
         Tuile(genre="commentaire", textes={TOUS_LES_MOIS: _MOT}, largeur=1, auteur=SYSTEME.id),

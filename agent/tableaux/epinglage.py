@@ -6,6 +6,8 @@ from textwrap import shorten
 from agent.connaissance import Connaissance, connaitre
 from agent.indicateurs.demande import Demande
 from agent.question.tour import Tour, demande_a_suivre
+from agent.resultats.colonnes import decrire_colonnes
+from agent.resultats.croisement import croiser
 from agent.tableaux import regles
 from agent.tableaux.depot import COMMENTAIRE_MAX, TITRE_MAX
 from agent.tableaux.mois import Regle, caler
@@ -13,7 +15,7 @@ from agent.tableaux.tuile import COLONNES, TOUS_LES_MOIS, Tuile
 from audit.contexte import Contexte
 from data.environnement import aujourdhui
 
-_CHIFFRES_PAR_PETITE_TUILE, _COLONNES_PAR_DEMI_TUILE = 7, 5
+_COLONNES_PAR_DEMI_TUILE = 5
 
 
 def est_epinglable(tour: Tour) -> bool:
@@ -30,18 +32,18 @@ def tuiles_de(contexte: Contexte, tour: Tour) -> list[Tuile]:
     principale = Tuile(
         genre="sql",
         titre=titre,
-        largeur=_largeur(tour),
         forme=tour.forme,
         question=tour.sujet or tour.question,
         requete=tour.executions[-1].requete,
         posee_le=tour.aujourdhui,
         politique=tour.politique,
-    )
+    ).avec(**_disposition(tour))
     autres = [
         principale.avec(
             id=f"{principale.id}{rang}", requete=autre.executions[0].requete, forme=None
         )
         for rang, autre in enumerate(tour.autres_resultats if tour.redige_par_un_modele else ())
+        if autre.executions[0].requete not in [total.requete for total in tour.totaux]
     ]
     if not (demande := demande_a_suivre([tour])):
         return [principale, *autres]
@@ -56,13 +58,20 @@ def tuiles_de(contexte: Contexte, tour: Tour) -> list[Tuile]:
     return [typee.avec(regle=_regles(connaissance, typee, demande)[0]), *autres]
 
 
-def _largeur(tour: Tour) -> int:
+def _disposition(tour: Tour) -> dict[str, object]:
+    """A figure is small. Totals and gaps are read in a table, which needs room for its columns."""
     resultat = tour.resultat or tour.executions[-1].resultat
-    colonnes = len(resultat["colonnes"])
-    if len(resultat["lignes"]) == 1 and colonnes <= _CHIFFRES_PAR_PETITE_TUILE:
-        return 1
-    mesures = sum(entete.role == "mesure" for entete in tour.entetes)
-    return COLONNES if colonnes - mesures > _COLONNES_PAR_DEMI_TUILE else 2
+    entetes = decrire_colonnes(resultat, tour.entetes)
+    if len(resultat["lignes"]) == 1 and entetes[0].role == "mesure":
+        chiffres = len({entete.compare[0] for entete in entetes if entete.compare})
+        return {"largeur": 1 if (chiffres or len(entetes)) == 1 else 2}
+    affichage, colonnes = "graphique", sum(entete.role != "mesure" for entete in entetes)
+    if croise := croiser(resultat["lignes"], entetes, [total.resultat for total in tour.totaux]):
+        affichage, colonnes = "les_deux" if tour.forme else "lignes", len(croise.colonnes) + 1
+    elif tour.totaux and entetes[0].role != "temps":
+        affichage, colonnes = "les_deux", len(entetes)
+    largeur = 2 if colonnes <= _COLONNES_PAR_DEMI_TUILE else COLONNES
+    return {"affichage": affichage, "largeur": largeur}
 
 
 def _regles(connaissance: Connaissance, tuile: Tuile, demande: Demande) -> list[Regle | None]:

@@ -1,15 +1,17 @@
 """A board as a file. It is run again for it, and the file's hash closes that story."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from io import BytesIO
 
 from agent.atelier.telechargement import annoncer
 from agent.indicateurs.libelles import majuscule
 from agent.question.tour import Tour
-from agent.resultats.classeur import pour_excel, sans_bruit
-from agent.resultats.colonnes import decrire_colonnes
+from agent.resultats.classeur import Lignes, pour_excel, sans_bruit
+from agent.resultats.colonnes import decrire_colonnes, ecrire_cellule
+from agent.resultats.croisement import croiser
+from agent.resultats.entete import Entete
 from agent.tableaux.consultation import Consultation, TuileLue
 from agent.tableaux.mois import ecrire_mois, nommer_mois
 from agent.tableaux.tuile import Tableau
@@ -33,7 +35,7 @@ def exporter(
     contexte: Contexte, tableau: Tableau, mois: date | None, format_: Format
 ) -> tuple[bytes, list[TuileLue]]:
     consultation = Consultation(contexte, tableau, mois)
-    lues = [lue for lue in map(consultation.lire, tableau.tuiles) if _a_sa_place(lue)]
+    lues = [consultation.lire(t) for t in tableau.tuiles if not t.vierge(consultation.mois)]
     tours = [t for lue in lues if lue.tour for t in (lue.tour, *lue.tour.autres_resultats)]
     annonce = annoncer(
         "tableau",
@@ -45,11 +47,6 @@ def exporter(
     )
     octets = format_.rediger(consultation, lues)
     return export.livrer(consultation.contexte, annonce, octets), lues
-
-
-def _a_sa_place(lue: TuileLue) -> bool:
-    """A comment that was not written this month leaves no hole."""
-    return bool(lue.texte) or lue.tuile.genre != "commentaire"
 
 
 def dire_le_mois(consultation: Consultation) -> str:
@@ -90,15 +87,32 @@ def en_classeur(consultation: Consultation, lues: list[TuileLue]) -> bytes:
 
 
 def _bloc(consultation: Consultation, tour: Tour) -> Bloc:
-    assert tour.resultat
-    entetes = decrire_colonnes(tour.resultat, tour.entetes)
-    lignes, formats = pour_excel(sans_bruit(tour.resultat["lignes"], entetes), entetes)
-    lisibles = (
+    entetes, lignes, total = _comme_a_l_ecran(tour)
+    lignes, formats = pour_excel(sans_bruit([*lignes, *total], entetes), entetes)
+    lisibles = [
         [entete.valeurs.get(str(v), v) for v, entete in zip(ligne, entetes, strict=True)]
         for ligne in lignes
-    )
+    ]
+    if total:
+        lisibles[-1][0] = _("Total")
     return Bloc(
         colonnes=[entete.libelle for entete in entetes],
         lignes=a_l_heure_de(str(consultation.instant.tzinfo), lisibles),
         formats=formats,
     )
+
+
+def _comme_a_l_ecran(tour: Tour) -> tuple[list[Entete], Lignes, Lignes]:
+    """Its headers, its rows, and the engine's total row if it has one."""
+    assert tour.resultat
+    entetes, lignes = decrire_colonnes(tour.resultat, tour.entetes), tour.resultat["lignes"]
+    totaux = [total.resultat for total in tour.totaux]
+    if not (croise := croiser(lignes, entetes, totaux)):
+        total = totaux[-1]["lignes"] if totaux else []
+        return entetes, lignes, [[None] * (len(entetes) - len(t)) + t for t in total]
+    bas, travers = (entetes[axe] for axe in croise.axes)
+    noms = [*(ecrire_cellule(membre, travers) for membre in croise.colonnes[:-1]), _("Total")]
+    *corps, pied = (
+        [r, *(croise.cases.get((r, c)) for c in croise.colonnes)] for r in croise.rangees
+    )
+    return [bas, *(replace(entetes[2], libelle=nom) for nom in noms)], corps, [[None, *pied[1:]]]

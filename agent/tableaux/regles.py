@@ -5,16 +5,15 @@ from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
-from babel import dates
-
 from agent.connaissance import Connaissance
 from agent.indicateurs import calendrier
+from agent.indicateurs.budgets import budgets_de
 from agent.indicateurs.demande import ECART, Demande, Periode
 from agent.indicateurs.libelles import Libelles
-from agent.indicateurs.plan import planifier
+from agent.indicateurs.plan import Plan, planifier
 from agent.tableaux.mois import Regle, caler, mois_entre, periodes_de
 from data.environnement import aujourdhui
-from data.formats import formater_liste, locale_courante
+from data.formats import formater_liste
 from data.langue import N_, _
 from data.texte import plier
 
@@ -62,13 +61,15 @@ def regles_possibles(
     if not (axe := connaissance.catalogue.axes.get(nom)):
         return [None]
     mois, exercice = dernier_mois(connaissance, nom), connaissance.catalogue.debut_exercice
+    plan = planifier(connaissance, demande)
     if periodes := periodes_de(demande):
         arret = min(jour, (connaissance.couverture(axe) or (jour, jour))[1])
         naturelle = _naturelle(periodes[0], plier(question), mois, arret, exercice)
+        if naturelle and naturelle.genre == "cumul" and _est_tout_un_budget(plan, naturelle):
+            naturelle = replace(naturelle, genre="entiere")
     else:
-        # A series or a headcount stops at the month. A total of all time stays what it was.
-        plan = planifier(connaissance, demande)
-        arretee = plan.temps or any(feuille.portee.etats for feuille in plan.feuilles)
+        # A series, a headcount or a budget stops at the month. A total of all time stays as it is.
+        arretee = plan.temps or demande.contre or any(f.portee.etats for f in plan.feuilles)
         naturelle = Regle("ouverte") if arretee else None
     annee = Regle("cumul", 12, exercice)
     regles = [naturelle, Regle("mois"), annee, Regle("mois", 12), replace(annee, genre="entiere")]
@@ -78,6 +79,14 @@ def regles_possibles(
         regles = [regle for regle in entieres if not regle or regle.genre in ("entiere", "ouverte")]
     tenables = [regle for regle in regles if not regle or _tient(demande, regle, mois)]
     return [*dict.fromkeys([*tenables, None] if tenables[:1] == regles[:1] else [None, *tenables])]
+
+
+def _est_tout_un_budget(plan: Plan, regle: Regle) -> bool:
+    """The year's budget is known to its end: cut at the month, it would be another figure."""
+    prevues = {b.mesure for b in budgets_de(plan.connaissance) if b.mesure != b.realise}
+    sujet = periodes_de(plan.demande)[0]
+    entiere = sujet.debut and sujet.fin and mois_entre(sujet.debut, sujet.fin) + 1 == regle.duree
+    return bool(entiere) and all(feuille.nom in prevues for feuille in plan.feuilles)
 
 
 def _tient(demande: Demande, regle: Regle, mois: date) -> bool:
@@ -134,19 +143,15 @@ def nommer_regle(regle: Regle | None) -> str:
     return modele.format(nombre=regle.duree)
 
 
-def dire_les_dates(connaissance: Connaissance, demande: Demande) -> str:
+def dire_les_dates(connaissance: Connaissance, demande: Demande, *, references: bool = True) -> str:
     """Every period that it covers, short enough for a tile."""
 
     def dire(periode: Periode) -> str:
-        debut, fin = periode.debut, periode.fin
-        texte = calendrier.nommer_periode(periode)
-        entiers = debut and fin and (debut.day, (fin + calendrier.UN_JOUR).day) == (1, 1)
-        if debut and fin and entiers and not calendrier.grain_de(periode):
-            texte = dates.format_interval(debut, fin, "yMMM", locale=locale_courante())
+        texte = calendrier.abreger(periode)
         return f"{texte} ({Libelles(connaissance).terme(periode.axe)})" if periode.axe else texte
 
     suivies = periodes_de(demande)
-    dites = [*map(dire, suivies)]
-    texte = " vs ".join(dites) if demande.comparaison == ECART else formater_liste(dites[::-1])
-    autres = (dire(periode) for periode in demande.periodes if periode not in suivies)
-    return ", ".join([texte or _("toutes les dates"), *autres])
+    dites = [*map(dire, suivies)] or [_("toutes les dates")]
+    sujet, *passees = dites if demande.comparaison == ECART else [formater_liste(dites[::-1])]
+    texte = " vs ".join([sujet, *passees, *demande.contre]) if references else sujet
+    return ", ".join([texte, *(dire(p) for p in demande.periodes if p not in suivies)])

@@ -58,6 +58,9 @@ class Tuile(BaseModel):
     def texte(self, mois: date) -> str:
         return self.textes.get(ecrire_mois(mois)) or self.textes.get(TOUS_LES_MOIS, "")
 
+    def vierge(self, mois: date) -> bool:
+        return self.genre == "commentaire" and not self.texte(mois)
+
     def commentee(self, texte: str, mois: date, *, tous_les_mois: bool = False) -> "Tuile":
         textes = self.textes | {ecrire_mois(mois): ""}
         textes[TOUS_LES_MOIS if tous_les_mois else ecrire_mois(mois)] = texte.strip()

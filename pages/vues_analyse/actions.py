@@ -141,13 +141,15 @@ def relancer(tour: Tour) -> None:
         poser(tour.question)
 
 
-def reessayer(tour: Tour) -> None:
+def reessayer(tour: Tour, modele: str | None = None) -> None:
     if tour.retouche:
         calculer(tour.question, Demande.model_validate(tour.demande))
     elif tour.modele == SANS_MODELE:
         executer(tour.question, tour.requetes[0])
     else:
-        poser(tour.question)
+        with incidents_retenus():
+            for question in conversations.a_reessayer(reprendre_session("analyser"), tour):
+                poser(question, modele)
 
 
 def rejouer(favori: Favori) -> None:

@@ -28,6 +28,24 @@ _PAGE = """<!doctype html><html lang="{langue}"><meta charset="utf-8">
 <p class="vigie-discret">Vigie · {instant} UTC · {reference}</p>
 {tours}</body></html>"""
 
+_STYLE_DES_IMAGES = {
+    "view": {"stroke": None},
+    # The reader's font may be wider than the one that measured the labels.
+    "padding": {"left": 14, "right": 8, "top": 2, "bottom": 2},
+    "axis": {
+        "domain": False,
+        "ticks": False,
+        "gridColor": "#e8eceb",
+        "labelColor": "#55646a",
+        "labelFontSize": 11,
+        "labelPadding": 6,
+        "titleColor": "#55646a",
+        "titleFontWeight": "normal",
+    },
+    "legend": {"labelFontSize": 11, "columnPadding": 24},
+    "scale": {"bandPaddingInner": 0.25},
+}
+
 
 def rediger_le_rapport(utilisateur: Utilisateur, conversation: Conversation, langue: Langue) -> str:
     def rediger(tours: list[Tour], sa_reference: str) -> str:
@@ -86,7 +104,9 @@ def image(vue: Presentation, forme: Forme, largeur: int = 640) -> list[str]:
 
     graphique, notes = dessiner(vue.lignes, vue.entetes, forme)
     habille = localiser(graphique.properties(width=largeur)).configure_mark(color="#12897B")
-    svg = vl_convert.vegalite_to_svg(habille.to_dict(), allowed_base_urls=[])
+    dessin = habille.to_dict()
+    dessin["config"] |= _STYLE_DES_IMAGES
+    svg = vl_convert.vegalite_to_svg(dessin, allowed_base_urls=[])
     # As an image, the drawing cannot act on the page, whatever its labels hold.
     adresse = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     return [f'<img src="{adresse}" alt="{_("Graphique")}">', *map(_note, notes)]

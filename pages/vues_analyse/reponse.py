@@ -174,8 +174,8 @@ def _proposer_de_reessayer(tour: Tour) -> None:
                 _("Essayer le modèle local"),
                 key=f"local_{tour.trace}",
                 icon=":material/computer:",
-                on_click=actions.poser,
-                args=(tour.question, LOCAL),
+                on_click=actions.reessayer,
+                args=(tour, LOCAL),
             )
 
 

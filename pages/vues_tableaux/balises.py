@@ -1,13 +1,17 @@
 """A board in HTML, the same on the page and in the printable file."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from html import escape
+from itertools import groupby
 from pathlib import Path
 
 from agent.indicateurs.libelles import majuscule
 from agent.resultats.forme import Forme
 from agent.tableaux.consultation import Consultation, TuileLue
 from agent.tableaux.export import dire_l_edition, dire_le_mois
+from agent.tableaux.tuile import COLONNES, Tuile
 from data.formats import formater_nombre
 from data.langue import _
 from pages.vues_analyse.presentation import Presentation
@@ -24,6 +28,23 @@ class Contenu:
     haut: str
     graphique: tuple[Presentation, Forme] | None = None
     bas: str = ""
+
+
+def grilles(tuiles: Iterable[Tuile]) -> Iterator[tuple[int, list[Tuile]]]:
+    """Each with its columns. Figures that follow one another get rows of their own, since beside
+    a chart they would be tall and empty."""
+    autres: list[Tuile] = []
+    for petites, groupe in groupby(tuiles, lambda t: t.largeur == 1 and t.genre != "commentaire"):
+        suite = list(groupe)
+        if petites and len(suite) > 1:
+            if autres:
+                yield COLONNES, autres
+            yield math.ceil(len(suite) / math.ceil(len(suite) / COLONNES)), suite
+            autres = []
+        else:
+            autres += suite
+    if autres:
+        yield COLONNES, autres
 
 
 def bandeau(consultation: Consultation) -> str:
@@ -65,10 +86,15 @@ def contenu(lue: TuileLue) -> Contenu:
     forme = _forme(vue, lue.tuile.forme) if affichage != "lignes" else None
     haut, notes = _tete(lue), list(lue.notes)
     if forme and forme.genre == "chiffre":
-        haut += vue.grands_chiffres(forme)
+        chiffres = vue.grands_chiffres(forme)
+        if len(forme.y) == 1 and lue.portee_du_chiffre and vue.entetes[0].role == "mesure":
+            # Its label would only repeat the tile's title and period.
+            haut = _tete(replace(lue, portee=lue.portee_du_chiffre))
+            chiffres = f'<div class="tableau-seul">{chiffres}</div>'
+        haut += chiffres
         affichage = affichage if vue.tient_en_chiffres(forme) else "les_deux"
     lignes = vue.tableau(LIGNES_MAX) if not forme or affichage == "les_deux" else ""
-    if lignes and len(vue.lignes) > LIGNES_MAX:
+    if lignes and vue.hauteur > LIGNES_MAX:
         notes.append(_("Les {nombre} premières lignes.").format(nombre=formater_nombre(LIGNES_MAX)))
     graphique = (vue, forme) if forme and forme.genre != "chiffre" else None
     return Contenu(haut, graphique, lignes + texte + note(" ".join(notes)))

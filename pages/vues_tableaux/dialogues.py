@@ -167,6 +167,6 @@ def detailler(lue: TuileLue) -> None:
     inerte.paragraphe(" ".join([lue.tour.explication, *lue.notes]), discret=True)
     for tour in (lue.tour, *lue.tour.autres_resultats):
         st.html(Presentation.de(tour).tableau(balises.LIGNES_MAX))
-    for requete in reversed(lue.tour.requetes_montrees):
+    for requete in lue.tour.requetes_a_lire:
         st.code(requete, "sql", wrap_lines=True)
     st.caption(_("Référence : {reference}").format(reference=reference(lue.tour.trace)))

@@ -27,12 +27,17 @@ def en_html(consultation: Consultation, lues: list[TuileLue]) -> bytes:
         "Produit par Vigie, avec les droits d'accès de son lecteur. Sur la page d'audit, la "
         "référence {reference} donne la définition et la requête de chaque chiffre."
     )
+    sections = {lue.tuile.id: _section(lue) for lue in lues}
+    grilles = (
+        f'<div style="--colonnes: {colonnes}">{"".join(sections[t.id] for t in tuiles)}</div>'
+        for colonnes, tuiles in balises.grilles(lue.tuile for lue in lues)
+    )
     return _PAGE.format(
         langue=langue_courante(),
         titre=escape(f"{consultation.tableau.titre} · {dire_le_mois(consultation)}"),
         style=lire_texte(theme.FEUILLE) + lire_texte(balises.FEUILLE),
         bandeau=balises.bandeau(consultation),
-        tuiles="".join(map(_section, lues)),
+        tuiles="".join(grilles),
         pied=pied.format(reference=consultation.reference),
     ).encode(errors="replace")
 

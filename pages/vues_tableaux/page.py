@@ -47,20 +47,22 @@ def afficher_la_page(utilisateur: Utilisateur) -> None:
     edition = _afficher_la_tete(consultation)
     if not tableau.tuiles:
         _inviter_a_epingler()
-    grille = st.grid(COLONNES, min_column_width=200)
-    for place, tuile in enumerate(tableau.tuiles):
-        vierge = tuile.genre == "commentaire" and not tuile.texte(consultation.mois)
-        if vierge and tableau.acces == "lire":
-            continue
-        cadre = grille.cell(column_span=tuile.largeur).container(
-            border=True, height="stretch", gap="xsmall", key=f"tuile_{tuile.genre}_{tuile.id}"
-        )
-        with cadre:
-            _afficher_la_tuile(lue := consultation.lire(tuile))
-            if vierge:
-                _inviter_a_commenter(consultation, lue)
-            if edition:
-                _afficher_les_outils(consultation, lue, place)
+    # A comment that is not written yet only shows to those who could write it.
+    tuiles = [
+        t for t in tableau.tuiles if tableau.acces != "lire" or not t.vierge(consultation.mois)
+    ]
+    for colonnes, siennes in balises.grilles(tuiles):
+        grille = st.grid(colonnes, min_column_width=200)
+        for tuile in siennes:
+            cadre = grille.cell(column_span=tuile.largeur).container(
+                border=True, height="stretch", gap="xsmall", key=f"tuile_{tuile.genre}_{tuile.id}"
+            )
+            with cadre:
+                _afficher_la_tuile(lue := consultation.lire(tuile))
+                if tuile.vierge(consultation.mois):
+                    _inviter_a_commenter(consultation, lue)
+                if edition:
+                    _afficher_les_outils(consultation, lue, tableau.tuiles.index(tuile))
 
 
 def _inviter_a_epingler() -> None:

@@ -102,6 +102,20 @@ def test_une_requete_donnee_pendant_une_panne_se_reessaie(
     assert reessayer(ouvrir(conversation), conversation).resultat["lignes"] == [[38]]
 
 
+def test_une_suite_posee_pendant_une_panne_se_reessaie_avec_sa_question(conversation, monkeypatch):
+    def en_panne(_contexte):
+        raise ErreurVigie("source_indisponible", "La source ne répond pas.")
+
+    lancer(suivi.poser, conversation, "nombre de commandes en 2026")
+    with monkeypatch.context() as panne:
+        panne.setattr("agent.question.chemin.connaitre", en_panne)
+        for question in ("CA en 2026", "et en 2025 ?") * 2:
+            lancer(suivi.poser, conversation, question)
+    tour = reessayer(ouvrir(conversation), conversation)
+    assert tour.resultat["lignes"] == [[pytest.approx(1_911_159.53)]]
+    assert conversations.nombre_de_tours(conversation) == 7
+
+
 def test_une_question_survit_a_l_arret_du_serveur(gemini, conversation, monkeypatch):
     gemini(text("Trop tard.", delay=600))
     lance = suivi.poser(ANALYSTE, conversation, "nombre de produits")

@@ -5,7 +5,7 @@ import sys
 import click
 
 from data.langue import _
-from vigie.sortie import ERREUR, ecrire, erreurs_expliquees
+from vigie.sortie import ERREUR, ecrire, erreurs_expliquees, option_role
 
 
 @click.command("tableau", help=_("Écrit un tableau de bord sur la sortie standard."))
@@ -14,8 +14,8 @@ from vigie.sortie import ERREUR, ecrire, erreurs_expliquees
     "--mois", metavar="AAAA-MM", help=_("Par défaut, le dernier mois écoulé des données.")
 )
 @click.option("--format", "format_", type=click.Choice(["html", "xlsx"]), default="html")
-@click.option("--role", help=_("Calcule avec les droits de ce rôle, pour ses lecteurs."))
-def commande(nom: str, mois: str | None, format_: str, role: str | None) -> None:
+@option_role
+def commande(nom: str, mois: str | None, format_: str, role: str) -> None:
     from dataclasses import replace
 
     from agent.tableaux import depot, export
@@ -31,8 +31,7 @@ def commande(nom: str, mois: str | None, format_: str, role: str | None) -> None
         raise click.UsageError(conseil.format(format=format_))
     with erreurs_expliquees():
         choisi = None if mois is None else lire_mois(mois)
-        utilisateur = utilisateur_local()
-        contexte = Contexte(replace(utilisateur, role=role or utilisateur.role))
+        contexte = Contexte(replace(utilisateur_local(), role=role))
         try:
             tableau = depot.trouver(contexte.utilisateur, nom)
         except Refus as refus:

@@ -1,5 +1,6 @@
 """A board's figures, for each month and each reader, against SQL written apart."""
 
+import re
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -78,6 +79,15 @@ def test_un_seul_mois_regle_toutes_les_tuiles(ca):
     ]
     assert not any("novembre" in f"{lue.titre} {lue.texte}" for lue in lues)
     assert "statut livrée" in " ".join(mois.notes)
+
+
+def test_un_mois_en_cours_donne_les_jours_vraiment_couverts(dossier):
+    tableau = tableau_de("CA de novembre vs N-1", "CA de novembre")
+    compare, seul = lire(tableau, "2026-12")
+    assert re.findall(r"\d+", compare.portee) == ["1", "20", "2026", "1", "20", "2025"]
+    assert "mêmes jours" in compare.notes[0]
+    assert seul.notes[0] == "Dernière date des données : 20 décembre 2026."
+    assert "Dernière date" not in str(lire(tableau, "2026-11")[1].notes)
 
 
 def test_le_tableau_ne_garde_aucun_resultat_et_montre_les_donnees_du_jour(base, ca):

@@ -10,7 +10,9 @@ from agent.tableaux import regles
 from agent.tableaux.mois import Regle, caler, lire_mois, periodes_de
 from audit.contexte import Contexte
 from data.erreurs import ErreurVigie
-from tests.outillage.tableaux import ALICE
+from tests.outillage import gestion
+from tests.outillage.lecteur import importer
+from tests.outillage.tableaux import ALICE, lire, tableau_de
 
 AN_26, AN_25 = "2026-01-01:2026-12-31", "2025-01-01:2025-12-31"
 NOVEMBRE, OCTOBRE = "2026-11-01:2026-11-30", "2026-10-01:2026-10-31"
@@ -88,6 +90,15 @@ def test_une_serie_sans_periode_s_arrete_au_mois_et_un_chiffre_sans_date_ne_suit
 
 def test_un_cumul_n_est_pas_offert_contre_le_mois_d_avant(possibles):
     assert possibles(demande_de(f"{NOVEMBRE} {OCTOBRE}")) == [Regle("mois"), None]
+
+
+def test_le_budget_de_l_annee_reste_entier_sauf_face_au_realise(dossier):
+    importer(couts=gestion.en_csv(couts := gestion.couts()))
+    tableau = tableau_de("budget 2026", "réalisé vs budget en 2026", source="essai")
+    entier, compare = (lue.tour.resultat["lignes"][0] for lue in lire(tableau, "2026-04"))
+    ecoules = couts[couts["Mois"] <= "2026-04"]
+    assert entier == [couts["Budget"].sum()]
+    assert compare[:2] == pytest.approx([ecoules["Réalisé"].sum(), ecoules["Budget"].sum()])
 
 
 def test_la_periode_d_une_autre_date_ne_bouge_pas():
