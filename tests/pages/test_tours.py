@@ -10,13 +10,14 @@ from agent.atelier import conversations, favoris, suivi
 from agent.indicateurs import Demande
 from agent.resultats.forme import Forme
 from data.erreurs import ErreurVigie
-from garde_fous.acces.utilisateur import Utilisateur
+from garde_fous.acces.utilisateur import utilisateur_local
 from pages.vues_analyse.dessin import dessiner
 from pages.vues_analyse.presentation import Presentation
 from pages.vues_analyse.rapport import rediger_le_rapport
 from tests.outillage.faux_gemini import text
 
-ANALYSTE = Utilisateur("demo-analyste", "analyste", demo=True)
+# AppTest opens the page as the owner of the working folder.
+ANALYSTE = utilisateur_local()
 
 
 @pytest.fixture
