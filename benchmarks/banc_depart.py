@@ -73,9 +73,11 @@ def mesurer() -> Iterable[Mesure]:
     yield Mesure(
         "`vigie --help`", mediane_ms(lambda: _python("-m", "vigie", "--help"), 9), "ms", 300
     )
-    adk = mediane_ms(lambda: _python("-c", "from google.adk import Agent, Runner"), 5)
-    nom = "`vigie demander` with no key, against importing ADK"
-    yield Mesure(nom, mediane_ms(demander, 5), "ms", 1.8, adk)
+    importer_adk = partial(_python, "-c", "from google.adk import Agent, Runner")
+    paires = [(duree_ms(demander), duree_ms(importer_adk)) for _ in range(5)]
+    question, adk = map(statistics.median, zip(*paires, strict=True))
+    # Version 0.1.0 took 3.8 times this baseline, and the aim is under half of that.
+    yield Mesure("`vigie demander` with no key, against importing ADK", question, "ms", 1.8, adk)
 
     with sync_playwright() as playwright:
         chromium = chemin_chromium(playwright)
