@@ -91,7 +91,7 @@ def ecrire_csv(flux: IO[bytes], colonnes: Sequence[str], lignes: Lignes) -> None
 
 
 @dataclass(frozen=True)
-class Bloc:
+class BlocDeFeuille:
     """A heading, a few lines of text and a table, each if it has one."""
 
     titre: str = ""
@@ -176,7 +176,9 @@ def ecrire_xlsx(
             sortie.ajouter(ligne)
 
 
-def ecrire_classeur(flux: IO[bytes], feuilles: Sequence[tuple[str, Sequence[Bloc]]]) -> None:
+def ecrire_classeur(
+    flux: IO[bytes], feuilles: Sequence[tuple[str, Sequence[BlocDeFeuille]]]
+) -> None:
     """Named sheets of blocks, laid out to be read and printed."""
     with _classeur(flux) as sortie:
         titre, texte, entete = map(sortie.classeur.add_format, _STYLES_DES_BLOCS)

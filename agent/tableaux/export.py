@@ -19,7 +19,7 @@ from audit.consultation import export
 from audit.contexte import Contexte
 from data.formats import formater_date
 from data.langue import _
-from data.tableur import Bloc, a_l_heure_de, ecrire_classeur
+from data.tableur import BlocDeFeuille, a_l_heure_de, ecrire_classeur
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,12 @@ def en_classeur(consultation: Consultation, lues: list[TuileLue]) -> bytes:
         dire_l_edition(consultation),
         _("Référence : {reference}").format(reference=consultation.reference),
     ]
-    synthese = [Bloc(consultation.tableau.titre, chapeau)]
+    synthese = [BlocDeFeuille(consultation.tableau.titre, chapeau)]
     feuilles = [(_("Synthèse"), synthese)]
     for lue in lues:
         portee = ", ".join(filter(None, [lue.portee, _("ne suit pas le mois") * lue.fixe]))
         textes = [majuscule(portee), *lue.texte.replace("**", "").split("\n"), lue.message]
-        tete = Bloc(lue.titre, [*filter(None, textes), *lue.notes])
+        tete = BlocDeFeuille(lue.titre, [*filter(None, textes), *lue.notes])
         tours = [lue.tour, *lue.tour.autres_resultats] if lue.tour else []
         blocs = [tete, *(_bloc(consultation, tour) for tour in tours)]
         if any(tour.resultat and len(tour.resultat["lignes"]) > 1 for tour in tours):
@@ -86,7 +86,7 @@ def en_classeur(consultation: Consultation, lues: list[TuileLue]) -> bytes:
     return flux.getvalue()
 
 
-def _bloc(consultation: Consultation, tour: Tour) -> Bloc:
+def _bloc(consultation: Consultation, tour: Tour) -> BlocDeFeuille:
     entetes, lignes, total = _comme_a_l_ecran(tour)
     lignes, formats = pour_excel(sans_bruit([*lignes, *total], entetes), entetes)
     lisibles = [
@@ -95,7 +95,7 @@ def _bloc(consultation: Consultation, tour: Tour) -> Bloc:
     ]
     if total:
         lisibles[-1][0] = _("Total")
-    return Bloc(
+    return BlocDeFeuille(
         colonnes=[entete.libelle for entete in entetes],
         lignes=a_l_heure_de(str(consultation.instant.tzinfo), lisibles),
         formats=formats,

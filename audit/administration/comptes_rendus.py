@@ -11,7 +11,7 @@ from audit.contexte import Contexte
 from data.configuration import Restriction, configuration
 from data.importation import bilan
 from data.importation.bilan import Resume
-from data.importation.existant import Contenu, TableStockee
+from data.importation.existant import BaseImportee, TableStockee
 from data.importation.modeles import Rapport, Remarque, TableRapportee
 from data.importation.regles import couvertes
 from data.sources import noms_des_sources
@@ -38,7 +38,7 @@ def resumer(
         ) or contexte.source not in noms_des_sources(contexte.utilisateur.role)
         masques = [*source.colonnes_masquees, *role.colonnes_masquees]
         masquees = [
-            nom.partition(".")[2] for nom in couvertes(Contenu({table.nom: table}), masques)
+            nom.partition(".")[2] for nom in couvertes(BaseImportee({table.nom: table}), masques)
         ]
         resumes[table.nom] = bilan.resumer(connexion, table, table.types if fermee else masquees)
     return resumes
@@ -52,10 +52,10 @@ def decrire(
     remarques: Sequence[Remarque],
 ) -> Changement:
     tables = {nom: chantier.apres.tables[nom] for nom in noms}
-    masques = couvertes(Contenu(tables), prevision.source.colonnes_masquees)
+    masques = couvertes(BaseImportee(tables), prevision.source.colonnes_masquees)
     des_roles = [masque for role in prevision.roles.values() for masque in role.colonnes_masquees]
     # Columns that this very change masks.
-    caches = [*masques, *couvertes(Contenu(tables), des_roles)]
+    caches = [*masques, *couvertes(BaseImportee(tables), des_roles)]
 
     def sans_masques(nom: str, resume: Resume) -> Resume:
         totaux = {c: total for c, total in resume.totaux.items() if f"{nom}.{c}" not in caches}

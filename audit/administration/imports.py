@@ -18,7 +18,7 @@ from data.environnement import dossier
 from data.importation import depot, memoire
 from data.importation.colonnes import enumerer
 from data.importation.empilement import apparier
-from data.importation.existant import Contenu, contenu_de, lire_contenu
+from data.importation.existant import BaseImportee, contenu_de, lire_contenu
 from data.importation.memoire import Issue
 from data.importation.modeles import ColonneLue, ErreurImport, FichierLu, Options, Remarque
 from data.importation.plan import Choix, Destination, Mode, planifier
@@ -55,7 +55,7 @@ def _verifier_la_source(contexte: Contexte) -> tuple[Path, Mapping[str, str]]:
     return dossier() / depot.base_importee(nom), source.fichiers if source else {}
 
 
-def _contenu(contexte: Contexte) -> Contenu | None:
+def _contenu(contexte: Contexte) -> BaseImportee | None:
     base, fichiers = _verifier_la_source(contexte)
     # A file with no source is the remains of an import that was killed.
     return contenu_de(base, fichiers) if contexte.source in configuration().sources else None
@@ -73,7 +73,7 @@ def lire(
     """Reads a file as its earlier editions in this source, and its `voisines`, were read."""
     exiger_administrateur(contexte)
     connue = not oublier and contexte.source in depot.sources_importees(configuration())
-    contenu = (connue and _contenu(contexte)) or Contenu()
+    contenu = (connue and _contenu(contexte)) or BaseImportee()
     try:
         return memoire.relire(lecteur, fichier, options, contenu, voisines)
     except ErreurImport as cause:
@@ -82,7 +82,7 @@ def lire(
 
 def diriger(contexte: Contexte, lectures: Sequence[FichierLu], choix: Choix) -> list[Destination]:
     """Where each pile would go. One that `choix` says nothing of takes the likelier mode."""
-    contenu = _contenu(contexte) or Contenu()
+    contenu = _contenu(contexte) or BaseImportee()
     destinations = planifier(contexte.source, contenu, lectures, choix, [])
     modes: dict[str, Mode] = {}
     if contenu.tables:
@@ -112,12 +112,12 @@ class _Import:
                     chantier = self._construire(brouillon, avant, saine=True)
             if not chantier:
                 connue = self.contexte.source in configuration().sources
-                avant = depot.sauver(base, brouillon, fichiers) if connue else Contenu()
+                avant = depot.sauver(base, brouillon, fichiers) if connue else BaseImportee()
                 chantier = self._construire(brouillon, avant, saine=False)
                 self.remarques += _reparation(self.contexte.source, chantier) if connue else []
             yield chantier
 
-    def _construire(self, brouillon: Path, avant: Contenu, *, saine: bool) -> ProchaineBase:
+    def _construire(self, brouillon: Path, avant: BaseImportee, *, saine: bool) -> ProchaineBase:
         self.remarques = [remarque for lecture in self.lectures for remarque in lecture.remarques]
         self.destinations = planifier(
             self.contexte.source, avant, self.lectures, self.choix, self.remarques
@@ -144,7 +144,7 @@ class _Import:
         a_examiner = dict.fromkeys(nom for nom, colonne in lues if colonne.a_examiner)
         return ProchaineBase(brouillon, avant, apres, saine, list(sensibles), list(a_examiner))
 
-    def _colonnes_lues(self, contenu: Contenu) -> Iterator[tuple[str, ColonneLue]]:
+    def _colonnes_lues(self, contenu: BaseImportee) -> Iterator[tuple[str, ColonneLue]]:
         """Each with the `table.colonne` that it has gone to."""
         for destination in self.destinations:
             for morceau in destination.pile.morceaux:

@@ -16,7 +16,7 @@ from data.edition import Edition, editer
 from data.environnement import dossier
 from data.importation import depot
 from data.importation.colonnes import enumerer
-from data.importation.existant import Contenu
+from data.importation.existant import BaseImportee
 from data.importation.modeles import ErreurImport, Remarque
 from data.importation.regles import Report, couvertes, remarques_de_masques
 from data.langue import _
@@ -27,8 +27,8 @@ class ProchaineBase:
     """A draft of the database, and what it changes."""
 
     brouillon: Path
-    avant: Contenu
-    apres: Contenu
+    avant: BaseImportee
+    apres: BaseImportee
     # The current file can be read, and so becomes a version.
     saine: bool
     # As `table.colonne`: found by the detector, only proposed, and asked for.
@@ -93,7 +93,7 @@ def _libere(base: Path) -> Iterator[None]:
         liberer(base)
 
 
-def _fichiers(contenu: Contenu) -> dict[str, str]:
+def _fichiers(contenu: BaseImportee) -> dict[str, str]:
     fichiers = {nom: t.provenance.fichiers[-1].fichier for nom, t in contenu.tables.items()}
     return fichiers | {vue: fichiers.get(table, "") for vue, table in contenu.vues.items()}
 

@@ -14,7 +14,7 @@ from data.erreurs import ErreurVigie
 from data.formats import formater_instant
 from data.importation import depot, versions
 from data.importation.colonnes import enumerer
-from data.importation.existant import Contenu, contenu_de
+from data.importation.existant import BaseImportee, contenu_de
 from data.importation.modeles import Remarque
 from data.importation.versions import Version
 from data.langue import _
@@ -37,7 +37,7 @@ def _base(contexte: Contexte) -> Path:
     return dossier() / depot.base_importee(contexte.source)
 
 
-def contenu(contexte: Contexte, version: Version | None = None) -> Contenu | None:
+def contenu(contexte: Contexte, version: Version | None = None) -> BaseImportee | None:
     """The tables and files of the source, or of one version. None if it cannot be read."""
     base = _base(contexte)
     fichiers = configuration().sources[contexte.source].fichiers
@@ -94,7 +94,7 @@ def restaurer(contexte: Contexte, numero: int | None = None) -> Changement:
         message = _("La version {numero}, du {date}, est restaurée.")
         instant = formater_instant(version.ecrite_le.astimezone())
         remarques = [Remarque(message.format(numero=version.numero, date=instant))]
-        chantier = ProchaineBase(brouillon, avant or Contenu(), apres, saine, retour=True)
+        chantier = ProchaineBase(brouillon, avant or BaseImportee(), apres, saine, retour=True)
         lignes = {nom: table.lignes for nom, table in apres.tables.items()}
         prevision = publier(
             contexte, chantier, "restauration", version=version.numero, lignes=lignes

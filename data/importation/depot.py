@@ -14,7 +14,7 @@ from data.erreurs import ErreurVigie
 from data.importation import versions
 from data.importation.depliage import recreer_vues
 from data.importation.ecriture import connecter
-from data.importation.existant import Contenu, TableStockee, contenu_de
+from data.importation.existant import BaseImportee, TableStockee, contenu_de
 from data.importation.modeles import ErreurImport
 from data.langue import _
 from data.provenance import ecrire_provenance
@@ -70,19 +70,19 @@ def erreurs_traduites() -> Iterator[None]:
         ) from cause
 
 
-def conclure(connexion: duckdb.DuckDBPyConnection, tables: dict[str, TableStockee]) -> Contenu:
+def conclure(connexion: duckdb.DuckDBPyConnection, tables: dict[str, TableStockee]) -> BaseImportee:
     ecrire_provenance(connexion, {nom: table.provenance for nom, table in tables.items()})
-    contenu = Contenu(tables, recreer_vues(connexion))
+    contenu = BaseImportee(tables, recreer_vues(connexion))
     connexion.execute("CHECKPOINT")  # Closing would do it too, but hide a full disk.
     return contenu
 
 
-def sauver(base: Path, brouillon: Path, fichiers: Mapping[str, str]) -> Contenu:
+def sauver(base: Path, brouillon: Path, fichiers: Mapping[str, str]) -> BaseImportee:
     """Starts the draft with the tables that can still be read from a damaged file."""
     for reste in brouillon.parent.glob(f"{brouillon.name}*"):
         reste.unlink()
     sauvees = {}
-    for nom, table in (contenu_de(base, fichiers) or Contenu()).tables.items():
+    for nom, table in (contenu_de(base, fichiers) or BaseImportee()).tables.items():
         # A connection that met a bad block is of no further use.
         with suppress(duckdb.Error), connecter(brouillon) as connexion:
             connexion.execute(
@@ -90,7 +90,7 @@ def sauver(base: Path, brouillon: Path, fichiers: Mapping[str, str]) -> Contenu:
                 f"CREATE TABLE {citer(nom)} AS FROM _abimee.main.{citer(nom)}"
             )
             sauvees[nom] = table
-    return Contenu(sauvees)
+    return BaseImportee(sauvees)
 
 
 @contextmanager

@@ -65,7 +65,7 @@ class Ligne:
 
 
 @dataclass(frozen=True)
-class Tableau:
+class ZoneDeDonnees:
     preambule: list[Ligne]
     entete: list[Ligne]
     # Under the header: units, or details such as a series' last update.
@@ -94,7 +94,7 @@ def rangs_pleins(grille: Grille) -> Rangs:
     return np.flatnonzero(pleines)
 
 
-def trouver_tableaux(grille: Grille, rangs: Rangs, options: Options) -> list[Tableau]:
+def trouver_tableaux(grille: Grille, rangs: Rangs, options: Options) -> list[ZoneDeDonnees]:
     """Those that stand one under the other, among these rows."""
     if not len(rangs):
         return []
@@ -152,7 +152,7 @@ def _entete_du_bloc(lignes: Sequence[Ligne]) -> Ligne | None:
     return entete if typees and typees <= nommees and (croisee or not entete.valeurs) else None
 
 
-def _tableau_indique(grille: Grille, rangs: Rangs, options: Options) -> Tableau:
+def _tableau_indique(grille: Grille, rangs: Rangs, options: Options) -> ZoneDeDonnees:
     numero = options.ligne_entete or 0
     numeros = grille.numeros(rangs)
     if numero and numero not in numeros:
@@ -165,12 +165,12 @@ def _tableau_indique(grille: Grille, rangs: Rangs, options: Options) -> Tableau:
     debut = int(np.searchsorted(numeros, numero))
     fin = debut + (options.hauteur_entete or 1) if numero else 0
     lignes = lire_lignes(grille, rangs[: fin + _LIGNES_LUES])
-    return Tableau(
+    return ZoneDeDonnees(
         lignes[:debut], lignes[debut:fin], [], rangs[fin:], _colonnes_typees(lignes[debut:])
     )
 
 
-def _tableau(grille: Grille, rangs: Rangs, options: Options) -> Tableau:
+def _tableau(grille: Grille, rangs: Rangs, options: Options) -> ZoneDeDonnees:
     lignes = lire_lignes(grille, rangs[:_LIGNES_LUES])
     debut = _passer_le_preambule(lignes, _colonnes_typees(lignes))
     typees = _colonnes_typees(lignes[debut:])
@@ -179,18 +179,18 @@ def _tableau(grille: Grille, rangs: Rangs, options: Options) -> Tableau:
         dessus = lignes[debut - 1] if debut else None
         voisine = dessus and dessus.rang == lignes[debut].rang - 1
         if not (dessus and voisine and max(dessus.cellules) > min(lignes[debut].cellules)):
-            return Tableau(lignes[:debut], [], [], rangs[debut:], typees)
+            return ZoneDeDonnees(lignes[:debut], [], [], rangs[debut:], typees)
         debut -= 1
     fin = debut + 1
     while debut and fin - debut < _ENTETE_MAX and _regroupe(lignes[debut - 1], lignes[debut]):
         debut -= 1
     if options.hauteur_entete:
         fin = debut + options.hauteur_entete
-        return Tableau(lignes[:debut], lignes[debut:fin], [], rangs[fin:], typees)
+        return ZoneDeDonnees(lignes[:debut], lignes[debut:fin], [], rangs[fin:], typees)
     while fin - debut < _ENTETE_MAX and _prolonge(lignes[fin - 1], lignes[fin:], typees):
         fin += 1
     precisions = _precisions(lignes[fin:], typees)
-    return Tableau(
+    return ZoneDeDonnees(
         lignes[:debut], lignes[debut:fin], precisions, rangs[fin + len(precisions) :], typees
     )
 

@@ -53,7 +53,7 @@ class TableStockee:
 
 
 @dataclass
-class Contenu:
+class BaseImportee:
     tables: dict[str, TableStockee] = field(default_factory=dict)
     # Each view that restates a cross table, with that table.
     vues: dict[str, str] = field(default_factory=dict)
@@ -63,11 +63,11 @@ class Contenu:
         return [*self.tables, *self.vues]
 
 
-def lire_contenu(connexion: duckdb.DuckDBPyConnection, fichiers: Mapping[str, str]) -> Contenu:
+def lire_contenu(connexion: duckdb.DuckDBPyConnection, fichiers: Mapping[str, str]) -> BaseImportee:
     """`fichiers` is all that older imports recorded of where tables came from."""
     ici = "database_name = current_database() AND schema_name = 'main'"
     vues = connexion.sql(f"SELECT view_name, comment FROM duckdb_views() WHERE {ici}").fetchall()
-    contenu = Contenu(vues={vue: lire_annotation(note or "").deplie for vue, note in vues})
+    contenu = BaseImportee(vues={vue: lire_annotation(note or "").deplie for vue, note in vues})
     colonnes = defaultdict(list)
     for table, *colonne in connexion.sql(
         "SELECT table_name, column_name, data_type, coalesce(comment, '') FROM duckdb_columns()"
@@ -97,7 +97,7 @@ def lire_contenu(connexion: duckdb.DuckDBPyConnection, fichiers: Mapping[str, st
     return contenu
 
 
-def contenu_de(base: Path, fichiers: Mapping[str, str]) -> Contenu | None:
+def contenu_de(base: Path, fichiers: Mapping[str, str]) -> BaseImportee | None:
     """None when the file is missing or cannot be opened."""
     with suppress(duckdb.Error), ouvrir(base) as connexion:
         return lire_contenu(connexion, fichiers)

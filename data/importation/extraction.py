@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from data.annotations import Annotation
 from data.importation.colonnes import ColonneBrute, Rangs, abreger, citer_lignes, enumerer, extraire
-from data.importation.disposition import Ligne, Tableau
+from data.importation.disposition import Ligne, ZoneDeDonnees
 from data.importation.hors_donnees import entetes_repetes, notes_finales
 from data.importation.mise_a_plat import mettre_a_plat
 from data.importation.modeles import ErreurImport, Grille, Options, Remarque
@@ -24,7 +24,7 @@ _GROUPE_REPETE = 3
 
 
 def extraire_colonnes(
-    grille: Grille, tableau: Tableau, options: Options, remarques: list[Remarque]
+    grille: Grille, tableau: ZoneDeDonnees, options: Options, remarques: list[Remarque]
 ) -> list[ColonneBrute]:
     _signaler_entete(grille, tableau, options, remarques)
     noms, entetes = nommer_colonnes(grille, tableau)
@@ -95,7 +95,7 @@ def _citer(grille: Grille, lignes: Sequence[Ligne]) -> dict[str, str]:
 
 
 def _signaler_entete(
-    grille: Grille, tableau: Tableau, options: Options, remarques: list[Remarque]
+    grille: Grille, tableau: ZoneDeDonnees, options: Options, remarques: list[Remarque]
 ) -> None:
     def signaler(message: str, lignes: Sequence[Ligne], option: str) -> None:
         remarques.append(Remarque(message.format(**_citer(grille, lignes)), option))
@@ -117,7 +117,7 @@ def _signaler_entete(
 
 
 def _lignes_de_donnees(
-    grille: Grille, tableau: Tableau, options: Options, remarques: list[Remarque]
+    grille: Grille, tableau: ZoneDeDonnees, options: Options, remarques: list[Remarque]
 ) -> Rangs:
     rangs = tableau.donnees
     if not len(rangs):
@@ -145,7 +145,11 @@ def _sans(rangs: Rangs, exclus: Sequence[int] | Rangs) -> Rangs:
 
 
 def _controler_largeurs(
-    grille: Grille, tableau: Tableau, rangs: Rangs, options: Options, remarques: list[Remarque]
+    grille: Grille,
+    tableau: ZoneDeDonnees,
+    rangs: Rangs,
+    options: Options,
+    remarques: list[Remarque],
 ) -> Rangs:
     """One separator too many shifts the rest of a row into the wrong columns."""
     if not grille.irregulieres or not len(rangs):

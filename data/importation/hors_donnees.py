@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from data.importation.colonnes import Rangs
-from data.importation.disposition import Ligne, Tableau, lire_lignes
+from data.importation.disposition import Ligne, ZoneDeDonnees, lire_lignes
 from data.importation.modeles import Grille
 from data.texte import plier
 
@@ -22,7 +22,7 @@ _NOTE = re.compile(
 )
 
 
-def notes_finales(grille: Grille, tableau: Tableau) -> list[Ligne]:
+def notes_finales(grille: Grille, tableau: ZoneDeDonnees) -> list[Ligne]:
     """Climbs from the last row, and stops at the first that may be data."""
     fin = lire_lignes(grille, tableau.donnees[-_NOTES_MAX - 1 :])
     bord = min(min(ligne.cellules) for ligne in fin)
@@ -48,7 +48,7 @@ def notes_finales(grille: Grille, tableau: Tableau) -> list[Ligne]:
     return notes
 
 
-def entetes_repetes(grille: Grille, tableau: Tableau, rangs: Rangs) -> Rangs:
+def entetes_repetes(grille: Grille, tableau: ZoneDeDonnees, rangs: Rangs) -> Rangs:
     """Exports put end to end, or printed by pages."""
     repetes = np.zeros(len(rangs), bool)
     for ligne in tableau.entete:

@@ -7,7 +7,7 @@ from typing import Any
 
 from data.importation.empilement import PROCHE, Morceau, ressemblance
 from data.importation.etiquettes import serie
-from data.importation.existant import Contenu, TableStockee
+from data.importation.existant import BaseImportee, TableStockee
 from data.importation.lecture import designe
 from data.importation.modeles import ErreurImport, FichierLu, Options, Remarque
 from data.langue import _
@@ -40,7 +40,7 @@ def relire(
     lire: Callable[[Options], FichierLu],
     fichier: str,
     demandees: Options,
-    contenu: Contenu,
+    contenu: BaseImportee,
     voisines: Sequence[FichierLu] = (),
 ) -> FichierLu:
     """What is asked now wins over what is remembered. `voisines` come in the same import."""
@@ -90,7 +90,7 @@ def doutes(issue: Issue) -> set[str]:
 
 
 def _preuves(
-    issue: Issue, fichier: str, contenu: Contenu, voisines: Sequence[FichierLu]
+    issue: Issue, fichier: str, contenu: BaseImportee, voisines: Sequence[FichierLu]
 ) -> dict[str, Any]:
     temoins: list[tuple[str, list[str], Mapping[str, str]]] = [
         (table.provenance.fichiers[-1].fichier, table.colonnes, table.provenance.conventions)
@@ -106,7 +106,9 @@ def _preuves(
     return {option: valeurs.pop() for option, valeurs in vues.items() if len(valeurs) == 1}
 
 
-def _souvenirs(contenu: Contenu, fichier: str) -> list[tuple[dict[str, Any], list[TableStockee]]]:
+def _souvenirs(
+    contenu: BaseImportee, fichier: str
+) -> list[tuple[dict[str, Any], list[TableStockee]]]:
     """The options of each file that the source holds, those of this file's series first."""
     par_fichier: dict[tuple[str, str], tuple[dict[str, Any], list[TableStockee]]] = {}
     for table in contenu.tables.values():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from data.annotations import Annotation
 from data.importation.colonnes import enumerer
-from data.importation.disposition import Ligne, Tableau
+from data.importation.disposition import Ligne, ZoneDeDonnees
 from data.importation.modeles import Grille, Remarque
 from data.importation.unites import unite_ecrite
 from data.langue import _
@@ -15,7 +15,7 @@ _LONGUEUR_NOM = 200
 
 
 def nommer_colonnes(
-    grille: Grille, tableau: Tableau
+    grille: Grille, tableau: ZoneDeDonnees
 ) -> tuple[dict[int, str], dict[int, Annotation]]:
     """The names that the header gives, and what else it says of each column, by position."""
     lignes = _etendre_les_groupes(grille, tableau.entete)

@@ -9,7 +9,7 @@ from typing import Literal
 from data.importation.colonnes import enumerer
 from data.importation.empilement import PROCHE, VOISINE, Morceau, Pile, empiler, ressemblance
 from data.importation.etiquettes import serie
-from data.importation.existant import Contenu, TableStockee
+from data.importation.existant import BaseImportee, TableStockee
 from data.importation.lecture import identifiant, nom_libre
 from data.importation.modeles import ErreurImport, FichierLu, Remarque
 from data.langue import _
@@ -40,7 +40,7 @@ class Destination:
 
 def planifier(
     source: str,
-    contenu: Contenu,
+    contenu: BaseImportee,
     lectures: Sequence[FichierLu],
     choix: Choix,
     remarques: list[Remarque],
@@ -61,7 +61,9 @@ def planifier(
     return destinations
 
 
-def _nommer(pile: Pile, contenu: Contenu, pris: Sequence[str], remarques: list[Remarque]) -> Pile:
+def _nommer(
+    pile: Pile, contenu: BaseImportee, pris: Sequence[str], remarques: list[Remarque]
+) -> Pile:
     """A sheet does not replace its namesake from another workbook, nor a quarter the one before."""
     nom, table = pile.nom, pile.morceaux[0].table
     racines = {identifiant(PurePath(m.table.fichier).stem) for m in pile.morceaux}
@@ -83,7 +85,7 @@ def _nommer(pile: Pile, contenu: Contenu, pris: Sequence[str], remarques: list[R
 
 
 def _diriger(
-    pile: Pile, contenu: Contenu, choix: Choix, autres: Sequence[Destination]
+    pile: Pile, contenu: BaseImportee, choix: Choix, autres: Sequence[Destination]
 ) -> Destination:
     prises = [autre.table for autre in autres]
     mode = choix.modes.get(pile.nom, choix.mode)
@@ -137,7 +139,7 @@ def _vient_du_meme(table: TableStockee, pile: Pile) -> bool:
     return anciens <= {(m.table.fichier, m.table.feuille) for m in pile.morceaux}
 
 
-def _exiger_une_cible(destinations: Sequence[Destination], contenu: Contenu) -> None:
+def _exiger_une_cible(destinations: Sequence[Destination], contenu: BaseImportee) -> None:
     if all(
         d.mode == "creer" and not d.pile.morceaux[0].lecture.options.table for d in destinations
     ):
@@ -153,7 +155,7 @@ def _exiger_une_cible(destinations: Sequence[Destination], contenu: Contenu) -> 
         )
 
 
-def _consequences(destinations: Sequence[Destination], contenu: Contenu) -> Iterator[Remarque]:
+def _consequences(destinations: Sequence[Destination], contenu: BaseImportee) -> Iterator[Remarque]:
     for destination in destinations:
         morceaux = destination.pile.morceaux
         if len(morceaux) > 1:
@@ -175,7 +177,7 @@ def _consequences(destinations: Sequence[Destination], contenu: Contenu) -> Iter
 
 
 def _feuilles_disparues(
-    destinations: Sequence[Destination], contenu: Contenu
+    destinations: Sequence[Destination], contenu: BaseImportee
 ) -> Iterator[Remarque]:
     """For each workbook that has a newer edition here, the sheets that this one lacks."""
     feuilles: dict[str, set[str]] = {}

@@ -10,13 +10,13 @@ from sqlglot import exp
 from data.configuration import ReglagesSource, Restriction
 from data.importation.colonnes import enumerer
 from data.importation.empilement import PROCHE, cle_de_colonne, ressemblance
-from data.importation.existant import Contenu, TableStockee
+from data.importation.existant import BaseImportee, TableStockee
 from data.importation.lecture import designe
 from data.importation.modeles import ErreurImport, Remarque
 from data.langue import _
 
 
-def couvertes(contenu: Contenu, masques: Iterable[str]) -> list[str]:
+def couvertes(contenu: BaseImportee, masques: Iterable[str]) -> list[str]:
     """The columns that these masks name, in any letter case and with or without their schema."""
     noms = {_court(masque) for masque in masques}
     toutes = (f"{t.nom}.{colonne}" for t in contenu.tables.values() for colonne in t.types)
@@ -63,8 +63,8 @@ class Report:
     """From the database `avant` to `apres`."""
 
     source: ReglagesSource
-    avant: Contenu
-    apres: Contenu
+    avant: BaseImportee
+    apres: BaseImportee
 
     def __post_init__(self) -> None:
         connues = {*self.source.tables, *self.source.fichiers, *self.source.absentes}

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from data.importation.colonnes import ColonneBrute, Rangs, extraire
-from data.importation.disposition import Tableau
+from data.importation.disposition import ZoneDeDonnees
 from data.importation.modeles import Grille
 from data.importation.nombres import convertir_nombres, formes_de_nombre
 from data.importation.temps import convertir_durees, formes_de_duree
@@ -28,7 +28,7 @@ class Releve:
     """Arrays have one item for each of `rangs`; an index into them is a place."""
 
     grille: Grille
-    tableau: Tableau
+    tableau: ZoneDeDonnees
     noms: dict[int, str]
     rangs: Rangs
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from data.importation.colonnes import Rangs, extraire
-from data.importation.disposition import Tableau, rangs_pleins, trouver_tableaux
+from data.importation.disposition import ZoneDeDonnees, rangs_pleins, trouver_tableaux
 from data.importation.modeles import Grille, Options, Remarque
 from data.importation.vocabulaire import nom_de_cle
 from data.langue import _
@@ -18,7 +18,7 @@ class Zone:
     """A table, in a grid of its own columns."""
 
     grille: Grille
-    tableau: Tableau
+    tableau: ZoneDeDonnees
     # What was assumed to set it apart, or not to.
     remarques: tuple[Remarque, ...] = ()
 
@@ -86,7 +86,7 @@ def _couper(grille: Grille, rangs: Rangs, options: Options) -> list[Zone]:
     return []
 
 
-def _distincts(gauche: Tableau, droite: Tableau) -> bool:
+def _distincts(gauche: ZoneDeDonnees, droite: ZoneDeDonnees) -> bool:
     """As opposed to one table, with a column left empty for the eye."""
     if not all(t.entete and len(t.donnees) and len(t.entete[-1]) > 1 for t in (gauche, droite)):
         return False

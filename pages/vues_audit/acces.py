@@ -17,7 +17,7 @@ from pages.commun import inerte
 from pages.commun.compte import titre_du_role
 from pages.vues_audit import balises, libelles, recit
 from pages.vues_audit.balises import bloc, pastille
-from pages.vues_audit.filtres import Consultation, choisir_un_jour, objets_connus
+from pages.vues_audit.filtres import DemandeDeLAuditeur, choisir_un_jour, objets_connus
 from pages.vues_audit.libelles import Ton
 from pages.vues_audit.liste import afficher_liste, afficher_rangees, en_evenement, heure
 
@@ -29,7 +29,7 @@ _ACCES: dict[str, tuple[str, Ton]] = {
 }
 
 
-def qui_a_lu(lecture: Consultation) -> None:
+def qui_a_lu(lecture: DemandeDeLAuditeur) -> None:
     filtre = lecture.filtre
     deduites, incomplet = lectures.dernieres_deduites(filtre)
     if not (filtre.lue or filtre.utilisateur):
@@ -61,7 +61,7 @@ def qui_a_lu(lecture: Consultation) -> None:
 
 
 def _afficher_les_bilans(
-    bilans: dict[str, lectures.TotalDesLectures], lecture: Consultation
+    bilans: dict[str, lectures.TotalDesLectures], lecture: DemandeDeLAuditeur
 ) -> None:
     par_colonne = not lecture.filtre.lue
     noms = {releve.nom(nom): nom for nom in objets_connus(lecture.filtre.source)}
@@ -86,7 +86,7 @@ def _afficher_les_bilans(
 
 
 def _afficher_les_deduites(
-    deduites: Sequence[lectures.AccesAuxDonnees], lecture: Consultation
+    deduites: Sequence[lectures.AccesAuxDonnees], lecture: DemandeDeLAuditeur
 ) -> None:
     par_numero = {deduite.entree.id: deduite for deduite in deduites}
 
@@ -132,7 +132,7 @@ def _afficher_la_grille(roles: list[Habilitation], cherche: str) -> None:
             inerte.alerte(f"{titre_du_role(role.role)} · {role.panne}", "warning")
 
 
-def _sources(lecture: Consultation) -> list[str]:
+def _sources(lecture: DemandeDeLAuditeur) -> list[str]:
     """The source asked for, or else those that hold what is asked for."""
     filtre = lecture.filtre
     if filtre.source or not filtre.lue:
@@ -142,13 +142,13 @@ def _sources(lecture: Consultation) -> list[str]:
     return porteuses or noms_des_sources()[:1]
 
 
-def _afficher_qui_peut(lecture: Consultation) -> None:
+def _afficher_qui_peut(lecture: DemandeDeLAuditeur) -> None:
     for source in _sources(lecture):
         balises.titre(_("Qui peut la lire aujourd'hui"), source)
         _afficher_la_grille(habilitations(source), lecture.filtre.lue)
 
 
-def qui_peut_lire(lecture: Consultation) -> None:
+def qui_peut_lire(lecture: DemandeDeLAuditeur) -> None:
     with st.container(width=220):
         jour = choisir_un_jour("le", _("À la fin du jour (vide : maintenant)"))
     instant = datetime.combine(jour + timedelta(1), time(), lecture.fuseau) if jour else None

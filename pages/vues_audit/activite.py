@@ -13,17 +13,17 @@ from pages.commun.promotion import exporter_evaluation
 from pages.commun.tickets import file_des_tickets
 from pages.vues_audit import adresse, balises, histoire, libelles, recit
 from pages.vues_audit.balises import Carte, bloc, joindre, pastille
-from pages.vues_audit.filtres import Consultation
+from pages.vues_audit.filtres import DemandeDeLAuditeur
 from pages.vues_audit.liste import afficher_liste, en_question, heure, question_de
 
 _MASQUES_MAX = 200
 
 
-def questions(lecture: Consultation) -> None:
+def questions(lecture: DemandeDeLAuditeur) -> None:
     afficher_liste(lecture, replace(lecture.filtre, questions=True), en_question)
 
 
-def requetes(lecture: Consultation) -> None:
+def requetes(lecture: DemandeDeLAuditeur) -> None:
     if not (origines := lecture.filtre.origines):
         internes = st.toggle(
             _("Montrer aussi les lectures que Vigie fait pour connaître les données"),
@@ -34,11 +34,11 @@ def requetes(lecture: Consultation) -> None:
     afficher_liste(lecture, replace(lecture.filtre, types=types, origines=origines))
 
 
-def journal(lecture: Consultation) -> None:
+def journal(lecture: DemandeDeLAuditeur) -> None:
     afficher_liste(lecture, lecture.filtre)
 
 
-def refus(lecture: Consultation) -> None:
+def refus(lecture: DemandeDeLAuditeur) -> None:
     filtre = replace(lecture.filtre, types=("refus",))
     bilan = revue.bilan(filtre)
     balises.chiffres(
@@ -58,7 +58,7 @@ def refus(lecture: Consultation) -> None:
     afficher_liste(lecture, filtre)
 
 
-def _afficher_prochain_refus(lecture: Consultation, filtre: FiltreDuJournal) -> None:
+def _afficher_prochain_refus(lecture: DemandeDeLAuditeur, filtre: FiltreDuJournal) -> None:
     if not (entree := recherche.plus_recente(filtre)):
         return
     conte, question = (
@@ -76,7 +76,7 @@ def _afficher_prochain_refus(lecture: Consultation, filtre: FiltreDuJournal) -> 
         histoire.proposer_revue(entree.id, "page")
 
 
-def masques(lecture: Consultation) -> None:
+def masques(lecture: DemandeDeLAuditeur) -> None:
     if touches := synthese.masques(lecture.filtre):
         balises.titre(
             _("Qui a touché quelle colonne"),
@@ -99,7 +99,7 @@ def masques(lecture: Consultation) -> None:
     afficher_liste(lecture, replace(lecture.filtre, types=("requete", "refus"), colonne=colonne))
 
 
-def avis(lecture: Consultation) -> None:
+def avis(lecture: DemandeDeLAuditeur) -> None:
     pour, contre = synthese.avis(lecture.filtre)
     balises.chiffres(
         Carte(_("Avis favorables"), formater_nombre(pour)),
@@ -115,7 +115,7 @@ def avis(lecture: Consultation) -> None:
     exporter_evaluation(lecture.auditeur)
 
 
-def sans_reponse(lecture: Consultation) -> None:
+def sans_reponse(lecture: DemandeDeLAuditeur) -> None:
     if sujet := adresse.lire("sujet"):
         st.button(
             _("Tous les groupes"),
@@ -137,7 +137,7 @@ def sans_reponse(lecture: Consultation) -> None:
         balises.vide(_("Aucune question n'est restée sans réponse."), symbole="task_alt")
 
 
-def _afficher_sujet(sujet: synthese.Sujet, lecture: Consultation) -> None:
+def _afficher_sujet(sujet: synthese.Sujet, lecture: DemandeDeLAuditeur) -> None:
     reponse = sujet.derniere.evenement.model_dump()
     personnes = ngettext("{nombre} utilisateur", "{nombre} utilisateurs", sujet.utilisateurs)
     faits = [
@@ -163,5 +163,5 @@ def _afficher_sujet(sujet: synthese.Sujet, lecture: Consultation) -> None:
     balises.lien(f"sujet_{sujet.cle}", contenu, libelle, sujet=sujet.cle)
 
 
-def tickets(lecture: Consultation) -> None:
+def tickets(lecture: DemandeDeLAuditeur) -> None:
     file_des_tickets(lecture.auditeur)

@@ -9,13 +9,13 @@ from data.langue import _
 from pages.commun import inerte
 from pages.vues_audit import balises, courbes, libelles, recit
 from pages.vues_audit.balises import Carte, euros, joindre, pastille
-from pages.vues_audit.filtres import Consultation
+from pages.vues_audit.filtres import DemandeDeLAuditeur
 from pages.vues_audit.liste import afficher_liste
 
 _UTILISATEURS_MAX = 200
 
 
-def sorties(lecture: Consultation) -> None:
+def sorties(lecture: DemandeDeLAuditeur) -> None:
     filtre = lecture.filtre
     sorti = synthese.sorties(filtre)
     modeles, exports, services = sorti.modeles, sorti.exports, sorti.services
@@ -60,7 +60,7 @@ def sorties(lecture: Consultation) -> None:
     afficher_liste(lecture, replace(filtre, types=("export", "appel_service")))
 
 
-def couts(lecture: Consultation) -> None:
+def couts(lecture: DemandeDeLAuditeur) -> None:
     depenses = synthese.depenses(lecture.filtre, lecture.fuseau)
     if not depenses.par_modele:
         conseil = _(

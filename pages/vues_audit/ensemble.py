@@ -14,12 +14,12 @@ from data.langue import _, ngettext
 from pages.commun import inerte
 from pages.vues_audit import balises, courbes, libelles
 from pages.vues_audit.balises import Carte
-from pages.vues_audit.filtres import Consultation
+from pages.vues_audit.filtres import DemandeDeLAuditeur
 
 _BARRES = 7
 
 
-def afficher(lecture: Consultation) -> None:
+def afficher(lecture: DemandeDeLAuditeur) -> None:
     ensemble = synthese.vue_d_ensemble(lecture.filtre, lecture.fuseau)
     chronologie = ensemble.chronologie
     questions, refusees, sans_reponse = (chronologie.total(m).nombre for m in chronologie.totaux)

@@ -54,7 +54,7 @@ PROPRES = (*(nom for nom in _CHAMPS if nom not in COMMUNS), "texte", "sujet", "l
 
 
 @dataclass(frozen=True)
-class Consultation:
+class DemandeDeLAuditeur:
     """Who reads the page, from which time zone, and what they asked for."""
 
     auditeur: Utilisateur

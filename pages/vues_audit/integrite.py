@@ -14,7 +14,7 @@ from pages.commun import inerte
 from pages.commun.session import erreurs_affichees
 from pages.vues_audit import balises
 from pages.vues_audit.balises import bloc, pastille
-from pages.vues_audit.filtres import Consultation
+from pages.vues_audit.filtres import DemandeDeLAuditeur
 from pages.vues_audit.libelles import Ton
 from pages.vues_audit.liste import heure
 
@@ -52,7 +52,7 @@ def _allure(dernier: Constat) -> tuple[Ton, str]:
     return ("mauvais", "gpp_bad") if dernier.atteinte else ("bon", "verified_user")
 
 
-def afficher(lecture: Consultation) -> None:
+def afficher(lecture: DemandeDeLAuditeur) -> None:
     etat = st.container()
     gauche, droite = st.columns(2, border=True)
     with gauche:
@@ -102,7 +102,7 @@ def _afficher_point_de_controle(fuseau: tzinfo) -> None:
         )
 
 
-def _afficher_constat(lecture: Consultation) -> None:
+def _afficher_constat(lecture: DemandeDeLAuditeur) -> None:
     if not (dernier := _constat()):
         return
     ton, symbole = _allure(dernier)

@@ -23,7 +23,7 @@ from pages.commun import inerte
 from pages.commun.session import erreurs_affichees
 from pages.vues_audit import adresse, balises, libelles, recit
 from pages.vues_audit.balises import bloc, joindre, pastille, pastille_de
-from pages.vues_audit.filtres import Consultation
+from pages.vues_audit.filtres import DemandeDeLAuditeur
 
 # A download is built in the server's memory; the command line streams any size.
 EXPORT_MAX = 100_000
@@ -117,7 +117,7 @@ def afficher_rangees(entrees: list[Entree], rangee: Rangee, fuseau: tzinfo, cle:
 
 
 def afficher_liste(
-    lecture: Consultation, filtre: FiltreDuJournal, rangee: Rangee = en_evenement
+    lecture: DemandeDeLAuditeur, filtre: FiltreDuJournal, rangee: Rangee = en_evenement
 ) -> None:
     demandee = adresse.lire("page")
     numero = max(int(demandee[:6]), 1) if demandee.isdecimal() else 1
@@ -156,7 +156,7 @@ def afficher_liste(
 
 
 def _fichier(
-    lecture: Consultation, filtre: FiltreDuJournal, format_: export.Format, langue: Langue
+    lecture: DemandeDeLAuditeur, filtre: FiltreDuJournal, format_: export.Format, langue: Langue
 ) -> bytes:
     """Runs in another thread, when the button is clicked."""
     with en_langue(langue):
@@ -164,7 +164,9 @@ def _fichier(
     return flux.getvalue()
 
 
-def _proposer_export(lecture: Consultation, filtre: FiltreDuJournal, page: recherche.Page) -> None:
+def _proposer_export(
+    lecture: DemandeDeLAuditeur, filtre: FiltreDuJournal, page: recherche.Page
+) -> None:
     menu = st.popover(
         _("Exporter"), icon=":material/download:", key="audit_export", on_change="rerun"
     )
@@ -199,7 +201,7 @@ def _refuser_si_trop_long(filtre: FiltreDuJournal, commande: str) -> bool:
     return trop
 
 
-def proposer_la_preuve(lecture: Consultation, filtre: FiltreDuJournal, lieu: str) -> None:
+def proposer_la_preuve(lecture: DemandeDeLAuditeur, filtre: FiltreDuJournal, lieu: str) -> None:
     """In two steps: the verification takes time, and its failure must be readable."""
     demande = st.button(
         _("Préparer l'extrait signé"), f"audit_preuve_{lieu}", icon=":material/workspace_premium:"

@@ -23,13 +23,13 @@ from pages.vues_audit import (
     retour,
 )
 from pages.vues_audit.alertes import afficher_les_alertes
-from pages.vues_audit.filtres import COMMUNS, PROPRES, Consultation, afficher_filtres
+from pages.vues_audit.filtres import COMMUNS, PROPRES, DemandeDeLAuditeur, afficher_filtres
 
 
 @dataclass(frozen=True)
 class Vue:
     titre: str
-    afficher: Callable[[Consultation], None]
+    afficher: Callable[[DemandeDeLAuditeur], None]
     champs: tuple[str, ...] = COMMUNS
     issues: tuple[str, ...] = ("repondu", "precision", "abstention", "refus", "erreur", "retenue")
 
@@ -139,7 +139,9 @@ def afficher_page(auditeur: Utilisateur) -> None:
         _choisir_la_vue(onglet, nom)
         retour.afficher()
         alertes = st.container(key="audit_annonce_alertes")
-        lecture = Consultation(auditeur, fuseau, afficher_filtres(vue.champs, vue.issues, fuseau))
+        lecture = DemandeDeLAuditeur(
+            auditeur, fuseau, afficher_filtres(vue.champs, vue.issues, fuseau)
+        )
         vue.afficher(lecture)
     if trace := adresse.lire("trace"):
         histoire.ouvrir_histoire(trace, fuseau)

@@ -12,7 +12,7 @@ from data.langue import _
 from pages.commun import inerte
 from pages.commun.session import erreurs_affichees, reprendre_session
 from pages.vues_audit import adresse, balises, retour
-from pages.vues_audit.filtres import Consultation
+from pages.vues_audit.filtres import DemandeDeLAuditeur
 from pages.vues_audit.liste import afficher_liste, proposer_la_preuve
 
 _VERIFICATION = "vigie audit verifier --preuve preuve.txt --cle vigie.pem"
@@ -46,7 +46,7 @@ def _suivre_la_reference() -> None:
         adresse.ecrire(trace=texte)
 
 
-def origine(lecture: Consultation) -> None:
+def origine(lecture: DemandeDeLAuditeur) -> None:
     balises.titre(_("Ce fichier vient-il de Vigie ?"))
     explication = _(
         "Déposez un téléchargement ou un rapport : son empreinte est comparée à celles du journal, "
@@ -68,7 +68,7 @@ def origine(lecture: Consultation) -> None:
         )
 
 
-def extrait(lecture: Consultation) -> None:
+def extrait(lecture: DemandeDeLAuditeur) -> None:
     gauche, droite = st.columns(2, border=True)
     with gauche:
         balises.titre(_("Signer ces événements"))
@@ -96,7 +96,7 @@ def extrait(lecture: Consultation) -> None:
     afficher_liste(lecture, lecture.filtre)
 
 
-def effacer(lecture: Consultation) -> None:
+def effacer(lecture: DemandeDeLAuditeur) -> None:
     balises.titre(_("Effacer un nom, partout où Vigie l'a gardé"))
     explication = _(
         "Le texte quitte les événements, l'index de recherche, les conversations, les tickets, "
@@ -112,7 +112,7 @@ def effacer(lecture: Consultation) -> None:
         afficher_liste(lecture, effacements)
 
 
-def _afficher_le_formulaire(lecture: Consultation) -> None:
+def _afficher_le_formulaire(lecture: DemandeDeLAuditeur) -> None:
     """The text stays out of the URL, and out of the page once it is erased."""
     etat = st.session_state
     with st.form("audit_effacement"), erreurs_affichees():

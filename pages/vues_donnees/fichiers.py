@@ -7,7 +7,7 @@ import streamlit as st
 from audit.administration import retours
 from audit.contexte import Contexte
 from data.formats import formater_instant, formater_nombre
-from data.importation.existant import Contenu
+from data.importation.existant import BaseImportee
 from data.importation.versions import Version
 from data.langue import _
 from pages.commun import inerte
@@ -17,7 +17,7 @@ from pages.vues_donnees.confirmation import ActionAConfirmer
 
 def afficher_fichiers(contexte: Contexte) -> None:
     st.subheader(_("Fichiers et versions"), anchor=False)
-    contenu = retours.contenu(contexte) or Contenu()
+    contenu = retours.contenu(contexte) or BaseImportee()
     lignes = [
         {
             _("Table"): table.nom,
@@ -69,7 +69,7 @@ def _offrir_le_retour(contexte: Contexte, versions: list[Version], lieu: str) ->
     confirmation.proposer(_("Restaurer"), f"restaurer_{lieu}", ":material/history:", demande)
 
 
-def _offrir_la_suppression(contexte: Contexte, contenu: Contenu, lieu: str) -> None:
+def _offrir_la_suppression(contexte: Contexte, contenu: BaseImportee, lieu: str) -> None:
     nom = st.selectbox(_("Table à supprimer"), list(contenu.tables), width=260)
     question = _("La table « {nom} » ({lignes}) ne sera plus que dans la version précédente.")
     demande = ActionAConfirmer(

@@ -10,8 +10,8 @@ from agent.indicateurs.enonce import enoncer
 from agent.resultats.colonnes import juger
 from agent.resultats.croisement import TOTAL, croiser
 from agent.resultats.forme import Forme, choisir_forme
-from audit.contexte import Utilisateur
 from data.erreurs import Refus
+from garde_fous.acces.utilisateur import Utilisateur
 from tests.agent.test_ecarts import expliquer as poser
 from tests.agent.test_ecarts import parts
 from tests.outillage import gestion
