@@ -41,6 +41,8 @@ def afficher_le_resultat(tour: Tour, details: Mapping[int, str] | None = None) -
         etroit = len(vue.entetes) - len(vue.masquees) <= _COLONNES_A_COTE
         cote_a_cote = etroit and not vue.croisement
         gauche, droite = st.columns([3, 2]) if cote_a_cote else (st.container(), st.container())
+        if vue.croisement:
+            gauche, droite = droite, gauche  # It is the answer, so it comes first.
         with gauche:
             graphique, notes = dessiner(vue.lignes, vue.entetes, forme)
             if details and forme.genre == "cascade":
