@@ -32,7 +32,7 @@ from agent.tableaux.tuile import Tableau, Tuile
 from audit import porte
 from audit.consultation.reference import reference
 from audit.contexte import Contexte
-from audit.journal import journal
+from audit.journal import journal, temoin
 from audit.journal.evenements import TableauUtilise
 from audit.journal.gomme import MARQUE
 from audit.journal.stockage import StockageIndisponible
@@ -89,6 +89,7 @@ class Consultation:
         self._fuseau = source(tableau.source, contexte.utilisateur.role).politique.fuseau
         self.instant = datetime.now(UTC).astimezone(ZoneInfo(fuseau_effectif(self._fuseau)))
         self._calculs: dict[str, Future[TuileLue]] = {}
+        self._sur_le_disque: set[Future[TuileLue]] = set()
         # One at a time: in the story, each tile stays beside its own queries.
         self._file = ThreadPoolExecutor(1, "vigie-tableau")
         with self._a_l_heure_de_la_source():
@@ -164,7 +165,12 @@ class Consultation:
         """Raises only if the log cannot be written: a tile that fails says so in its place."""
         if tuile.genre == "commentaire":
             return TuileLue(tuile, tuile.titre, texte=tuile.texte(self.mois))
-        lue = self._lancer(tuile).result()
+        lue = (calcul := self._lancer(tuile)).result()
+        if calcul not in self._sur_le_disque:
+            # One flush serves every tile that is ready, while the source works on the next.
+            prets = {autre for autre in self._calculs.values() if autre.done()}
+            temoin.avancer()
+            self._sur_le_disque |= prets
         titre = lue.titre if lue.fermee else tuile.titre or lue.titre or lue.question
         return replace(lue, tuile=tuile, titre=titre)
 

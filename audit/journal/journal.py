@@ -88,7 +88,12 @@ def inscrire(contexte: Contexte, *evenements: Evenement) -> list[int]:
 
 
 def _est_une_etape(brouillon: EvenementEnAttente) -> bool:
-    return brouillon.ligne.type in _ETAPES or brouillon.contenu.get("origine") in _ORIGINES_ETAPES
+    return (
+        brouillon.ligne.type in _ETAPES
+        or brouillon.contenu.get("origine") in _ORIGINES_ETAPES
+        # A board flushes its tiles itself, before it shows them.
+        or brouillon.contenu.get("action") == "tuile"
+    )
 
 
 def _ecrire(envois: Sequence[_Envoi]) -> None:

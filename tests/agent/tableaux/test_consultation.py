@@ -14,6 +14,7 @@ from audit.consultation import lectures, recherche
 from audit.consultation.recherche import FiltreDuJournal
 from audit.consultation.reference import trace_de
 from audit.contexte import Contexte
+from audit.journal import temoin
 from data.langue import en_langue
 from garde_fous.acces.utilisateur import Utilisateur
 from tests.outillage.agent import evenements, sql
@@ -115,6 +116,7 @@ def test_chacun_lit_sous_sa_politique_et_sous_son_nom(ca):
     assert [a.entree.utilisateur for a in acces] == ["alice", "yann"]
     histoire = recherche.histoire(trace_de(consultation.reference))
     assert acces[-1].entree.id in [entree.id for entree in histoire]
+    assert temoin.lire().numero == histoire[-1].id  # On the disk before it is shown.
     assert "CA de novembre" in histoire[-1].evenement.texte
     assert "Somme des quantités" in histoire[-1].evenement.texte
 
