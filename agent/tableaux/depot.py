@@ -68,7 +68,8 @@ def _vu_par(utilisateur: Utilisateur, ligne: sa.Row[Any], *, tous: bool = False)
     partages: dict[str, Partage] = json.loads(ligne.partages)
     acces: Acces | None = partages.get(utilisateur.role)
     # Or a shared board whose owner has left could never be taken down.
-    administre = (partages or tous) and utilisateur.peut("administrer")
+    commun = partages or tous or ligne.proprietaire == SYSTEME.id
+    administre = commun and utilisateur.peut("administrer")
     if ligne.proprietaire == utilisateur.id or administre:
         acces = "gerer"
     titre = _(ligne.titre) if ligne.proprietaire == SYSTEME.id else ligne.titre

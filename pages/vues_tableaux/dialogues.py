@@ -161,7 +161,7 @@ def _modifier(tableau: Tableau, tuile: Tuile, saisir: Callable[[Utilisateur], Tu
 def detailler(lue: TuileLue) -> None:
     reprendre_session("analyser")
     assert lue.tour
-    st.subheader(inerte.etiquette(lue.titre), anchor=False)
+    st.markdown(f"**{inerte.etiquette(lue.titre)}**")
     if lue.question:
         inerte.paragraphe(_("Question épinglée : {question}").format(question=lue.question))
     inerte.paragraphe(" ".join([lue.tour.explication, *lue.notes]), discret=True)

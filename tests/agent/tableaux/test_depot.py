@@ -115,6 +115,7 @@ def test_les_limites_sont_dites_et_rien_n_est_perdu(magasin):
 
 
 def test_le_tableau_de_la_demo_supprime_ne_revient_pas(magasin):
+    depot.partager(utilisateur_local(), *depot.lister(utilisateur_local()), {})
     (demo,) = depot.lister(utilisateur_local())
     depot.supprimer(utilisateur_local(), demo)
     stockage.fermer()
