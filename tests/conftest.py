@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import is_hypothesis_test
 
 from data.demo import preparer_dossier
 
@@ -14,23 +15,27 @@ pytest_plugins = [
 ]
 
 REGLAGES_EXTERNES = ("VIGIE_", "GOOGLE_", "GEMINI_", "OPENAI_", "OTEL_", "MODEL")
-# A test is a quick one unless it needs one of these, or is in that folder, which starts engines.
 FIXTURES_LENTES = {"dossier", "dossier_demo", "navigateur", "postgres"}
-DOSSIER_LENT = Path(__file__).parent / "garde_fous" / "sql"
+DOSSIER_DES_MOTEURS = Path(__file__).parent / "garde_fous" / "sql"
 
 
 def pytest_addoption(parser):
-    aide = "only the tests that need no demo folder, browser or database engine"
+    aide = "only the tests that need no demo folder, browser, engine or generated inputs"
     parser.addoption("--rapides", action="store_true", help=aide)
+
+
+def _est_lent(item):
+    """It needs a slow fixture, starts database engines, or tries generated inputs."""
+    return (
+        not FIXTURES_LENTES.isdisjoint(item.fixturenames)
+        or DOSSIER_DES_MOTEURS in item.path.parents
+        or is_hypothesis_test(item.obj)
+    )
 
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("rapides"):
-        lents = {
-            item
-            for item in items
-            if FIXTURES_LENTES.intersection(item.fixturenames) or DOSSIER_LENT in item.path.parents
-        }
+        lents = set(filter(_est_lent, items))
         config.hook.pytest_deselected(items=list(lents))
         items[:] = [item for item in items if item not in lents]
 
