@@ -41,7 +41,7 @@ def ajuster_le_classement(exemples: Sequence[Exemple]) -> dict[str, float]:
         for e in exemples
         if len({juste for *_l, juste in e.lectures}) == 2 and not e.retiree
     ]
-    doutes, justes = np.full((len(utiles), 5, len(DOUTES)), 9.0), np.zeros((len(utiles), 5))
+    doutes, justes = np.full((len(utiles), 4, len(DOUTES)), 9.0), np.zeros((len(utiles), 4))
     for i, lectures in enumerate(utiles):
         for j, (proposition, _essai, juste) in enumerate(lectures):
             doutes[i, j] = [proposition.doutes.get(nature, 0) for nature in DOUTES]

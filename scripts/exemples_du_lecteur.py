@@ -11,7 +11,7 @@ from agent.connaissance import Connaissance, connaitre
 from agent.evaluation import Cas, lire_cas
 from agent.evaluation_metier import correspond, fichiers_des_jeux, importer_le_jeu
 from agent.indicateurs import Demande, calculer
-from agent.lecteur import obstacles
+from agent.lecteur.analyse import Analyse
 from agent.lecteur.essais import Essai, resumer
 from agent.lecteur.lecture import Lecteur
 from agent.lecteur.propositions import Proposition
@@ -24,7 +24,7 @@ from data.structure import Structure
 from garde_fous.acces.utilisateur import utilisateur_local
 
 _COLONNES_RETIREES = 3
-_QUESTIONS_PAR_RETRAIT = 5
+_QUESTIONS_PAR_RETRAIT = 3
 
 
 @dataclass(frozen=True)
@@ -86,12 +86,13 @@ def sans_colonne(lecteur: Lecteur, nom: str) -> Lecteur:
 def _lire(lecteur: Lecteur, jeu: str, cas: Cas, retiree: str) -> Exemple:
     precedente: Demande | None = None
     for question in cas.avant:
-        lue = lecteur.lire(question, precedente)
-        precedente = lue.demande if isinstance(lue, Comprise) else None
-    analyse, lectures = lecteur.analyser(cas.question, precedente), []
-    refusee = obstacles.masque(analyse) or obstacles.hors_donnees(analyse)
-    refusee = refusee or obstacles.ecriture(analyse.jetons, suite=bool(precedente))
-    for proposition in [] if refusee else analyse.propositions.valides[:5]:
+        if not isinstance(lue := lecteur.lire(question, precedente), Comprise):
+            return Exemple(jeu, cas, retiree, [], False)
+        precedente = lue.demande
+    analyse, lectures = lecteur.examiner(cas.question, precedente), []
+    if not isinstance(analyse, Analyse):
+        return Exemple(jeu, cas, retiree, [], False)
+    for proposition in analyse.propositions.valides[:4]:
         try:
             calcul = calculer(lecteur.contexte, lecteur.connaissance, proposition.demande)
         except Refus:

@@ -141,6 +141,9 @@ def _est_compte(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
     apres = phrase.voisin(lien, 1)
     if lien.est(*TEMPS):
         return False
+    # In `how many chairs did we order`, the last word is a verb.
+    if phrase.voisin(lien, -1).est("valeur") and phrase.petits(lien) & {"we", "on", "nous"}:
+        return False
     if avant.est("compte") or (avant in axes.comptes and phrase.est_coordonne(lien)):
         return True
     if (

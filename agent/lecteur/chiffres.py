@@ -18,6 +18,7 @@ from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.mesures import dater, lire_mesures, mesures_sous_entendues
 from agent.lecteur.phrase import Impasse, Phrase
 from agent.lecteur.taux import lire_taux
+from data.catalogue.lexique import concepts_de, natures_de
 
 
 @dataclass(frozen=True)
@@ -150,9 +151,17 @@ def _par_defaut(phrase: Phrase, axes: Axes, table: str, filtres: list[FiltreLu])
         f.lien is phrase.liens[0] or phrase.voisin(f.lien, -1).est("repartition", "tendance")
         for f in filtres
     )
-    sur = 0.02 if phrase.catalogue.mesure_par_defaut else 0.08
-    doute = 0.12 if nommes or phrase.dit("ecart") else sur
-    if argent and phrase.choisir((doute, True), (0.1, False), doute="suppose"):
+    # `Annulations` are counted, but `impayés` and `honoraires` are sums of money.
+    dits = concepts_de(" ".join(mot for f in filtres for mot in phrase.mots(f.lien)))
+    somme = "impaye" in dits or "montants" in natures_de(dits)
+    # So are the rows that a `motif` explains.
+    motifs = any(
+        "motif" in concepts_de(phrase.axe(g).colonne) for g in axes.groupes if g.est("axe")
+    )
+    comptes = (nommes or motifs) and not somme
+    nomme = phrase.catalogue.mesure_par_defaut or somme or "chiffre" in phrase.texte.lower()
+    doute = 0.2 if comptes else 0.12 if phrase.dit("ecart") else 0.02 if nomme else 0.08
+    if argent and phrase.choisir((doute, True), (0.03 if comptes else 0.2, False), doute="suppose"):
         return [Grandeur(faits.montant(phrase, table))]
-    phrase.douter(0.1 * (not nommes), "suppose")
+    phrase.douter(0.1 * (not argent and not comptes), "suppose")
     return [Grandeur(faits.decompte(phrase, table))]

@@ -56,6 +56,10 @@ def _nombre(phrase: Phrase, axes: Axes, mots: list[Lien], *, suite: bool) -> Lie
             and axes.sujet.debut in (voisins[1].debut, nombre.fin)
             and (mots or not phrase.dit("compte"))
         )
+        # `Moins de 18` and `five or more` keep no eighteen or five.
+        seuil = voisins[0].est("max", "min") and phrase.petits(nombre) & {"de", "d", "than"}
+        if seuil or (voisins[1].est("max", "min") and phrase.petits(voisins[1]) & {"or", "ou"}):
+            continue
         if (attache or suite) and nombre.nombre == int(nombre.nombre) and 0 < nombre.nombre <= 1000:
             phrase.prendre(nombre)
             return nombre

@@ -24,7 +24,9 @@ from agent.lecteur.periodes import lire_periodes
 from agent.lecteur.phrase import Impasse, Phrase
 from agent.lecteur.seuils import lire_seuils
 from agent.lecteur.sujet import placer_les_noms, trouver_le_sujet
+from agent.lecteur.taux import lire_taux
 from data.catalogue import Axe
+from data.catalogue.lexique import concepts_de
 from data.catalogue.mots import cle_de
 
 # What it costs to leave each sense unused. Any other leaves the reading unfinished.
@@ -58,7 +60,11 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
         return Composition(liste, True)
     table = _table(phrase, anciennes)
     trouver_le_sujet(phrase, axes, table, teste=bool(seuils))
-    criteres = [poser(phrase, s, axes, table, next(iter(anciennes), None)) for s in seuils]
+    sous_entendue = next(iter(anciennes), None)
+    if axes.sujet and phrase.premier("taux") and any(not seuil.sujet for seuil in seuils):
+        taux, filtres = lire_taux(phrase, [], filtres, table)  # `un taux d'annulation de plus de…`
+        sous_entendue = taux[0].formule if taux else sous_entendue
+    criteres = [poser(phrase, seuil, axes, table, sous_entendue) for seuil in seuils]
     filtres += [FiltreLu(c.lien, c.comparaison) for c in criteres if c.par_ligne]
     grains = [nom_de(lien) for lien in (*axes.groupes, axes.sujet) if lien and not lien.est("axe")]
     periodes = lire_periodes(phrase, table, grains, base.periodes if base else [])
@@ -83,8 +89,8 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
     conditions += _renseignes(phrase, noms, mesures or anciennes)
     demande = Demande(periodes=periodes)
     if base:
-        if not mesures and (taux := suite.autre_taux(phrase, anciennes, conditions)):
-            anciennes, conditions = taux, []
+        if not mesures and (autres := suite.autre_taux(phrase, anciennes, conditions)):
+            anciennes, conditions = autres, []
         conditions = suite.garder_les_conditions(phrase, base, conditions, noms)
         mesures = suite.changer_de_mesure(phrase, base, mesures) if mesures else anciennes
         demande = _heriter(phrase, base, periodes, suite.garder_les_axes(phrase, base, noms, axes))
@@ -106,6 +112,8 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
     demande = classer(phrase, demande, axes, suite=bool(base))
     _verifier_les_restes(phrase, mesures)
     _douter_des_unites(phrase, [*mesures, *tests])
+    if any(isinstance(m, x.Agregat) and m.fonction == "compte" and m.par in noms for m in mesures):
+        raise Impasse  # Each group would count itself.
     # On one row, there is one of anything to count.
     comptes = any(faits.est_un_decompte(phrase, mesure) for mesure in mesures)
     une_ligne = (
@@ -124,7 +132,14 @@ def _douter_des_unites(phrase: Phrase, formules: list[x.Expression]) -> None:
         axe = phrase.axe(lien)
         sorte = axe.role == "categorie" and phrase.connaissance.vu(axe).distinctes <= 12
         nommee = cle_de(" ".join(phrase.mots(lien))) == cle_de(axe.colonne)
-        phrase.douter(0.3 * (sorte and lien.cout > 0.03 and not nommee))
+        phrase.douter(
+            0.3
+            * (
+                sorte
+                and (lien.doutes.get("incomplet", 0) > 0.03 or lien.cout > 0.09)
+                and not nommee
+            )
+        )
 
 
 def _est_dite(phrase: Phrase, grandeur: Grandeur) -> bool:
@@ -210,7 +225,7 @@ def _valeurs_comparees(phrase: Phrase, filtres: list[FiltreLu], axes: list[str])
         oppose = phrase.dit("vs", "ecart", "chaque") or (ou and phrase.dit(*SUPERLATIFS))
         if oppose and sum(lien.est("periode") for lien in phrase.liens) < 2:
             phrase.prendre_tous("vs", "ecart")
-        ensemble = 0.4 if oppose else 0 if ou or axes or phrase.dit("somme") else 0.08
+        ensemble = 0.4 if oppose else 0 if ou or axes or phrase.dit("somme", "suite") else 0.08
         if phrase.choisir((0.15 * (not ensemble), True), (ensemble, False)):
             noms.append(filtre.lien.nom)
     return noms
@@ -331,6 +346,10 @@ def _verifier_les_restes(phrase: Phrase, mesures: list[x.Expression]) -> None:
             continue
         if lien.sens not in _RESTES or (lien.est("grandeur") and not nomme):
             raise Impasse
+        # `En quantité` and `en unités` ask for no sum of money.
+        physique = lien.est("grandeur") and "quantite" in concepts_de(phrase.mots(lien)[0])
+        argent = all(faits.est_monetaire(faits.mesure_de(phrase, m)) for m in mesures)
+        phrase.douter(0.25 * (physique and argent))
         # In `quel opérateur…`, the word after it was to be answered with a name.
         suivant = phrase.voisin(lien, 1)
         if (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agent.indicateurs import expressions as x
-from agent.lecteur import durees, faits
+from agent.lecteur import dates, durees, faits
 from agent.lecteur.axes import Axes
 from agent.lecteur.decomptes import compter
 from agent.lecteur.fonctions import fonction_de, grain_ou_axe
@@ -11,6 +11,7 @@ from agent.lecteur.grandeurs import realise_de
 from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from agent.lecteur.seuils import TEMPS, Seuil
+from data.catalogue.lexique import concepts_de
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ def poser(
     groupe = proprietaire(phrase, axes)
     gauche = _sujet(phrase, seuil, groupe, table, defaut)
     if seuil.borne.est("moyenne") or seuil.borne.cible.formule == gauche:
+        phrase.douter(0.3 * seuil.borne.cible.vague)
         if not (groupe := groupe or next(iter(axes.groupes), RIEN)):
             raise Impasse
         gauche = fonction_de(phrase, seuil.fonction, gauche) if seuil.fonction else gauche
@@ -87,8 +89,16 @@ def _sujet(
 
 def _duree(phrase: Phrase, seuil: Seuil, table: str) -> x.Expression:
     """`Réglées en plus de 60 jours`."""
-    colonnes = [(0.1, x.Nom(nom)) for nom in faits.durees_de(phrase, table)]
+    colonnes = [(0.04 + d, x.Nom(nom)) for d, nom in faits.parmi_les_durees(phrase, table)]
+    mesures = phrase.catalogue.mesures.items()
+    ages = [(0.01, x.Nom(nom)) for nom, m in mesures if "age" in concepts_de(m.colonne)]
+    colonnes = ages * (seuil.unite == "annee") or colonnes
     nommee = phrase.premier("date")
+    if {"depuis", "ago", "older", "old"} & {jeton.mot for jeton in phrase.jetons}:
+        phrase.prendre(nommee)
+        debut = nommee.nom or dates.date_propre(phrase, table)
+        if debut and seuil.unite in durees.UNITES and phrase.choisir((0.05, True), (0.1, False)):
+            return x.Duree(durees.UNITES[seuil.unite], debut, x.AUJOURDHUI)
     choisie = phrase.choisir(*colonnes, (0 if nommee else 0.15, None), doute="suppose")
     return choisie or durees.lire_duree(phrase, table, seuil.unite)
 

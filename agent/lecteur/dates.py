@@ -22,6 +22,7 @@ def selon(phrase: Phrase, formule: x.Expression, evenement: Lien, *, datee: bool
     mesure, axe = faits.mesure_de(phrase, formule), phrase.axe(evenement)
     clairsemee = phrase.connaissance.profil(axe.table).part_vide(axe.colonne) > 0
     if mesure and mesure.date == evenement.nom:
+        phrase.sans_effet.add(evenement)
         return formule
     if not (datee or clairsemee):
         # Every row has that date, so the word would change nothing: it meant something else.
@@ -54,22 +55,18 @@ def date_des_filtres(phrase: Phrase, filtres: list[Filtre], groupes: list[Lien],
         for nom, date in dates.items():
             sens = concepts_de(date.colonne)
             issue = bool(dits & {"gagne", "perdu"} and sens & {"cloture", "signature"})
-            liee = _vont_ensemble(retenues, profil[date.colonne].echantillon)
-            if issue or (liee and date.role == "sortie"):
+            liee = faits.vont_ensemble(retenues, profil[date.colonne].echantillon)
+            # A `Motif de sortie` is there exactly where the date of leaving is.
+            jumelle = profil.vides_ensemble(axes[lien.nom].colonne, date.colonne)
+            if issue or ((liee or jumelle) and date.role == "sortie"):
                 return phrase.choisir((0, nom), (0.25, ""))
             if (dits & sens or (liee and axes[lien.nom].role != "drapeau")) and "prevu" not in sens:
-                sure = bool(dits & sens) and phrase.voisin(lien, 1, "axe", "par").est(
-                    "periode", *TEMPS, *ADJECTIFS
+                suite = phrase.voisin(lien, 1, "axe", "par")
+                sure = suite.est("periode", *TEMPS, *ADJECTIFS) and bool(
+                    dits & sens or phrase.petits(lien) & {"on", "ete", "we", "were"}
                 )
                 return phrase.choisir((0.05 * (not sure), nom), (0.1 * sure, ""))
     return ""
-
-
-def _vont_ensemble(retenues: list[bool], dates: tuple[object, ...]) -> bool:
-    """The rows that are kept have that date, and many of the others do not."""
-    avec = [date is not None for retenue, date in zip(retenues, dates, strict=False) if retenue]
-    sans = [date is None for retenue, date in zip(retenues, dates, strict=False) if not retenue]
-    return bool(avec and sans) and sum(avec) > 0.95 * len(avec) and sum(sans) > 0.5 * len(sans)
 
 
 def etat_par_defaut(
@@ -79,7 +76,12 @@ def etat_par_defaut(
     catalogue, mots = phrase.catalogue, phrase.prendre_tous("actuel", "effectif")
     if any(isinstance(noeud, x.Etat) for f in (*formules, *conditions) for noeud in f.parcourir()):
         return []
-    if sortie := catalogue.axe_de_role(table, "sortie"):
+    sortie = catalogue.axe_de_role(table, "sortie")
+    if any(mot.est("effectif") for mot in mots) and not (
+        sortie or _est_du_personnel(phrase, table)
+    ):
+        raise Impasse
+    if sortie:
         return _presents(phrase, table, sortie, [*formules, *conditions], exige=bool(mots))
     if faits.de_role(phrase, table, "niveau") and not any(
         catalogue.mesures[nom].courant for nom in faits.de_role(phrase, table, "niveau")
@@ -89,10 +91,7 @@ def etat_par_defaut(
     if arrivee and "entree" in concepts_de(arrivee.colonne) and _est_du_personnel(phrase, table):
         # `Masse salariale en 2026` is not that of the people who were hired that year.
         phrase.douter(0.4 * (phrase.dit("periode") and not phrase.dit("date")))
-    if any(mot.est("effectif") for mot in mots):
-        if not _est_du_personnel(phrase, table):
-            raise Impasse
-    elif mots:
+    if mots and not any(mot.est("effectif") for mot in mots):
         dernier = phrase.mots(mots[0])[0] in ("latest", "last", "dernier", "derniere")
         phrase.douter(0.3 if dernier else 0.04, "ignore")
     return []

@@ -20,8 +20,13 @@ def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expres
             for a in phrase.liens
         ):
             raise Impasse
+        if _est_une_sorte(phrase, lien) and not _dit_distincts(phrase):
+            return faits.decompte(phrase, axe.table)
         rares = a_peu_de_valeurs(phrase, lien)
-        if rares and phrase.choisir((0.1, False), (0.12, True), doute="suppose"):
+        nue = len(phrase.liens) == 2
+        if rares and phrase.choisir(
+            (0.1 * (not nue), False), (0.12 + 0.1 * nue, True), doute="suppose"
+        ):
             return faits.decompte(phrase, axe.table)
         table = verbe.table if verbe.nom else faits.table_centrale(phrase.connaissance, citees)
         portee = x.Nom(verbe.nom) if verbe.nom else faits.lignes_de(phrase, table or axe.table)
@@ -41,7 +46,7 @@ def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expres
         return actifs
     if any(autre.table == axe.table for autre in phrase.liens if autre.est("date")):
         return propres
-    agissent = phrase.dit("action")
+    agissent = phrase.dit("action") or (datee and _dit_distincts(phrase))
     if not datee:
         return phrase.choisir(
             (0.15 * agissent, propres), (0.3 * (not agissent), actifs), doute="suppose"
@@ -52,6 +57,17 @@ def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expres
         if mesure.table == axe.table and mesure.date and mesure.expression == "COUNT(*)"
     ]
     return phrase.choisir((0.08 * (not agissent), actifs), *nouveaux, doute="suppose")
+
+
+def _est_une_sorte(phrase: Phrase, lien: Lien) -> bool:
+    """`Combien de forfaits`, of a `Type forfait`, asks for passes and not for their kinds."""
+    sorte = lien.est("axe") and "type" in concepts_de(phrase.axe(lien).colonne)
+    return (
+        sorte
+        and lien.doutes.get("incomplet", 0) > 0.03
+        and phrase.est_pluriel(lien)
+        and phrase.dit("action")
+    )
 
 
 def a_peu_de_valeurs(phrase: Phrase, lien: Lien) -> bool:
@@ -77,9 +93,13 @@ def quantite_de(phrase: Phrase, lien: Lien, verbe: Lien) -> x.Expression | None:
         )
         return x.Nom(entite.quantite) if vendus else None
     sens = concepts_de(f"{axe.colonne} {axe.libelle.fr} {' '.join(axe.synonymes.tous())}")
-    if not sens & {"produit", "plat", "medicament", "famille"} or (
-        lien.est("axe") and "famille" in sens
-    ):
+    produit = sens & {"produit", "plat", "medicament", "famille", "unitaire"} or _est_une_sorte(
+        phrase, lien
+    )
+    # `Combien de fûts vendus`, whichever column has the kegs.
+    vente = any("vendu" in concepts_de(jeton.mot) for jeton in phrase.jetons)
+    produit = produit or (vente and lien.est("valeur") and "statut" not in sens)
+    if not produit or (lien.est("axe") and "famille" in sens):
         return None
     table = faits.table_centrale(phrase.connaissance, [axe.table])
     quantites = [
@@ -89,8 +109,10 @@ def quantite_de(phrase: Phrase, lien: Lien, verbe: Lien) -> x.Expression | None:
     ]
     if not quantites:
         return None
-    vendus = verbe.nom in quantites or lien.est("valeur")
-    unites = x.Nom(verbe.nom if verbe.nom in quantites else quantites[0])
+    vendus = verbe.nom in quantites or lien.est("valeur") or _est_une_sorte(phrase, lien)
+    dits = concepts_de(" ; ".join(jeton.mot for jeton in phrase.jetons)) - {"quantite"}
+    dites = [nom for nom in quantites if concepts_de(catalogue.mesures[nom].colonne) & dits]
+    unites = x.Nom(verbe.nom if verbe.nom in quantites else (dites or quantites)[0])
     return phrase.choisir((0.25 * (not vendus), unites), (0.2 * vendus, None), doute="suppose")
 
 

@@ -9,7 +9,7 @@ from agent.lecteur.lien import Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.mots import mots_de, singulier
 
-_UNITES_DE_DUREE = {
+UNITES = {
     "minute": "minutes",
     "heure": "heures",
     "jour": "jours",
@@ -27,6 +27,10 @@ _FAMILLES = (
         "j": 86_400,
         "jour": 86_400,
         "day": 86_400,
+        "nuit": 86_400,
+        "night": 86_400,
+        "semaine": 604_800,
+        "week": 604_800,
     },
     {"kg": 1, "kilo": 1, "t": 1000, "tonne": 1000, "ton": 1000},
     {"kwh": 1, "mwh": 1000, "gwh": 1e6},
@@ -72,13 +76,13 @@ def lire_duree(phrase: Phrase, table: str, unite: str = "") -> x.Duree:
     ecarts = [(str(a) < str(b)) - (str(a) > str(b)) for a, b in paires if a and b]
     meme_table = axes[noms[0]].table == axes[noms[1]].table
     debut, fin = noms[::-1] if meme_table and sum(ecarts) < -len(ecarts) / 2 else noms
-    if dite := phrase.premier(*_UNITES_DE_DUREE):
+    if dite := phrase.premier(*UNITES):
         phrase.prendre(dite)
     heures = (
         all(axes[nom].type == "horodatage" for nom in noms)
         and connaissance.structure.dialecte != "sqlite"
     )
-    choisie = _UNITES_DE_DUREE.get(unite or dite.sens)
+    choisie = UNITES.get(unite or dite.sens)
     return x.Duree(
         choisie or (phrase.choisir((0, "heures"), (0.1, "jours")) if heures else "jours"),
         debut,
@@ -107,11 +111,11 @@ def convertir(phrase: Phrase, formule: x.Expression, liens: list[Lien]) -> x.Exp
     """`Temps d'arrêt en heures`, of a column in minutes. `liens` named the measure."""
     mots = [mot for lien in liens for mot in phrase.mots(lien) if len(mot) > 2]
     mesure = faits.mesure_de(phrase, formule)
-    for lien in phrase.libres(*_UNITES_DE_DUREE):
+    for lien in phrase.libres(*UNITES):
         duree = any(isinstance(noeud, x.Duree) for noeud in formule.parcourir())
         if duree:
             phrase.prendre(lien)
-            return _en_unite(formule, _UNITES_DE_DUREE[lien.sens])
+            return _en_unite(formule, UNITES[lien.sens])
         if mesure and mesure.colonne and mesure.role in ("duree", "quantite", "note"):
             phrase.prendre(lien)
             connue = any(
@@ -123,6 +127,8 @@ def convertir(phrase: Phrase, formule: x.Expression, liens: list[Lien]) -> x.Exp
     rapport = facteur(phrase, formule, mots)
     if rapport == 1 or isinstance(formule, x.Operation):
         return formule
+    # The length of a project in days is not its hours of work.
+    phrase.douter(0.3 * (rapport >= 24 and all(lien.est("duree") for lien in liens)))
     if rapport > 1:
         return x.Operation("/", formule, x.Nombre(rapport))
     return x.Operation("*", formule, x.Nombre(1 / rapport))

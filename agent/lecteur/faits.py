@@ -1,6 +1,6 @@
 """The table that a question is about, and what it counts or adds up when it does not say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
@@ -9,7 +9,7 @@ from agent.lecteur.notions import document_de
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue import Mesure
 from data.catalogue.lexique import concepts_de
-from data.catalogue.mesures_derivees import est_de_l_argent
+from data.catalogue.montants import est_de_l_argent
 
 _MONNAIES = ("€", "$", "£", "k€", "CHF")
 
@@ -58,15 +58,41 @@ def montant(phrase: Phrase, table: str) -> x.Expression:
     if defaut and graphe.mene_a_une_ligne(defaut.table, table):
         return x.Nom(catalogue.mesure_par_defaut)
     principaux = {axe.montant for axe in catalogue.axes.values()}
+    siens = _montants_des_filtres(phrase, table)
     options = [
         (
-            (0.02 if nom in principaux else 0.24) + 0.03 * graphe.distance(mesure.table, table),
+            (0.05 if nom in siens else 0.02 + 0.1 * bool(siens) if nom in principaux else 0.24)
+            + 0.03 * graphe.distance(mesure.table, table),
             x.Nom(nom),
         )
         for nom, mesure in catalogue.mesures.items()
         if est_monetaire(mesure) and graphe.mene_a_une_ligne(mesure.table, table)
     ]
     return phrase.choisir(*sorted(options, key=lambda option: option[0])[:4], doute="suppose")
+
+
+def _montants_des_filtres(phrase: Phrase, table: str) -> list[str]:
+    """`Le montant des litiges` may be a column that only the disputed rows fill."""
+    profil, axes = phrase.connaissance.profil(table), phrase.catalogue.axes
+    retenues = [
+        [str(c) in lien.formule.valeurs for c in profil[axes[lien.nom].colonne].echantillon]
+        for lien in phrase.liens
+        if lien.table == table and isinstance(lien.cible.formule, x.Parmi) and lien.nom in axes
+    ]
+    return [
+        nom
+        for nom in de_role(phrase, table, "montant")
+        for cellules in [profil[phrase.catalogue.mesures[nom].colonne].echantillon]
+        if any(vont_ensemble(lignes, [c or None for c in cellules]) for lignes in retenues)
+    ]
+
+
+def vont_ensemble(retenues: Sequence[bool], cellules: Sequence[object]) -> bool:
+    """Whether those rows have a cell, and most others none."""
+    paires = [*zip(retenues, cellules, strict=False)]
+    avec = [cellule is not None for retenue, cellule in paires if retenue]
+    sans = [cellule is None for retenue, cellule in paires if not retenue]
+    return bool(avec and sans) and sum(avec) > 0.95 * len(avec) and sum(sans) > 0.5 * len(sans)
 
 
 def de_role(phrase: Phrase, table: str, *roles: str) -> list[str]:
@@ -83,6 +109,16 @@ def est_du_temps(mesure: Mesure) -> bool:
 def durees_de(phrase: Phrase, table: str) -> list[str]:
     return [
         nom for nom, m in phrase.catalogue.mesures.items() if m.table == table and est_du_temps(m)
+    ]
+
+
+def parmi_les_durees(phrase: Phrase, table: str) -> list[tuple[float, str]]:
+    """With what it costs to assume each one. Time is that spent, sooner than that planned."""
+    noms = durees_de(phrase, table)
+    sens = {nom: concepts_de(phrase.catalogue.mesures[nom].colonne) for nom in noms}
+    prevues = [n for n in noms if sens[n] & {"prevu", "budget", "standard", "objectif"}]
+    return [
+        (0.25 if nom in prevues else 0.05 * (len(noms) - len(prevues) - 1), nom) for nom in noms
     ]
 
 

@@ -7,6 +7,7 @@ from agent.lecteur import faits
 from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.expressions import valeurs_exigees
+from data.catalogue.mots import cle_de
 
 _NOMS = ("axe", "mesure")
 
@@ -22,7 +23,7 @@ class Filtre:
 
 
 def lire_filtres(phrase: Phrase) -> list[Filtre]:
-    filtres = _codes(phrase)
+    filtres = [*_codes(phrase), *_dates_comparees(phrase)]
     for lien in phrase.libres("valeur"):
         phrase.prendre(lien)
         _apposition(phrase, lien)
@@ -33,7 +34,10 @@ def lire_filtres(phrase: Phrase) -> list[Filtre]:
             and precedent.lien is phrase.voisin(lien, -1, "axe")
             and phrase.est_coordonne(lien)
         )
-        herite = precedent and suite and precedent.lien.nom == lien.nom and _est_nie(precedent)
+        herite = bool(precedent and suite and _est_nie(precedent))
+        if precedent and herite and precedent.lien.nom != lien.nom:
+            virgule = "," in phrase.petits(lien) or phrase.voisin(lien, -1).est("non", "suite")
+            herite = phrase.choisir((0.2 * virgule, True), (0.1 * (not virgule), False))
         if precedent and precedent.lien.nom == lien.nom and not suite:
             # `En attente de validation` and `failed payments` are one status, not two.
             deux = {*getattr(lien.formule, "valeurs", ())}.isdisjoint(
@@ -158,9 +162,27 @@ def _apposition(phrase: Phrase, valeur: Lien) -> None:
             return
     if phrase.est_libre(par := phrase.voisin(valeur, -1), "par"):
         phrase.prendre(par)  # `par téléphone`, but hardly `cost per acquisition`
-        phrase.douter(
-            0.25 if phrase.mots(par) == ["per"] or valeur.doutes.get("incomplet") else 0.06
+        nomme = any(
+            cle_de(axe.colonne) == cle_de(" ".join(phrase.mots(valeur)))
+            for axe in phrase.catalogue.axes.values()
         )
+        douteux = phrase.mots(par) == ["per"] or valeur.doutes.get("incomplet") or nomme
+        phrase.douter(0.3 if douteux else 0.06)
+
+
+def _dates_comparees(phrase: Phrase) -> list[Filtre]:
+    """`Réglées après leur échéance`."""
+    filtres = []
+    for mot in phrase.libres("apres", "avant"):
+        fait, repere = phrase.voisin(mot, -1), phrase.voisin(mot, 1)
+        if not (fait.est("date") and repere.est("date")) or fait.nom == repere.nom:
+            raise Impasse
+        phrase.prendre(fait, mot, repere)
+        ecart = x.Duree("jours", repere.nom, fait.nom)
+        filtres.append(
+            Filtre(mot, x.Operation(">" if mot.est("apres") else "<", ecart, x.Nombre(0)))
+        )
+    return filtres
 
 
 def _codes(phrase: Phrase) -> list[Filtre]:
@@ -226,6 +248,8 @@ def _est_exigee(phrase: Phrase, lien: Lien, avant: Lien, apres: Lien) -> bool:
         if lien.est("mesure")
     ):
         return False
+    if lien.cible.vague and not avant.est("avec"):
+        return False
     if avant.est("avec") and phrase.voisin(avant, -1).est("suite"):
         return False  # `même chose avec les honoraires`
     if avant.est("avec") or (apres.est("avec") and len(phrase.mots(apres)) > 1):
@@ -245,7 +269,7 @@ def _est_exigee(phrase: Phrase, lien: Lien, avant: Lien, apres: Lien) -> bool:
         avant.est("axe") and phrase.voisin(avant, -1).est("compte", "part", "taux")
     ) or avant.est("mesure")
     return phrase.choisir(
-        (0 if article else 0.08 if chiffre else 0.25, True), (0.15 * article, False)
+        (0 if article else 0.12 if chiffre else 0.25, True), (0.15 * article, False)
     )
 
 

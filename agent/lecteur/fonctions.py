@@ -111,6 +111,7 @@ def fonction_de(phrase: Phrase, fonction: str, formule: x.Expression) -> x.Expre
         phrase.douter(0.15, "suppose")
         return x.Agregat(fonction, formule, document)
     if fonction == naturelle or (fonction == "somme" and mesure.role in ("taux", "prix")):
+        phrase.douter(0.3 * (fonction == "somme" and naturelle == "moyenne"))
         return formule
     simple = x.Agregat(fonction, formule)
     if fonction == "moyenne" and not naturelle:

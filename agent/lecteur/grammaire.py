@@ -51,5 +51,9 @@ def tournures_dans(mots: Sequence[str]) -> Iterator[tuple[int, int, str, float]]
                 yield debut, fin, nom, cout
 
 
+def sens_de(mot: str) -> dict[str, float]:
+    return grammaire().sens.get((singulier(mot),), {})
+
+
 def est_petit(mot: str) -> bool:
-    return grammaire().sens.get((singulier(mot),), {}).get("petit") == 0
+    return sens_de(mot).get("petit") == 0

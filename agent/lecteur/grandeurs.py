@@ -9,12 +9,12 @@ from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.noms import index_des_noms
 from agent.lecteur.notions import mesure_du_concept
 from agent.lecteur.phrase import Impasse, Phrase
-from data.catalogue.lexique import concept, concepts_de
+from data.catalogue.lexique import concept, concepts_de, natures_de
 
 FONCTIONS = ("somme", "moyenne", "mediane")
 _TRANSPARENTS = (*FONCTIONS, "argent", "grandeur", "compte", "periode")
 _SIGNES = {"moins": "-", "fois": "*", "ratio": "/", "par": "/"}
-_REFERENCES = {"budget", "prevu", "objectif", "debit", "precedent"}
+_REFERENCES = {"budget", "prevu", "objectif", "debit", "precedent", "seuil"}
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,14 @@ def lire_grandeurs(phrase: Phrase) -> tuple[list[Grandeur], Lien]:
             # A price is no revenue, though.
             prix = any(m.role == "prix" for m in map(phrase.mesure, nettes) if m)
             phrase.douter(0.25 * prix or 0.02, "ignore")
-        if (nettes or vague is not verbe) and len(phrase.mots(vague)) == 1:
+        # But `subventions` is no other word for a file's takings.
+        autre = vague.cout > 0.2 and "montants" in natures_de(concepts_de(phrase.mots(vague)[0]))
+        phrase.douter(0.2 * (autre and vague is not verbe), "ignore")
+        if (nettes or vague is not verbe) and len(phrase.mots(vague)) == 1 and not autre:
+            phrase.sans_effet.add(vague)
             phrase.douter(-vague.doutes.get("synonyme", 0) / 2, "synonyme")
             phrase.douter(-vague.doutes.get("incomplet", 0) / 2, "incomplet")
-    grandeurs = _enchainer(phrase, nettes)
+    grandeurs = _taxer(phrase, _enchainer(phrase, nettes))
     calculees = [grandeur for grandeur in grandeurs if len(grandeur.liens) > 1]
     if calculees and "(" in phrase.texte:
         grandeurs = calculees  # `taux de marge (marge / CA)` says the same thing twice.
@@ -50,6 +54,18 @@ def lire_grandeurs(phrase: Phrase) -> tuple[list[Grandeur], Lien]:
         liens_connus = connue.liens if connue else ()
         distinctes[grandeur.formule] = Grandeur(grandeur.formule, liens_connus + grandeur.liens)
     return [*distinctes.values()], verbe
+
+
+def _taxer(phrase: Phrase, grandeurs: list[Grandeur]) -> list[Grandeur]:
+    """In `panier moyen TTC`, the last word says which amount the formula is of."""
+    if len(grandeurs) != 2 or grandeurs[0].liens[0].nom:
+        return grandeurs
+    formule, taxe = grandeurs
+    if concepts_de(" ".join(phrase.mots(taxe.liens[0]))) not in ({"ht"}, {"ttc"}):
+        return grandeurs
+    premiere = next(noeud for noeud in formule.formule.parcourir() if isinstance(noeud, x.Nom))
+    taxee = formule.formule.transformer(lambda noeud: taxe.formule if noeud == premiere else noeud)
+    return [Grandeur(taxee, formule.liens)]
 
 
 def _est_un_terme(phrase: Phrase, lien: Lien) -> bool:
@@ -116,7 +132,9 @@ def _divise(phrase: Phrase, lien: Lien) -> bool:
     """`Marge sur CA`, `prix au km`, `prix du kWh`."""
     mesure, petits = phrase.mesure(lien), phrase.petits(lien)
     prix = concepts_de(" ".join(phrase.mots(phrase.voisin(lien, -1, *_TRANSPARENTS))))
-    unitaire = {"au", "a"} & petits or ({"du", "de", "d"} & petits and "prix" in prix)
+    unitaire = ({"au", "a"} & petits and not petits & {"on", "t", "il", "elle"}) or (
+        {"du", "de", "d"} & petits and "prix" in prix
+    )
     return "sur" in petits or bool(
         unitaire and mesure and mesure.role in ("quantite", "note", "duree")
     )
@@ -175,6 +193,10 @@ def face_a_face(phrase: Phrase, grandeurs: list[Grandeur]) -> list[Grandeur]:
     ):
         return grandeurs
     formules = sorted((g.formule for g in grandeurs), key=lambda f: est_une_reference(phrase, f))
+    # Hours are not compared with euros.
+    phrase.douter(
+        0.3 * (len({faits.est_monetaire(faits.mesure_de(phrase, f)) for f in formules}) > 1)
+    )
     if len(formules) == 1:
         if (
             not est_une_reference(phrase, formules[0])

@@ -17,6 +17,7 @@ from agent.lecteur.propositions import Proposition
 from agent.lecteur.verdicts import Abstention, Comprise, Lecture, Precision
 from audit.contexte import Contexte
 from data.catalogue.mots import decouper
+from data.erreurs import Refus
 from data.formats import formater_liste
 from data.langue import _
 
@@ -39,20 +40,17 @@ class Lecteur:
     appris: Mapping[str, str] = field(default_factory=dict)
     poids: Poids = field(default_factory=poids_ajustes)
 
-    def lire(self, question: str, precedente: Demande | None = None) -> Lecture:
+    def lire(
+        self, question: str, precedente: Demande | None = None, *, supposee: bool = False
+    ) -> Lecture:
+        """With `supposee`, the question before was asked back: what builds on it is too."""
         question, _fleche, choisie = unicodedata.normalize("NFC", question).partition(FLECHE)
         if refus := self.connaissance.sujet_interdit(question):
             return refus
         if certifiee := reconnaitre_certifiee(self.contexte, self.connaissance, question):
             return Comprise(certifiee)
-        jetons = decouper(question)
-        if refus := obstacles.ecriture(jetons, suite=bool(precedente)):
-            return refus
-        if not 0 < len(jetons) <= _MOTS_MAX:
-            return Abstention(_("Je n'ai pas compris cette question."), "incompris")
-        analyse = self.analyser(question, precedente)
-        if obstacle := obstacles.masque(analyse) or obstacles.hors_donnees(analyse):
-            return obstacle
+        if not isinstance(analyse := self.examiner(question, precedente), Analyse):
+            return analyse
         if texte := obstacles.chiffres_en_texte(self.contexte, analyse):
             return texte
         propositions = analyse.propositions.valides
@@ -64,10 +62,29 @@ class Lecteur:
             return self.lire(f"{question} à {choisie}", precedente)
         if (refus := analyse.propositions.obstacle) and refus.code == INCOMPARABLE:
             return _abstention(analyse)  # Any other reading would drop the budget.
-        if analyse.est_complete and self._est_sure(propositions):
-            return _comprise(analyse, propositions[0])
         suite = bool(precedente and any(proposition.suite for proposition in propositions[:1]))
+        if analyse.est_complete and not (suite and supposee) and self._est_sure(propositions):
+            return _comprise(analyse, propositions[0])
         return replace(self._demander(analyse, precedente) or _abstention(analyse), suite=suite)
+
+    def examiner(self, question: str, precedente: Demande | None) -> Analyse | Abstention | Refus:
+        """Its readings, or why it has none. It reads no figure."""
+        jetons = decouper(question)
+        refus = self.connaissance.sujet_interdit(question)
+        if refus := refus or obstacles.ecriture(jetons, suite=bool(precedente)):
+            return refus
+        if not 0 < len(jetons) <= _MOTS_MAX:
+            return Abstention(_("Je n'ai pas compris cette question."), "incompris")
+        analyse = self.analyser(question, precedente)
+        return obstacles.masque(analyse) or obstacles.hors_donnees(analyse) or analyse
+
+    def supposer(self, questions: Sequence[str], precedente: Demande | None) -> Demande | None:
+        """The likeliest reading of the last of these, each of which was asked back."""
+        for question in questions:
+            analyse = self.examiner(question, precedente)
+            lues = analyse.propositions.valides if isinstance(analyse, Analyse) else []
+            precedente = lues[0].demande if lues else None
+        return precedente
 
     def _est_sure(self, propositions: Sequence[Proposition]) -> bool:
         """Readings are only tried on the data when that can change the decision."""
@@ -84,15 +101,10 @@ class Lecteur:
 
     def lire_surement(self, question: str, precedente: Demande | None = None) -> Demande | None:
         """Its demand, if no rival could keep it from being answered. It reads no data."""
-        analyse = self.analyser(question, precedente)
+        analyse = self.examiner(question, precedente)
+        if not (isinstance(analyse, Analyse) and analyse.est_complete):
+            return None
         propositions = analyse.propositions.valides
-        if not analyse.est_complete:
-            return None
-        refusee = self.connaissance.sujet_interdit(question) or obstacles.ecriture(
-            analyse.jetons, suite=bool(precedente)
-        )
-        if refusee or obstacles.masque(analyse) or obstacles.hors_donnees(analyse):
-            return None
         sure = risque_au_pire(propositions, self.poids) < self.poids.seuil
         return propositions[0].demande if sure else None
 

@@ -9,12 +9,14 @@ from datetime import date
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
+from agent.lecteur.arbitrage import departager
 from agent.lecteur.budgets import relier_aux_budgets
-from agent.lecteur.grammaire import est_petit, tournures_dans
+from agent.lecteur.grammaire import est_petit
 from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.moments import NOMBRES, moments_dans, noms_du_calendrier
+from agent.lecteur.mots_outils import VERBES, de_contexte, de_grammaire, est_une_capitale, inconnus
 from agent.lecteur.noms import index_des_noms, index_des_valeurs
-from data.catalogue.lexique import Unite, concepts_de, unites
+from data.catalogue.lexique import Unite, concepts_de, traductions, unites
 from data.catalogue.mots import Jeton, singulier
 from data.environnement import aujourdhui
 
@@ -24,10 +26,9 @@ _SENS_PAR_SUITE = 7
 _PAR_LIEN = 0.02
 _SUR = 0.2
 _STATUTS = {"statut", "etape", "resultat", "sla", "paiement"}
-_OUBLIS = {"creux": 0.02, "action": 0.12}
-_VERBE_INCONNU, _MOT_INCONNU = 0.22, 1.0
+_PARTICIPE = re.compile(r"(ée?s?|ed)$")
+_SORTES = {"type", "sorte", "genre", "nature", "kind"}
 _MULTIPLES = {"k": 1e3, "mille": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "keur": 1e3}
-_SUJETS = {"on", "nous", "avons", "we", "il", "elle", "ils", "elles", "ont", "they", "qui"}
 _AUTOUR_DE_UN = {
     "plus",
     "moins",
@@ -41,56 +42,6 @@ _AUTOUR_DE_UN = {
     "superieur",
     "superieure",
 }
-_PREPOSITIONS = {
-    "a",
-    "au",
-    "aux",
-    "en",
-    "par",
-    "pour",
-    "sur",
-    "chez",
-    "dans",
-    "via",
-    "by",
-    "in",
-    "at",
-    "to",
-    "from",
-    "through",
-    "with",
-}
-_CROISSANCES = ("grow", "grew", "increas", "rising", "progress", "croi", "augment")
-_ANNONCES = {"combien", "nombre", "nb", "many", "par", "per", "by"}
-_BUTS = {"pour", "for", "afin", "ahead", "avant", "prepare"}
-# Senses of words that are as often a column's name.
-_POLYVALENTS = (
-    "argent",
-    "grandeur",
-    "duree",
-    "somme",
-    "part",
-    "taux",
-    "compte",
-    "ecart",
-    "effectif",
-    "heure",
-    "jour",
-    "minute",
-    "souvent",
-    "aparte",
-    "mois",
-    "annee",
-    "exercice",
-    "semaine",
-    "trimestre",
-    "moyenne",
-    "fois",
-    "repartition",
-    "tendance",
-)
-# Senses that only mean something at the start of a request, or in a clause of their own.
-_HORS_LECTURE = ("ecrire", "aparte")
 
 
 def lier(
@@ -98,7 +49,7 @@ def lier(
 ) -> list[Lien]:
     """`appris` are the words that this analyst has explained."""
     mots = [jeton.mot for jeton in jetons]
-    dites = [*unites(mots), *_soudures(mots)]
+    dites = [*_hors_expression([*unites(mots), *traductions(mots)]), *_soudures(mots)]
     nommes = [
         *index_des_noms(connaissance).liens(mots, dites),
         *_regrouper(index_des_valeurs(connaissance).liens(mots, dites), connaissance),
@@ -106,106 +57,48 @@ def lier(
     nommes = [lien for lien in (_selon_sa_place(lien, jetons) for lien in nommes) if lien]
     liens = [
         *nommes,
+        *_sortes(connaissance, mots, nommes),
         *_privatifs(connaissance, mots, nommes),
         *_appris(mots, appris),
-        *_de_grammaire(jetons, nommes),
-        *_apartes(jetons),
+        *de_grammaire(jetons, nommes),
+        *de_contexte(connaissance, jetons),
         *_nombres(mots),
         *_calendaires(mots, connaissance),
     ]
-    liens = [lien for lien in liens if not _double_une_entite(lien, nommes, connaissance)]
     liens = relier_aux_budgets(connaissance, jetons, liens)
-    return _elaguer([*_departager(liens), *_inconnus(jetons, liens)])
+    return _elaguer([*departager(liens, connaissance), *inconnus(jetons, liens)])
 
 
-def _double_une_entite(lien: Lien, nommes: list[Lien], connaissance: Connaissance) -> bool:
-    """`Clients` are the rows of `Customer`, and not the values of its `Company`."""
-    axes = connaissance.catalogue.axes
-    return (
-        lien.est("axe")
-        and not axes[lien.nom].entite
-        and any(
-            (a.debut, a.fin, a.table) == (lien.debut, lien.fin, lien.table)
-            for a in nommes
-            if a.cout < lien.cout + 0.01
-            if a.est("axe") and axes[a.nom].entite and axes[a.nom].colonne
-        )
-    )
-
-
-def _departager(liens: list[Lien]) -> Iterator[Lien]:
-    """The word itself beats its synonyms, and a whole name its parts, by more than they cost."""
-    # `Employees` are the staff, and not those whose grade is `Employé`.
-    noms = {(a.debut, a.fin) for a in liens if a.est("axe") and a.cout < 0.1}
-    liens = [
-        replace(a, doutes=a.doutes | {"tournure": 0.2})
-        if a.est("valeur") and a.doutes.get("synonyme") and (a.debut, a.fin) in noms
-        else a
-        for a in liens
-    ]
-    meilleurs: dict[tuple[int, int], float] = {}
-    for lien in liens:
-        # A small word is as likely to be part of a name, and a verb to name a filter.
-        if not (lien.est("petit", *_OUBLIS, *_POLYVALENTS) or _est_une_demi_date(lien)):
-            suite = (lien.debut, lien.fin)
-            meilleurs[suite] = min(lien.cout, meilleurs.get(suite, 9))
-    longs = [
-        lien
-        for lien in liens
-        if lien.fin - lien.debut > 1 and lien.cout < 0.16 and not lien.est(*_POLYVALENTS)
-    ]
-    chiffres = {
-        (lien.debut, lien.fin): lien.cout
-        for lien in sorted(liens, key=lambda a: -a.cout)
-        if lien.est("mesure")
-    }
-    tournures = {(a.debut, a.fin) for a in liens if a.est("top", "flop", "jour") and not a.cout}
-    outils = {(a.debut, a.fin) for a in liens if not (a.table or a.cout or a.est(*_POLYVALENTS))}
-    for lien in liens:
-        suite = (lien.debut, lien.fin)
-        retard = lien.cout - meilleurs.get(suite, 9)
-        second = min(0.2, 3 * retard) if retard > 0 and lien.table else 0
-        if (
-            lien.est("mesure")
-            and retard < 0.13
-            and not any(
-                a.est("mesure") and (a.debut, a.fin) == suite and a.cout < lien.cout for a in liens
-            )
-        ):
-            second = 0
-        # `Ventes` is the figure, sooner than half of `Date de vente`.
-        elif _est_une_demi_date(lien) and chiffres.get(suite, 9) < lien.cout + 0.08:
-            second = max(second, 0.12 + 5 * lien.doutes["synonyme"])
-        # `Top` is no `Tops`, and `couverts` are counted sooner than they are the weather.
-        elif lien.est("valeur") and (
-            suite in tournures or chiffres.get(suite, 9) < lien.cout + 0.1
-        ):
-            second = max(second, 0.12)
-        if lien.est("compte") and chiffres.get(suite, 9) < 0.16:
-            second = 0.12  # `Volume`, where a column holds quantities.
-        if lien.est("part") and (suite in noms or chiffres.get(suite, 9) < 0.15):
-            # Where a column is named `Poids`.
-            second = 0.12 if 0.03 < chiffres.get(suite, 0) < 0.15 else 0.3
-        if lien.est("valeur") and lien.doutes.get("incomplet") and suite in outils:
-            second = 0.5  # `By` is no part of `By the Way`.
-        for autre in longs if lien.cout or not lien.est("petit") else ():
-            if (
-                autre.debut <= lien.debut
-                and lien.fin <= autre.fin
-                and autre.fin - autre.debut > lien.fin - lien.debut
-            ):
-                second = max(second, 0.25 if autre.est("periode", ">", "<", ">=", "<=") else 0.1)
-        yield replace(lien, doutes=lien.doutes | {"second": second}) if second else lien
-
-
-def _est_une_demi_date(lien: Lien) -> bool:
-    return lien.est("date") and bool(lien.doutes.get("incomplet"))
+def _hors_expression(dites: list[Unite]) -> Iterator[Unite]:
+    """In `chiffre d'affaires`, `affaires` are no deals: a set phrase holds its words."""
+    figes = {r for u in dites if u.concepts and u.fin - u.debut > 1 for r in range(u.debut, u.fin)}
+    for unite in dites:
+        seul = unite.fin - unite.debut == 1 and unite.debut in figes
+        yield replace(unite, cles={c: q - 0.08 for c, q in unite.cles.items()}) if seul else unite
 
 
 def _soudures(mots: Sequence[str]) -> Iterator[Unite]:
     """`e mail` is `email`, and `CC 150` `CC150`."""
     for debut in range(len(mots) - 1):
         yield Unite(debut, debut + 2, {f"m:{singulier(mots[debut] + mots[debut + 1])}": 0.99})
+
+
+def _sortes(connaissance: Connaissance, mots: Sequence[str], nommes: list[Lien]) -> Iterator[Lien]:
+    """`Type de contrat` and `contract type` are the values of a column named `Contrat`."""
+    for lien in nommes:
+        if lien.est("axe") and connaissance.catalogue.axes[lien.nom].role == "categorie":
+            plus_long = any(
+                a.debut <= lien.debut <= lien.fin <= a.fin
+                and a.fin - a.debut > lien.fin - lien.debut
+                and a.cout < 0.15
+                for a in nommes
+            )
+            doutes = lien.doutes | {"tournure": 0.05 + 0.3 * plus_long}
+            avant = [*map(singulier, mots[max(0, lien.debut - 2) : lien.debut])]
+            if avant[1:] in (["de"], ["d"], ["of"]) and avant[0] in _SORTES:
+                yield replace(lien, debut=lien.debut - 2, doutes=doutes)
+            if singulier("".join(mots[lien.fin : lien.fin + 1])) == "type":
+                yield replace(lien, fin=lien.fin + 1, doutes=doutes)
 
 
 def _privatifs(
@@ -269,10 +162,18 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     """A figure with few values is also an axis, but only in `par taux de TVA`."""
     if not lien.est("valeur") and any(jeton.virgule for jeton in jetons[lien.debut + 1 : lien.fin]):
         return None
+    siens = jetons[lien.debut : lien.fin]
+    if lien.est("axe") and _PARTICIPE.search(siens[-1].brut) and lien.doutes.get("synonyme"):
+        # `Livrés` hardly names deliveries.
+        return replace(lien, doutes=lien.doutes | {"tournure": 0.08})
+    if len(siens) > 2 and siens[-2].brut == "a" and _PARTICIPE.search(siens[-1].brut):
+        return None  # `L'équipe a posé` is no `Équipe pose`.
     if not lien.est("palier"):
         return _selon_la_graphie(lien, jetons)
     avant = jetons[lien.debut - 1].mot if lien.debut else ""
-    axe = Lien(lien.debut, lien.fin, replace(lien.cible, sens="axe"), lien.doutes)
+    classe = any(jeton.mot in ("top", "best", "meilleurs") for jeton in jetons[: lien.debut])
+    doutes = lien.doutes | {"tournure": 0.3 * classe}
+    axe = Lien(lien.debut, lien.fin, replace(lien.cible, sens="axe"), doutes)
     return axe if avant in ("par", "by", "per", "chaque", "each") else None
 
 
@@ -283,7 +184,7 @@ def _selon_la_graphie(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
         return lien
     avant = jetons[lien.debut - 1].mot if lien.debut else ""
     apres = jetons[lien.fin].mot if lien.fin < len(jetons) else "en"
-    capitale = _est_une_capitale(lien, jetons)
+    capitale = est_une_capitale(lien, jetons)
     accentue = siens[0].accentue and siens[0].mot not in ("a", "ete")
     nom = avant in ("de", "du", "le", "l", "of") and (
         est_petit(apres) or apres == "par" or apres.endswith(("u", "ue", "us", "ues"))
@@ -296,88 +197,6 @@ def _selon_la_graphie(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
         if len(siens[0].mot) > 2 or siens[0].mot == "of"
         else None
     )
-
-
-def _de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
-    mots = [jeton.mot for jeton in jetons]
-    # A word that may well be a filter is never dropped as if it were nothing.
-    filtres = {
-        (lien.debut, lien.fin)
-        for lien in nommes
-        if lien.cout < {"valeur": 0.3, "date": 0.15, "mesure": 0.035}.get(lien.sens, 0)
-        and not lien.doutes.get("tournure")
-    }
-    sigles = {
-        (lien.debut, lien.fin)
-        for lien in nommes
-        if lien.cout < _SUR and _est_une_capitale(lien, jetons)
-    }
-    for debut, fin, sens, cout in tournures_dans(mots):
-        doutes = (
-            {"verbe": _OUBLIS[sens]}
-            if sens in _OUBLIS
-            else {"ignore" if sens == "petit" else "tournure": cout}
-        )
-        if sens in ("petit", *_OUBLIS) and ((debut, fin) in filtres or (debut, fin) in sigles):
-            doutes["ignore"] = doutes.get("ignore", 0) + (0.1 if sens == "creux" else 0.25)
-        if sens in ("petit", *_OUBLIS) and _est_un_nom(jetons, debut, fin, verbe=sens != "petit"):
-            doutes["ignore"] = doutes.get("ignore", 0) + 0.35
-        # Nor is what is counted or grouped by ever a mere manner of speaking.
-        if sens == "petit" and cout and _ANNONCES & {*mots[max(0, debut - 2) : debut]}:
-            doutes["ignore"] += 0.25
-        if sens not in _HORS_LECTURE and _convient(sens, cout, mots, debut, fin):
-            yield Lien(debut, fin, Cible(sens), doutes)
-
-
-def _est_un_nom(jetons: Sequence[Jeton], debut: int, fin: int, *, verbe: bool) -> bool:
-    """`Nombre de places` holds no verb, and `the US` no pronoun."""
-    jeton, avant = jetons[debut], jetons[debut - 1].mot if debut else ""
-    sigle = len(jeton.brut) > 1 and jeton.brut.isupper() and avant in ("the", "aux", "in")
-    determine = avant in ("des", "du", "by") or (avant in ("de", "of") and jeton.mot[-1] == "s")
-    return fin == debut + 1 and (sigle or (verbe and determine))
-
-
-def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int) -> bool:
-    """The few words whose sense hangs on their neighbours."""
-    dit, suivant = " ".join(mots[debut:fin]), "".join(mots[fin : fin + 1])
-    niee = bool({"ne", "n"} & {*mots[:debut]})
-    if dit in ("fastest", "le plus vite") and sens in ("max", "rapide"):
-        return (sens == "max") == any(mot.startswith(_CROISSANCES) for mot in mots)
-    if dit == "drop" and sens == "baisse":
-        return debut > 0
-    if dit == "plus" and cout:
-        return niee
-    if dit in ("que", "qu") and mots[fin + 1 : fin + 2] not in (["seule"], ["seul"]):
-        return (sens == "exclusif") == (niee and not {"plus", "moins", "pas"} & {*mots[:debut]})
-    if dit.endswith(" combien"):
-        return suivant not in ("de", "d")
-    if dit == "combien":
-        # `Combien de` and `combien sont` count; `combien a coûté` asks for a sum.
-        return (sens == "compte") == (
-            suivant in ("de", "d", "sont", "y", "par", "en", "")
-            or mots[fin : fin + 2] == ["ont", "ete"]
-        ) or (suivant in ("", "ont", "en", "par"))
-    return sens != "exclusif" or len(dit) > 3
-
-
-def _est_une_capitale(lien: Lien, jetons: Sequence[Jeton]) -> bool:
-    brut = jetons[lien.debut].brut
-    crie = all(jeton.brut.isupper() for jeton in jetons if jeton.brut.isalpha())
-    ouvre = not lien.debut or jetons[lien.debut].pause or brut == "I"
-    return not crie and brut[0].isupper() and (not ouvre or (brut.isupper() and len(brut) > 1))
-
-
-def _apartes(jetons: Sequence[Jeton]) -> Iterator[Lien]:
-    """`pour le comité de demain` says why it is asked."""
-    mots = [jeton.mot for jeton in jetons]
-    travail = {debut for debut, _fin, sens, _cout in tournures_dans(mots) if sens == "aparte"}
-    for debut in (rang for rang, mot in enumerate(mots) if mot in _BUTS):
-        for fin in range(debut + 1, len(mots)):
-            annee = mots[fin - 1] == "budget" and mots[fin].isdigit()
-            if jetons[fin].pause or not (fin in travail or est_petit(mots[fin]) or annee):
-                break
-            if fin in travail or annee:
-                yield Lien(debut, fin + 1, Cible("aparte"), {"ignore": 0.06})
 
 
 def _nombres(mots: Sequence[str]) -> Iterator[Lien]:
@@ -440,40 +259,6 @@ def dernier_jour(connaissance: Connaissance) -> date:
     return connaissance.retenir("dernier_jour", chercher)
 
 
-def _inconnus(jetons: Sequence[Jeton], liens: list[Lien]) -> Iterator[Lien]:
-    """Any word can be left out, at a price that only a question back to the analyst can pay."""
-    for rang, jeton in enumerate(jetons):
-        avant = jetons[rang - 1].mot if rang else ""
-        lie = any(lien.debut <= rang < lien.fin and lien.cout < 0.35 for lien in liens)
-        # What the subject does to the figure, unlike `ont été assurés`, picks no rows.
-        participe = re.search(r"(é|ée|és|ées|ent|ons|ed|ing)$", jeton.brut.lower())
-        agit = avant in _SUJETS | {"a"} and (
-            participe or avant in ("we", "on") or jeton.mot[-1] in "iuste"
-        )
-        # In `chauffés au fioul`, the value is the filter, and the verb only leads to it.
-        introduit = (
-            participe
-            and "".join(j.mot for j in jetons[rang + 1 : rang + 2]) in _PREPOSITIONS
-            and any(
-                lien.est("valeur") and lien.cout < 0.1 and rang + 1 < lien.debut <= rang + 3
-                for lien in liens
-            )
-        )
-        # `Ont emménagé en 2026` may well name a date.
-        date = any(
-            lien.est("periode") and rang < lien.debut <= rang + 2 for lien in liens
-        ) and not any(lien.est("mesure") and lien.cout < 0.1 for lien in liens)
-        # `À Nantes` is neither the verb `a` nor its participle.
-        propre = jeton.brut[0].isupper() or (avant == "a" and jetons[rang - 1].accentue)
-        verbe = not (lie or propre) and (agit or introduit)
-        yield Lien(
-            rang,
-            rang + 1,
-            Cible("inconnu"),
-            {"verbe": _VERBE_INCONNU * (1 + date)} if verbe else {"ignore": _MOT_INCONNU},
-        )
-
-
 def _elaguer(liens: list[Lien]) -> list[Lien]:
     par_suite: dict[tuple[int, int], dict[tuple[object, ...], Lien]] = defaultdict(dict)
     # Of a hundred columns with one name, those of the tables that other words name are kept.
@@ -510,7 +295,7 @@ def couvertures(
         distinctes: dict[tuple[Lien, ...], tuple[float, tuple[Lien, ...]]] = {}
         for cout, suite in heapq.nsmallest(3 * nombre, prolongees, key=lambda s: s[0]):
             distinctes.setdefault(
-                tuple(s for s in suite if not s.est("petit", *_OUBLIS)), (cout, suite)
+                tuple(s for s in suite if not s.est("petit", *VERBES)), (cout, suite)
             )
         suites[debut] = [*distinctes.values()][:nombre]
     return [suite for _cout, suite in suites[0]]

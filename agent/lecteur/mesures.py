@@ -29,7 +29,9 @@ def lire_mesures(phrase: Phrase, axes: Axes, table: str, *, datee: bool) -> list
     elif verbe and all(faits.est_un_decompte(phrase, g.formule) for g in grandeurs):
         # `Combien de factures coûteuses`: the word picks rows, and counting them all ignores it.
         utile = any(verbe.nom in x.noms_lus(g.formule) for g in grandeurs)
-        phrase.douter(0.15 * (not utile), "ignore")
+        comptee = phrase.voisin(verbe, -1).est("compte") and phrase.est_pluriel(verbe)
+        ventes = comptee and concepts_de(phrase.mots(verbe)[0]) & {"ca", "achat"}
+        phrase.douter(0.15 * (not utile and not ventes), "ignore")
     phrase.prendre_tous("compte")
     return sorted(grandeurs, key=lambda g: g.liens[0].debut if g.liens else 0)
 
@@ -64,7 +66,7 @@ def _durees(phrase: Phrase, grandeurs: list[Grandeur], table: str) -> list[Grand
     if not phrase.premier("date") and not grandeurs:
         colonnes = faits.durees_de(phrase, table)
         nommee = phrase.choisir(
-            *((0.04 + 0.04 * len(colonnes), x.Nom(n)) for n in colonnes),
+            *((0.05 + doute, x.Nom(n)) for doute, n in faits.parmi_les_durees(phrase, table)),
             (0.15 * bool(colonnes), None),
             doute="suppose",
         )
@@ -90,6 +92,7 @@ def _sans_nom(
         if (
             nommee
             and suite.est("mesure")
+            and "en" not in phrase.petits(suite)
             and (
                 (
                     suite.doutes.get("incomplet")
@@ -117,9 +120,11 @@ def _sans_nom(
             )
             continue
         if verbe and (suite is verbe or not suite.est("valeur", "date")):
-            vendus = phrase.mots(mot)[0] in ("combien", "cb", "volume") or not faits.est_monetaire(
-                phrase.mesure(verbe)
-            )
+            somme = phrase.mots(mot)[0] in ("combien", "cb", "volume")
+            somme &= (
+                verbe is suite and not phrase.petits(verbe) - {"de", "d", "en"}
+            ) or not phrase.petits(suite) & {"de", "d"}
+            vendus = somme or not faits.est_monetaire(phrase.mesure(verbe))
             if phrase.choisir((0.2 * (not vendus), True), (0.15 * vendus, False)):
                 continue
         trouvees.append(Grandeur(compter_sans_nom(phrase, table, verbe), (mot,)))
@@ -170,7 +175,7 @@ def mesures_sous_entendues(
             )
         ]
     if superlatif.est("rapide", "lent"):
-        colonnes = [(0.1, x.Nom(nom)) for nom in faits.durees_de(phrase, table)]
+        colonnes = [(0.05 + d, x.Nom(nom)) for d, nom in faits.parmi_les_durees(phrase, table)]
         choisie = phrase.choisir(*colonnes, (0.15, None), doute="suppose")
         return [Grandeur(choisie or durees.lire_duree(phrase, table))]
     chiffre = phrase.premier("combien", "moyenne", "mediane")
@@ -199,6 +204,11 @@ def mesures_sous_entendues(
         or (datee and phrase.premier("cumul"))
     ):
         return []
+    # In `retard moyen`, the first word is what is averaged, and no filter on a sum of money.
+    voisins = (phrase.voisin(chiffre, pas) for pas in (-1, 1))
+    phrase.douter(
+        0.2 * (not chiffre.est("combien") and any(v.est("valeur") for v in voisins)), "suppose"
+    )
     return [Grandeur(_chiffre_principal(phrase, axes, table, superlatif))]
 
 

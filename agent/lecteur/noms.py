@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
-from agent.lecteur.index import CHIFFRES, Index
+from agent.lecteur.index import Index
 from agent.lecteur.lien import Cible
 from agent.lecteur.notions import notions
+from agent.lecteur.oublis import CHIFFRES
 from data.catalogue import Axe, Mesure
 from data.catalogue.lexique import concept, concepts_de, natures_de
 from data.catalogue.modele import Terme
@@ -16,7 +17,8 @@ from data.texte import plier
 
 # Past this, values are names and codes: they have no word families, and stemming them is slow.
 _VALEURS_FLECHIES = 60
-_INDICE, _VERBE = 0.04, 0.06
+_INDICE, _VERBE, _CHOSE = 0.04, 0.06, 0.14
+_CHOSES = ("dossier", "opération", "transaction", "affaire", "job", "case", "matter", "deal")
 
 
 def index_des_noms(connaissance: Connaissance) -> Index:
@@ -102,13 +104,30 @@ def _axe(index: Index, nom: str, axe: Axe, connaissance: Connaissance) -> None:
         drapeau = cible.sens == "valeur"
         if entete:
             index.ajouter(
-                entete, cible, entier=False, reversible=drapeau, doute=0.02 * axe.entite, code=code
+                entete,
+                cible,
+                entier=False,
+                reversible=drapeau,
+                doute=0.02 * axe.entite + 0.05 * code,
+                code=code,
             )
         for phrase in _ecrits(axe, entete):
             autre = axe.entite and axe.role and _nomme_autre_chose(phrase, axe, connaissance)
             index.ajouter(phrase, cible, reversible=drapeau, doute=0.2 * bool(autre))
         for phrase in _phrases(axe.indices.tous()):
             index.ajouter(phrase, cible, doute=_INDICE)
+        for mot in _CHOSES if _est_un_registre(axe, connaissance) else ():
+            index.ajouter(mot, cible, doute=_CHOSE, familles=False)
+
+
+def _est_un_registre(axe: Axe, connaissance: Connaissance) -> bool:
+    """Its rows are numbered events, which a trade calls by many names."""
+    catalogue = connaissance.catalogue
+    date = any(m.date for m in catalogue.mesures.values() if m.table == axe.table)
+    referencee = any(jointure.table_cible == axe.table for jointure in catalogue.jointures)
+    personnes = concepts_de(f"{axe.libelle.fr} {axe.colonne}") & {"salarie", "client", "produit"}
+    numerotees = axe.role == "document" or (axe.entite and axe.role and axe.colonne)
+    return bool(numerotees and date and not referencee and not personnes)
 
 
 def _nomme_autre_chose(titre: str, lignes: Axe, connaissance: Connaissance) -> bool:

@@ -66,11 +66,8 @@ def _des_dates(connaissance: Connaissance, table: str) -> Iterator[Notion]:
         yield "retard", mesure(retard), doute + 0.1
         yield "en retard", Cible("valeur", "", table, x.Operation(">", retard, x.Nombre(0))), doute
         if "echeance" in dates[prevues[0]]:
-            yield (
-                "après l'échéance",
-                Cible("valeur", "", table, x.Operation(">", retard, x.Nombre(0))),
-                _DOUTE / 2,
-            )
+            passee = x.Operation(">", x.Duree("jours", prevues[0], x.AUJOURDHUI), x.Nombre(0))
+            yield "échue", Cible("valeur", "", table, passee), _DOUTE
         yield "à l'heure", Cible("valeur", "", table, x.Operation("<=", retard, x.Nombre(0))), doute
 
 
@@ -91,6 +88,11 @@ def _des_colonnes(connaissance: Connaissance, table: str) -> Iterator[Notion]:
         if "retard" in sens and mesure.role == "duree":
             tard = x.Operation(">", x.Nom(nom), x.Nombre(0))
             yield "en retard", Cible("valeur", nom, table, tard), _DOUTE / 5
+        if "marge" in sens and mesure.role == "montant":
+            perte = Cible("valeur", nom, table, x.Operation("<", x.Nom(nom), x.Nombre(0)))
+            yield from (
+                (mots, perte, _DOUTE / 2) for mots in ("à perte", "at a loss", "déficitaire")
+            )
         if "mrr" in sens:
             yield (
                 "arr",

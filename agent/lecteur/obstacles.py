@@ -190,7 +190,9 @@ def hors_donnees(analyse: Analyse) -> Abstention | None:
         # A fiscal year may start in the year before that which names it.
         if lien.moment and lien.moment.exercice and (debut := lien.moment.periode.debut):
             futur = futur and debut.year > limite.year + 1
-        if (futur or lien.est("futur", "pourquoi")) and _l_emporte(analyse, lien):
+        # No column is named by a whole phrase such as `à cause de`.
+        cause = lien.est("pourquoi") and lien.fin - lien.debut > 1 and not lien.cout
+        if cause or ((futur or lien.est("futur", "pourquoi")) and _l_emporte(analyse, lien)):
             texte = _(
                 "Vigie calcule ce qui est enregistré : ni prévision, ni explication, ni conseil."
             )

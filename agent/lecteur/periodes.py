@@ -105,6 +105,10 @@ def _resoudre(
             or phrase.choisir((0.1, True), (0, False))
         ):
             return [*moment.bouts]
+    # In `qui a ajouté le plus d'heures entre 2024 et 2025`, the verb may well say a change.
+    phrase.douter(
+        0.2 * bool(moment.bouts and phrase.dit("max") and phrase.dit("action", "inconnu"))
+    )
     if moment.glissant:
         return [_glissante(phrase, moment, grains)]
     colonne = colonne_d_exercice(phrase, table) if moment.exercice else ""

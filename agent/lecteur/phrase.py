@@ -39,6 +39,8 @@ class Phrase:
         self.doutes: Doutes = defaultdict(float)
         self.pire = 0.0
         self._pris: set[Lien] = set()
+        # Links that turned out to change nothing.
+        self.sans_effet: set[Lien] = set()
         self._rangs = {lien: rang for rang, lien in enumerate(self.liens)}
         self._imposes, self._faits = choix, list[int]()
         # The ways not taken, each as the `choix` that leads there.
@@ -126,7 +128,12 @@ class Phrase:
 
     def est_pluriel(self, lien: Lien) -> bool:
         mots = self.mots(lien)
-        marque = any(len(mot) > 3 and mot[-1] in "sx" and singulier(mot) != mot for mot in mots)
+        avant = self.mots(self.voisin(lien, -1))
+        if avant in (["quel"], ["quelle"]):
+            return False
+        # `Sales rep` is one person.
+        noms = mots[-1:] if avant in (["which"], ["what"]) else mots
+        marque = any(len(m) > 3 and m[-1] in "sx" and singulier(m) != m for m in noms)
         return marque or bool(self.petits(lien) & {"les", "sont", "are"})
 
     def axe(self, lien: Lien) -> Axe:

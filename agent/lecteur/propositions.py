@@ -29,14 +29,8 @@ class Proposition:
     doutes: Doutes
     couverture: Sequence[Lien]
     suite: bool
-    # The largest of its doubts.
-    pire: float
-    # Nobody wrote the source's measures: they were derived from its data.
-    derivee: bool
-
-    @property
-    def traits(self) -> Doutes:
-        return {**self.doutes, "pire": self.pire, "derivee": self.derivee}
+    # What decision.py weighs, before any reading is tried on the data.
+    traits: Doutes
 
 
 @dataclass(frozen=True)
@@ -92,22 +86,27 @@ def _lectures(modele: Phrase, precedente: Demande | None) -> Iterator[Propositio
             continue
         finally:
             chemins += phrase.autres_chemins[: _CHEMINS_PAR_COUVERTURE - len(chemins)]
-        doutes: Doutes = defaultdict(float, phrase.doutes)
-        # A column that is named in two places is doubted once.
-        uniques = {
-            lien.cible.formule or lien: lien
-            for lien in sorted(phrase.couverture, key=lambda a: a.cout)
-        }
-        for lien in phrase.couverture:
-            for nature, cout in lien.doutes.items():
-                doutes[nature] += cout * (1 if lien in uniques.values() else 0.5)
-        pire = max(
-            *(lien.cout - lien.doutes.get("second", 0) for lien in phrase.couverture), phrase.pire
-        )
-        derivee = not modele.connaissance.ecrit.mesures
-        yield Proposition(
-            composition.demande, doutes, phrase.couverture, composition.suite, pire, derivee
-        )
+        doutes, traits = _doutes(phrase)
+        traits["derivee"] = not modele.connaissance.ecrit.mesures
+        yield Proposition(composition.demande, doutes, phrase.couverture, composition.suite, traits)
+
+
+def _doutes(phrase: Phrase) -> tuple[Doutes, Doutes]:
+    """Those that rank it, and those that say how far to trust it."""
+    doutes: Doutes = defaultdict(float, phrase.doutes)
+    traits: Doutes = defaultdict(float, phrase.doutes, pire=phrase.pire)
+    nommes: set[object] = set()
+    for lien in sorted(phrase.couverture, key=lambda lien: lien.cout):
+        # A column that is named in two places is as sure as the better of them.
+        redit = (cible := lien.cible.formule or lien.nom or lien) in nommes
+        redit &= "devine" not in lien.doutes
+        nommes.add(cible)
+        for nature, cout in lien.doutes.items():
+            doutes[nature] += cout / (1 + redit)
+            traits["redite" if redit or lien in phrase.sans_effet else nature] += cout
+        if not (redit or lien in phrase.sans_effet):
+            traits["pire"] = max(traits["pire"], lien.cout - lien.doutes.get("second", 0))
+    return doutes, {nom: max(valeur, 0) for nom, valeur in traits.items()}
 
 
 def _obstacle(connaissance: Connaissance, demande: Demande) -> Refus | None:

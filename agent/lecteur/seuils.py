@@ -1,13 +1,15 @@
 """Comparisons with a number, an average or a measure: `plus de 500 €`, `au-dessus du budget`."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from agent.indicateurs import expressions as x
-from agent.lecteur.lien import RIEN, Lien
+from agent.lecteur.lien import RIEN, Cible, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 
 TEMPS = ("jour", "semaine", "mois", "annee", "heure", "minute")
 _FONCTIONS = ("moyenne", "mediane", "somme")
+_SIGNES = {"nul": ("=", 0), "negatif": ("<", 0), "positif": (">", 0), "plusieurs": (">", 1)}
 _CONTRAIRES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 
 
@@ -38,6 +40,7 @@ def lire_seuils(phrase: Phrase) -> list[Seuil]:
             seuils.append(_seuil(phrase, un, "=", un, apres=lien))
         elif not (lien.est("=") and phrase.voisin(lien, 1).est("valeur")):
             seuils.append(_seuil(phrase, lien, lien.sens, phrase.voisin(lien, 1, "argent", "part")))
+    seuils += [*_sans_nombre(phrase), *_comparatifs(phrase)]
     for nombre in phrase.libres("nombre"):
         # `une note de 5`, `5 étoiles`
         avant, apres = phrase.voisin(nombre, -1), phrase.voisin(nombre, 1)
@@ -49,6 +52,35 @@ def lire_seuils(phrase: Phrase) -> list[Seuil]:
         ):
             seuils.append(_seuil(phrase, nombre, "=", nombre))
     return seuils
+
+
+def _sans_nombre(phrase: Phrase) -> Iterator[Seuil]:
+    """`Marge négative`, `à consommation nulle`, `plusieurs séjours`."""
+    for lien in phrase.libres(*_SIGNES):
+        signe, nombre = _SIGNES[lien.sens]
+        if nombre:
+            unite, sujet = _apres_le_nombre(phrase, lien)
+        else:
+            voisins = (phrase.voisin(lien, pas) for pas in (-1, 1))
+            unite, sujet = "", next((v for v in voisins if phrase.est_libre(v, "mesure")), RIEN)
+        if not (sujet or unite):
+            raise Impasse
+        phrase.prendre(lien, sujet)
+        borne = replace(lien, cible=Cible("nombre"), nombre=nombre)
+        yield Seuil(lien, signe, borne, sujet, unite=unite)
+
+
+def _comparatifs(phrase: Phrase) -> Iterator[Seuil]:
+    """`More loans than deposits`, `plus de ventes que la moyenne`."""
+    for plus in phrase.libres("max", "min"):
+        sujet = phrase.voisin(plus, 1)
+        borne = phrase.voisin(sujet, 1)
+        compare = phrase.petits(borne) & {"que", "qu", "than"} and borne.cible != sujet.cible
+        if compare and sujet.est("axe", "mesure") and borne.est("moyenne", "mesure"):
+            phrase.prendre(plus, sujet, borne)
+            if borne.est("moyenne"):
+                _prendre_la_reference(phrase, borne)
+            yield Seuil(plus, ">" if plus.est("max") else "<", borne, sujet)
 
 
 def _fourchette(phrase: Phrase, entre: Lien) -> list[Seuil]:
@@ -65,6 +97,9 @@ def _seuil(phrase: Phrase, lien: Lien, signe: str, borne: Lien, apres: Lien = RI
     if not phrase.est_libre(borne, "nombre", "moyenne", "mesure"):
         raise Impasse
     phrase.prendre(lien, borne, apres)
+    # `Le plus de marge` ranks, and `a single stay` equals nothing.
+    partitif = phrase.mots(lien)[-1] in ("de", "d", "single", "seul", "seule")
+    phrase.douter(0.4 * (borne.est("mesure") and partitif))
     premier = min(lien, borne, key=lambda autre: autre.debut)
     if phrase.est_libre(negation := phrase.voisin(premier, -1), "non") and signe in _CONTRAIRES:
         phrase.prendre(negation)
@@ -117,7 +152,7 @@ def _prendre_la_reference(phrase: Phrase, moyenne: Lien) -> None:
     """In `above the average city`, the last word only repeats the subject."""
     suite = phrase.voisin(moyenne, 1, "par")
     dits = [lien.cible for lien in phrase.liens if lien.debut < moyenne.debut]
-    if suite.est("axe", "mesure") and suite.cible in dits:
+    if suite.est("axe", "mesure", "taux") and suite.cible in dits:
         phrase.prendre(suite, *(p for p in [phrase.voisin(moyenne, 1)] if p.est("par")))
 
 

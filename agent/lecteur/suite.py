@@ -60,7 +60,7 @@ def alleger(phrase: Phrase, base: Demande) -> Demande:
             base = base.avec(periodes=[])
         elif filtres != base.filtres and (lien.est("axe") or not tous):
             base = base.avec(filtres=filtres)
-        elif nom_de(lien) in base.axes and not tous:
+        elif nom_de(lien) in base.axes and not (tous or lien.est("valeur")):
             base = base.avec(
                 axes=[a for a in base.axes if a != nom_de(lien)], limite=None, ordre=None
             )

@@ -10,11 +10,13 @@ from data.catalogue.lexique import concepts_de, natures_de
 
 _PERSONNES = {"client", "fournisseur", "salarie", "commercial", "agent", "responsable", "medecin"}
 _PERSONNES |= {"donateur", "chauffeur", "formateur", "acheteur", "locataire", "transporteur"}
+_PERSONNES |= {"abonne", "participant", "patient", "assure"}
 
 
 def trouver_le_sujet(phrase: Phrase, axes: Axes, table: str, *, teste: bool) -> None:
     """`Clients à plus de 5 000 €` and `qui a le plus vendu` ask for names, with no `quel`."""
     if axes.sujet or axes.comptes:
+        axes.sujet = _intitule(phrase, axes.sujet) or axes.sujet
         return
     if sorte := _sorte_classee(phrase, table):
         axes.sujet = sorte
@@ -33,7 +35,7 @@ def trouver_le_sujet(phrase: Phrase, axes: Axes, table: str, *, teste: bool) -> 
         ):
             axes.sujet = premier
             axes.noms.remove(premier)
-    elif premier.est("qui") and phrase.dit(*SUPERLATIFS):
+    elif phrase.dit(*SUPERLATIFS) and (premier.est("qui") or (premier := _auteur(phrase))):
         nommees = {axe.cle for axe in phrase.catalogue.axes.values()}
         personnes = [
             (0.04, Lien(premier.debut, premier.fin, Cible("axe", nom, axe.table)))
@@ -47,6 +49,35 @@ def trouver_le_sujet(phrase: Phrase, axes: Axes, table: str, *, teste: bool) -> 
             and not concepts_de(axe.colonne) & {"type", "categorie", "segment"}
         ]
         axes.sujet = phrase.choisir(*personnes[:4], doute="suppose")
+
+
+def _intitule(phrase: Phrase, sujet: Lien) -> Lien:
+    """`Les 5 actes qui rapportent le plus` are kinds of act, where a `Libellé acte` names them."""
+    if not (phrase.est_une_ligne(sujet) and phrase.dit(*SUPERLATIFS)):
+        return RIEN
+    dits = concepts_de(" ".join(phrase.mots(sujet)))
+    options = [
+        (0.03, Lien(sujet.debut, sujet.fin, Cible("axe", nom, axe.table)))
+        for nom, axe in phrase.catalogue.axes.items()
+        if axe.table == sujet.table and axe.role == "categorie"
+        if (sens := concepts_de(axe.colonne) - {"libelle"}) and sens <= dits
+        if phrase.connaissance.vu(axe).distinctes * 4 < phrase.connaissance.vu(axe).remplies
+    ]
+    return phrase.choisir(*options, (0.2 * bool(options), RIEN), doute="suppose")
+
+
+def _auteur(phrase: Phrase) -> Lien:
+    """`Les plus gros consommateurs` names a measure, and asks for those who make it."""
+    mesures = (lien for lien in phrase.liens if lien.est("mesure") and lien.cout > 0.03)
+    suffixes = ("teur", "teurs", "seur", "seurs", "ders", "umers", "umer", "nder")
+    return next(
+        (
+            m
+            for m in mesures
+            if phrase.mots(m)[-1].endswith(suffixes) and phrase.mots(m)[-1] != "compteur"
+        ),
+        RIEN,
+    )
 
 
 def _sorte_classee(phrase: Phrase, table: str) -> Lien:
@@ -94,13 +125,19 @@ def placer_les_noms(
 ) -> None:
     """An axis named in passing says whose rows are meant, or else it is one to group by."""
     pris = [*axes.groupes, axes.sujet, *axes.comptes]
+    # Nobody ranks a single value.
+    seules = (f.condition for f in filtres if isinstance(f.condition, x.Parmi))
+    phrase.douter(0.4 * any(s.axe == axes.sujet.nom and len(s.valeurs) == 1 for s in seules))
     for nom in (axes.sujet, *axes.comptes, *axes.noms):
         if filtres and nom.est("axe") and _porte_sur_toutes_ses_lignes(phrase, nom, axes):
             phrase.douter(0.5)
     for nom in axes.noms:
         axe = phrase.axe(nom)
         voisins = (phrase.voisin(nom, -1), phrase.voisin(nom, 1, "non", "avec"))
-        situe = axe.entite and any(v.table == nom.table and not v.est("mesure") for v in voisins)
+        situe = axe.entite and any(v.table == nom.table for v in voisins)
+        # In `quel praticien facture le plus`, it is a verb.
+        verbe = voisins[0] is axes.sujet and voisins[1].est("max", "min") and not phrase.petits(nom)
+        phrase.douter(0.2 * verbe)
         if phrase.est_une_ligne(nom) or situe or any(lien.nom == nom.nom for lien in pris):
             continue
         if any(nom.nom in x.noms_lus(grandeur.formule) for grandeur in grandeurs):

@@ -44,7 +44,9 @@ def lire_taux(
     ):
         return grandeurs, filtres
     voisins = [phrase.voisin(mot, pas, "moyenne", "somme") for pas in (1, -1)]
+    quotients = [g for g in grandeurs if getattr(g.formule, "signe", "") == "/" and mot.est("taux")]
     nommee = next((g for lien in voisins for g in grandeurs if lien in g.liens), None)
+    nommee = nommee or next(iter(quotients), None)
     if nommee and isinstance(nommee.formule, x.Operation) and nommee.formule.signe == "/":
         phrase.prendre(mot)
         return [
@@ -156,9 +158,12 @@ def _parties(phrase: Phrase, mot: Lien, filtres: list[Filtre]) -> list[Filtre]:
         options.append(
             (
                 -0.15
-                if phrase.voisin(mot, 1).est("chaque")
-                or phrase.voisin(mot, -1, "axe").est("chaque")
-                or phrase.dit("repartition")
+                if meilleur > 0.03
+                and (
+                    phrase.voisin(mot, 1).est("chaque")
+                    or phrase.voisin(mot, -1, "axe").est("chaque")
+                    or phrase.dit("repartition")
+                )
                 else sans,
                 [],
             )

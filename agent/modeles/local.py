@@ -24,6 +24,9 @@ from agent.question.tour import Document, demande_a_suivre
 from data.erreurs import ErreurVigie, Refus
 from garde_fous.erreurs import CODES_DE_POLITIQUE
 
+_PLUSIEURS_LECTURES = "plusieurs_lectures"
+_EN_SUSPENS = 4
+
 
 class ModeleLocal:
     nom = LOCAL
@@ -44,7 +47,7 @@ def _repondre(question: Question) -> Issue:
             return Issue(
                 "precision",
                 precision.texte,
-                "plusieurs_lectures",
+                _PLUSIEURS_LECTURES,
                 suggestions=precision.choix,
                 mots_incompris=precision.mots_incompris,
                 lecons=precision.lecons,
@@ -82,11 +85,22 @@ def _orienter(question: Question) -> Lecture | ecarts.AExpliquer | aiguillage.Ai
     precedente = demande_a_suivre(precedents)
     if ecart := ecarts.lire(lecteur, question.texte, precedente):
         return ecart
-    lecture = lecteur.lire(question.texte, precedente)
+    lecture = _lire(lecteur, question)
     if isinstance(lecture, Abstention):
         lecture = replace(lecture, suggestions=tuple(suggerer(lecteur, None)))
     ticket = _ticket_a_completer(question, lecture)
     return ticket or aiguillage.aiguiller(question.connaissance, question.texte, lecture) or lecture
+
+
+def _lire(lecteur: Lecteur, question: Question) -> Lecture:
+    """An analyst who was offered choices may go on without picking one."""
+    tours = question.precedents
+    ouverts = [*takewhile(lambda tour: tour.code == _PLUSIEURS_LECTURES, reversed(tours))][::-1]
+    precedente = demande_a_suivre(tours[: len(tours) - len(ouverts)])
+    choisi = bool(ouverts) and question.texte in ouverts[-1].suggestions
+    laissees = [tour.question for tour in ouverts[: len(ouverts) - choisi][-_EN_SUSPENS:]]
+    supposee = bool(laissees) and not choisi
+    return lecteur.lire(question.texte, lecteur.supposer(laissees, precedente), supposee=supposee)
 
 
 def _expliquer(question: Question, ecart: ecarts.AExpliquer) -> Issue:

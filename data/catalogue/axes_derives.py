@@ -11,7 +11,7 @@ from data.catalogue.expressions import colonne_sql
 from data.catalogue.grain import de_role, libelle_du_code
 from data.catalogue.lexique import concepts_de, natures_de, sens_des_mots
 from data.catalogue.modele import Axe, Mots, Texte
-from data.catalogue.mots import LIAISONS, decouper, mots_de
+from data.catalogue.mots import LIAISONS, cle_de, decouper, mots_de, singulier
 from data.catalogue.roles import MESURES, MOIS_ECRIT
 from data.langue import LANGUES
 from data.structure import Colonne, ecrire_litteral
@@ -69,12 +69,9 @@ def _entite(etude: Etude) -> Axe:
     affichee = etude.cle and (_etiquette_des_lignes(etude) or etude.cle)
     colonne = next((c for c in etude.colonnes if c.nom == affichee), None)
     sujet = "salarié" if mots_de(etude.cle) == ["matricule"] else sujet_du_code(etude.cle)
+    choses = _choses_du_titre(etude, sujet)
     # Where lines make up documents, the table is usually named after the documents.
-    noms = (
-        []
-        if de_role(etude.roles, "document")
-        else [sujet, etude.titre, *_choses_du_titre(etude, sujet)]
-    )
+    noms = [] if de_role(etude.roles, "document") else [sujet, etude.titre, *choses[:2]]
     return Axe(
         table=etude.table.nom,
         colonne=affichee,
@@ -97,15 +94,32 @@ def _choses_du_titre(etude: Etude, sujet: str) -> list[str]:
         if nom != etude.cle and len(sens_des_mots(nom)) == 1
         for c in concepts_de(nom)
     }
+    colonnes = {cle_de(nom) for nom in etude.roles if nom != etude.cle}
     return [
         mot
         for mot in mots
-        if not concepts_de(mot) & ailleurs
+        if not concepts_de(mot) & ailleurs and cle_de(mot) not in colonnes
+        if mot not in _sortes_du_titre(etude)
         and not (sujet and concepts_de(mot) & _ACTEURS - concepts_de(sujet))
         if "entites" in natures_de(concepts_de(mot))
         or (mot.endswith("s") and not concepts_de(mot))
         or natures_de(concepts_de(mot)) & {"evenements", "montants", "quantites"}
     ]
+
+
+def _sortes_du_titre(etude: Etude) -> list[str]:
+    """In `sessions_formation`, the sessions have the key, and an `Intitulé` names the course."""
+    sujet = concepts_de(etude.cle) - {"numero"}
+    if not sujet or not any(_est_un_intitule(etude, nom) for nom in etude.roles):
+        return []
+    mots = etude.titre.split()
+    choses = [m for m in mots if "entites" in natures_de(concepts_de(m))]
+    return [mot for mot in choses if not concepts_de(mot) & sujet] if len(choses) > 1 else []
+
+
+def _est_un_intitule(etude: Etude, nom: str) -> bool:
+    repete = etude.profil[nom].distinctes < etude.profil.lignes / 4
+    return etude.roles[nom] == "categorie" and concepts_de(nom) == {"libelle"} and repete
 
 
 def _noms_des_lignes(etude: Etude) -> list[str]:
@@ -125,8 +139,11 @@ def _etiquette_des_lignes(etude: Etude) -> str:
     """`Société` in a table of customers. An invoice's `Libellé` does not name the invoice."""
     sujets = (concepts_de(etude.cle) | concepts_de(etude.titre)) - {"numero"}
 
+    siens = {*map(singulier, mots_de(f"{etude.cle} {etude.titre}"))}
+
     def nomme(nom: str) -> bool:
-        propres = [s for s in sens_des_mots(nom) if not s & {"libelle", "societe", "dernier"}]
+        autres = " ".join(mot for mot in mots_de(nom) if singulier(mot) not in siens)
+        propres = [s for s in sens_des_mots(autres) if not s & {"libelle", "societe", "dernier"}]
         distinct = etude.profil[nom].distinctes >= 0.7 * etude.profil.lignes
         return (
             distinct and all(sens & sujets for sens in propres) and "prenom" not in concepts_de(nom)
@@ -158,6 +175,8 @@ def _axe(etude: Etude, colonne: Colonne) -> Axe:
             champs["indices"] = [
                 "fournisseur" if etude.themes & {"fournisseur", "achat"} else "client"
             ]
+        elif _est_un_intitule(etude, colonne.nom):
+            champs["indices"] = _sortes_du_titre(etude)
         champs["graphies"] = _graphies(etude.profil[colonne.nom].valeurs)
     return Axe(
         table=etude.table.nom,

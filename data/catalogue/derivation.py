@@ -9,8 +9,9 @@ from data.catalogue.etude import Etude
 from data.catalogue.grain import de_role
 from data.catalogue.jointures import Profils, jointures
 from data.catalogue.lexique import concepts_de
-from data.catalogue.mesures_derivees import annulations, mesures_de, montant_principal
+from data.catalogue.mesures_derivees import annulations, mesures_de
 from data.catalogue.modele import Axe, Catalogue, DescriptionTable, Jointure, Masque, Mesure
+from data.catalogue.montants import montant_principal
 from data.catalogue.mots import identifiant
 from data.catalogue.profil import ProfilTable
 from data.structure import Structure

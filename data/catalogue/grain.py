@@ -6,6 +6,7 @@ from itertools import pairwise, permutations
 
 from data.catalogue.lexique import concepts_de, est_un_code, natures_de, sens_des_mots
 from data.catalogue.modele import Role
+from data.catalogue.mots import mots_de
 from data.catalogue.profil import ProfilTable
 from data.catalogue.roles import MESURES, role_de
 from data.structure import Table
@@ -20,6 +21,9 @@ _SECONDAIRES |= {"saisie"}
 # What belongs to a thing, and does not grow with the number of rows about it.
 _ATTRIBUTS = {"surface", "hectare", "population", "plafond", "puissance", "effectif"}
 _D_UN_DOCUMENT = {"port", "facture", "commande", "piece", "ticket"}
+# What has a price before anyone buys it.
+_TARIFES = {"produit", "prestation", "prix", "catalogue", "logement", "formule", "releve"}
+_TARIFES |= {"session", "formation", "evenement", "ouvrage"}
 _REPETITIONS_PROBANTES = 8
 _COLONNES_VOISINES = 20
 
@@ -38,12 +42,40 @@ def roles_de(table: Table, profil: ProfilTable, corriges: Roles) -> dict[str, Ro
         if not _est_un_historique(table, roles, profil, nom):
             argent = concepts_de(nom) & {"solde", "montant", "mrr", "arr", "eur"}
             roles[nom] = "montant" if argent else "quantite"
+    roles |= _parties(table, roles) | _prix_des_lignes(table, roles, profil)
     if "produit" in concepts_de(cle_des_lignes(table, roles, profil) or "-") | concepts_de(
         table.nom
     ) and not date_principale(table, roles, profil):
         # In a list of products, a cost is that of one unit.
         roles |= {nom: "prix" for nom in de_role(roles, "montant") if "cout" in concepts_de(nom)}
     return roles | {nom: role for nom, role in corriges.items() if nom in roles}
+
+
+def _parties(table: Table, roles: Roles) -> dict[str, Role]:
+    """`Dont tarif réduit` is a part of the figure before it."""
+    return {
+        colonne.nom: roles[avant.nom]
+        for avant, colonne in pairwise(table.colonnes)
+        if mots_de(colonne.nom)[:1] == ["dont"] and avant.type == colonne.type
+        if roles.get(colonne.nom) in MESURES and roles.get(avant.nom) in ("montant", "quantite")
+    }
+
+
+def _prix_des_lignes(table: Table, roles: Roles, profil: ProfilTable) -> dict[str, Role]:
+    """With no quantity to multiply and no total beside it, the price of a job is its amount."""
+    sujets = concepts_de(table.nom) | concepts_de(cle_des_lignes(table, roles, profil))
+    multiplie = any("quantite" in concepts_de(nom) for nom in de_role(roles, "quantite", "niveau"))
+    totalise = any(est_un_montant_nu(nom) for nom in de_role(roles, "montant", "niveau"))
+    if multiplie or totalise or sujets & _TARIFES or not de_role(roles, "date"):
+        return {}
+    choses = {*sujets, "prix", "transport", "prestation", "sejour", "trajet", "intervention"}
+    return {nom: "montant" for nom in de_role(roles, "prix") if est_un_montant_nu(nom, *choses)}
+
+
+def est_un_montant_nu(nom: str, *autres: str) -> bool:
+    """`Mt net HT` is the row's own amount, and `Mt indemnité` that of something else."""
+    neutres = {"montant", "ca", "ht", "ttc", "net", "eur", "facture", "facturer", "final", *autres}
+    return all(sens & {*neutres, "annuel", "mensuel"} for sens in sens_des_mots(nom))
 
 
 def de_role(roles: Roles, *voulus: str) -> list[str]:
@@ -67,13 +99,13 @@ def cle_des_lignes(table: Table, roles: Roles, profil: ProfilTable) -> str:
 
 
 def date_principale(table: Table, roles: Roles, profil: ProfilTable) -> str:
-    sujets = concepts_de(table.nom) | concepts_de(cle_des_lignes(table, roles, profil))
-    sujets |= {c for nom in de_role(roles, "document") for c in concepts_de(nom)}
+    cles = [cle_des_lignes(table, roles, profil), *de_role(roles, "document")]
+    numerotes = {c for nom in cles for c in concepts_de(nom)} - {"numero"}
 
     def eloignement(nom: str) -> tuple[bool, ...]:
         sens = concepts_de(nom) - {"date"}
-        propre = not sens or bool(sens & sujets - {"numero"})
-        return (profil.part_vide(nom) > 0.02, bool(sens & _SECONDAIRES), not propre)
+        propre, titree = not sens or sens & numerotes, sens & concepts_de(table.nom)
+        return profil.part_vide(nom) > 0.02, bool(sens & _SECONDAIRES), not propre, not titree
 
     dates = [n for n in de_role(roles, "date", "entree") if "naissance" not in concepts_de(n)]
     return min(dates, key=eloignement, default=next(iter(de_role(roles, "annee")), ""))

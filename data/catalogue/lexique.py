@@ -9,8 +9,10 @@ from typing import Any
 
 from babel import Locale
 
+from data.catalogue.dictionnaire import abreviations_connues, equivalents
 from data.catalogue.mots import (
     LIAISONS,
+    cle_d_expression,
     decouper,
     mots_de,
     racine,
@@ -23,6 +25,7 @@ from data.fichiers import lire_toml
 # How surely two words that share such a key mean the same.
 _MEME_MOT, _MEME_GENRE, _MEME_CONCEPT = 1.0, 0.98, 0.96
 _MEME_FAMILLE, _CONCEPT_DE_LA_FAMILLE, _CONCEPT_DEVELOPPE = 0.92, 0.9, 0.92
+_TRADUCTION, _CONCEPT_TRADUIT = 0.94, 0.88
 _DEVELOPPEMENTS_MAX = 2
 _MOTS_PAR_EXPRESSION = 6
 
@@ -64,9 +67,9 @@ class _Lexique:
                 listes = [_liste(entree.get(cle)) for cle in ("contraires", "bases", "evoque")]
                 self.concepts[nom] = Concept(nom, nature, entree.get("proches", {}), *listes)
                 for terme in _liste(entree.get("abreges")):
-                    self.abreges[_cle(mots_de(terme))].append(nom)
+                    self.abreges[cle_d_expression(mots_de(terme))].append(nom)
                 for terme in _liste(entree.get("mots")):
-                    self.mots[cle := _cle(mots_de(terme))].append(nom)
+                    self.mots[cle := cle_d_expression(mots_de(terme))].append(nom)
                     for famille in radicaux(terme) if len(cle) == 1 else ():
                         self.familles[famille].append(nom)
         francais, anglais = Locale("fr").territories, Locale("en").territories
@@ -74,16 +77,11 @@ class _Lexique:
             self.concepts[code] = Concept(code, "valeurs", {}, (), (), ())
             self.abreges[(code.lower(),)] += [code] * (code.lower() not in LIAISONS)
             for pays in {francais[code], anglais[code]}:
-                self.mots[_cle(mots_de(pays))].append(code)
+                self.mots[cle_d_expression(mots_de(pays))].append(code)
 
 
 def _liste(texte: str | None) -> tuple[str, ...]:
     return tuple(texte.split(", ")) if texte else ()
-
-
-def _cle(mots: Sequence[str]) -> tuple[str, ...]:
-    bords = (0, len(mots) - 1)
-    return tuple(singulier(m) for i, m in enumerate(mots) if i in bords or m not in LIAISONS)
 
 
 @cache
@@ -115,7 +113,7 @@ def unites(mots: Sequence[str], *, nom: bool = False, familles: bool = True) -> 
     lexique = _lexique()
     for debut, mot in enumerate(mots):
         for fin in range(debut + 1, min(debut + _MOTS_PAR_EXPRESSION, len(mots)) + 1):
-            cle = _cle(mots[debut:fin])
+            cle = cle_d_expression(mots[debut:fin])
             concepts = [*lexique.mots.get(cle, ()), *(lexique.abreges.get(cle, ()) if nom else ())]
             cles = {f"c:{concept}": _MEME_CONCEPT for concept in concepts}
             if fin == debut + 1:
@@ -135,6 +133,48 @@ def _cles_du_mot(mot: str, *, avec_famille: bool, inconnu: bool) -> dict[str, fl
         qualite = _MEME_CONCEPT if formes else _CONCEPT_DE_LA_FAMILLE
         cles |= {f"c:{concept}": qualite for concept in formes or parents}
     return cles
+
+
+def traductions(mots: Sequence[str]) -> Iterator[Unite]:
+    """What the dictionary adds to `unites`: each equivalent, as if it had been written."""
+    lexique = _lexique()
+    for debut in range(len(mots)):
+        for fin in range(debut + 1, min(debut + _MOTS_PAR_EXPRESSION, len(mots)) + 1):
+            cles = {}
+            connu = cle_d_expression(mots[debut:fin]) in lexique.mots
+            for terme in equivalents(mots[debut:fin]):
+                cles[f"m:{' '.join(terme)}"] = _TRADUCTION
+                cles |= {f"g:{racine(mot)}": _TRADUCTION for mot in terme if len(terme) == 1}
+                for nom in () if connu else lexique.mots.get(terme, ()):
+                    cles[f"c:{nom}"] = _CONCEPT_TRADUIT
+            if cles:
+                yield Unite(debut, fin, cles)
+
+
+def equivalents_de(mots: Sequence[str]) -> set[str]:
+    """Keys that any word of the same meaning as one of these has too."""
+    pleins = [mot for mot in mots if mot.isalpha() and len(mot) > 3]
+    cles = (cle for unite in (*unites(pleins), *traductions(pleins)) for cle in unite.cles)
+    return {c for c in cles if c[0] in "mg" or (c[0] == "c" and concept(c[2:]).nature == "entites")}
+
+
+def expressions_traduites(mots: Sequence[str]) -> Iterator[Unite]:
+    """A name's phrases that the dictionary has, under the key that `traductions` gives them."""
+    for debut in range(len(mots)):
+        for fin in range(debut + 2, min(debut + _MOTS_PAR_EXPRESSION, len(mots)) + 1):
+            if equivalents(mots[debut:fin]):
+                yield Unite(debut, fin, {f"m:{' '.join(cle_d_expression(mots[debut:fin]))}": 1.0})
+
+
+@lru_cache(maxsize=20_000)
+def en_toutes_lettres(nom: str) -> str:
+    """`Dest. Whse` gives `Dest. warehouse`. What the lexicon knows is left as it is."""
+    lexique = _lexique()
+    for jeton in reversed(decouper(nom)):
+        long = abreviations_connues().get(jeton.mot)
+        if long and (jeton.mot,) not in lexique.mots and (jeton.mot,) not in lexique.abreges:
+            nom = f"{nom[: jeton.debut]} {long} {nom[jeton.fin :].removeprefix('.')}"
+    return " ".join(nom.split())
 
 
 def abrege(court: str, mot: str) -> bool:
@@ -188,14 +228,15 @@ def unites_d_un_nom(nom: str) -> list[Unite]:
 @lru_cache(maxsize=20_000)
 def sens_des_mots(nom: str) -> tuple[frozenset[str], ...]:
     """The concepts of each word of a header, in order. `Centre de coût` is one, and no cost."""
+    nom = en_toutes_lettres(nom)
     mots, sens, position = mots_de(nom), [], 0
     for unite in sorted(unites_d_un_nom(nom), key=lambda u: (u.debut, -u.fin)):
         if unite.debut >= position:
             position = unite.fin
-            if unite.fin > unite.debut + 1 or mots[unite.debut] not in LIAISONS or len(mots) == 1:
+            # A small word only means something last: `N° OF`, `Volume (L)`, `Qty In`.
+            liant = unite.fin == unite.debut + 1 and mots[unite.debut] in (*LIAISONS, "in")
+            if not liant or unite.fin == len(mots):
                 sens.append(frozenset(unite.concepts))
-            elif mots[unite.debut] in ("of", "l") and unite.fin == len(mots):
-                sens.append(frozenset(unite.concepts))  # `N° OF`, `Volume (L)`
     return tuple(sens)
 
 

@@ -1,6 +1,5 @@
 """The measures that a table's columns make, and how each one adds up."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,8 +8,9 @@ from data.catalogue import grain
 from data.catalogue.budgets import PREVISIONS, est_une_colonne_de_versions
 from data.catalogue.etude import Etude
 from data.catalogue.expressions import colonne_sql
-from data.catalogue.lexique import concept, concepts_de, natures_de, sens_des_mots
+from data.catalogue.lexique import concepts_de, natures_de, sens_des_mots
 from data.catalogue.modele import Axe, Mesure, Mots, Texte
+from data.catalogue.montants import est_de_l_argent, noms_des_montants
 from data.catalogue.mots import au_pluriel, identifiant, mots_de
 from data.catalogue.roles import OUI, echelle_de, unite_de
 from data.origine import origine_de
@@ -20,26 +20,6 @@ from data.texte import libelle, plier
 # The name of the amount that quantity times price gives, where no column holds it.
 CALCULE = "montant"
 _ADDITIFS = ("montant", "quantite", "niveau")
-_PRINCIPAUX = (
-    "ca",
-    "realise",
-    "montant",
-    "honoraires",
-    "cout",
-    "depense",
-    "don",
-    "loyer",
-    "salaire",
-    "mrr",
-)
-_ACCESSOIRES = {"tva", "remise", "port", "budget", "prevu", "objectif", "marge", "commission"}
-_ACCESSOIRES |= {"reste", "franchise", "acompte", "penalite", "precedent", "pondere", "paiement"}
-_ACCESSOIRES |= {"heuresup", "charges_sociales", "depasse"}
-_VENTES = {"vente", "ca", "client", "reservation", "caisse", "commercial", "abonnement", "magasin"}
-_ACHATS = {"fournisseur", "achat", "depense", "note_frais", "budget"}
-_COUTS = {"cout", "depense", "achat"}
-_RECETTES = {"honoraires", "port", "loyer", "cotisation", "mrr", "arr"}
-_OBJETS = {"don": "don", "depense": "dépense", "subvention": "subvention", "prime": "prime"}
 # Where to be refused is an outcome like another, and voids nothing.
 _SOLLICITATIONS = {"devis", "opportunite", "candidat", "sinistre", "inspection", "lead"}
 _DEFAVORABLES = {"cout", "depense", "delai", "retard", "rebut", "defaut", "arret", "absence"}
@@ -57,77 +37,10 @@ def mesures_de(etude: Etude, axes: Mapping[str, Axe]) -> dict[str, Mesure]:
     }
     if calcule := _quantite_fois_prix(etude, mesures):
         mesures[CALCULE] = calcule
-    for nom, indices in _noms_des_montants(etude, mesures).items():
+    for nom, indices in noms_des_montants(etude, mesures).items():
         tous = Mots(communs=[*mesures[nom].indices.tous(), *indices])
         mesures[nom] = mesures[nom].model_copy(update={"indices": tous})
     return {"": _decompte(etude, axes[""]), **mesures}
-
-
-def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
-    """What a question means by money when it names no column."""
-
-    def eloignement(nom: str) -> tuple[object, ...]:
-        sens = concepts_de(nom)
-        rang = next((i for i, voulu in enumerate(_PRINCIPAUX) if voulu in sens), len(_PRINCIPAUX))
-        precisions = [s for s in sens_des_mots(nom) if "generiques" not in natures_de(s)]
-        repete = bool(mesures[nom].une_fois_par)
-        total = "total" in mots_de(nom)
-        # `Mt réglé` or `Conv. value` is the amount of something else than the row.
-        rang += 4 * (
-            _PRINCIPAUX[rang : rang + 1] == ("montant",)
-            and any("quantites" in natures_de(s) for s in precisions)
-        )
-        return bool(sens & _ACCESSOIRES), repete, "ttc" in sens, rang, not total, len(precisions)
-
-    argent = [nom for nom, mesure in mesures.items() if est_de_l_argent(mesure)]
-    # `Dont TVA` is a part of another amount.
-    argent = [nom for nom in argent if mots_de(nom)[:1] != ["dont"]]
-    choisi = min(argent, key=eloignement, default="")
-    # A carrier sells carriage.
-    vendus = {
-        "paiement",
-        *["port"] * bool(concepts_de(etude.titre) & {"expedition", "transport", "envoi"}),
-    }
-    accessoire = concepts_de(choisi) & _ACCESSOIRES - vendus
-    deux_sens = {"debit", "credit"} <= {c for nom in argent for c in concepts_de(nom)}
-    return etude.notice.montant or ("" if accessoire or deux_sens else choisi)
-
-
-def est_de_l_argent(mesure: Mesure) -> bool:
-    monetaire = concepts_de(mesure.colonne) & {"solde", "montant", "mrr", "arr", "eur"}
-    return mesure.role == "montant" or (mesure.role == "niveau" and bool(monetaire))
-
-
-def _noms_des_montants(etude: Etude, mesures: Mapping[str, Mesure]) -> dict[str, list[str]]:
-    """Which column is the revenue, and which the spending, where no header says so."""
-    sens = {nom: concepts_de(nom) for nom in mesures}
-    noms: dict[str, list[str]] = defaultdict(list)
-    if principal := montant_principal(etude, mesures):
-        noms[principal].append("montant")
-    couts = [nom for nom in mesures if sens[nom] & _COUTS and est_de_l_argent(mesures[nom])]
-    libre = montant_principal(etude, {nom: m for nom, m in mesures.items() if nom not in couts})
-    # Where prices are before tax, an amount with tax is not the revenue.
-    taxe = "ttc" in sens.get(libre, ()) and any("ht" in autre for autre in sens.values())
-    if not libre or taxe or (etude.referencee and etude.titre_de_referentiel):
-        return noms
-    anonyme = not any(
-        concept(nom).nature in ("montants", "quantites")
-        for nom in sens[libre] - _RECETTES - {"realise", "nuit"}
-    )
-    # In a list of gifts or of expenses, that word names the amount too.
-    objets = concepts_de(f"{etude.titre} {etude.date}") & _OBJETS.keys()
-    noms[libre] += [_OBJETS[objet] for objet in sorted(objets) if anonyme]
-    achats = etude.themes & _ACHATS and not concepts_de(etude.titre) & _VENTES
-    ventes = etude.themes & _VENTES or (etude.themes & {"commande", "facture"} and not achats)
-    if anonyme and achats and not couts and not sens[libre] & _RECETTES:
-        noms[libre] += ["dépense", "coût", "achat"]
-    if (
-        anonyme
-        and (ventes or sens[libre] & _RECETTES)
-        and not any("ca" in autre for autre in sens.values())
-    ):
-        noms[libre] += ["chiffre d'affaires"]
-    return noms
 
 
 def _mesure(etude: Etude, colonne: Colonne, axes: Mapping[str, Axe]) -> Mesure:
@@ -139,7 +52,7 @@ def _mesure(etude: Etude, colonne: Colonne, axes: Mapping[str, Axe]) -> Mesure:
     )
     cumulable |= bool(sens & {"surface", "arret", "absence", "heure"}) and role in ("note", "duree")
     expression = f"SUM({sql})" if cumulable else f"AVG({sql}{' * 100' * (echelle == 100)})"
-    if role == "taux" or (role == "prix" and sens & {"moyen", "panier"}):
+    if role == "taux" or (role == "prix" and sens & {"moyen", "panier", "par_unite"}):
         expression = _recalcule(etude, colonne.nom, echelle) or expression
     champs: dict[str, Any] = {"role": role, "echelle": echelle}
     if role == "niveau":
@@ -219,7 +132,9 @@ def _cloisons(etude: Etude, colonne: Colonne) -> list[str]:
         prevues = concepts_de(" ; ".join([etude.titre, *valeurs[:20]])) & PREVISIONS
         scenario |= bool(prevues) and est_une_colonne_de_versions(nom)
         unites = mots_de(nom) in (["unite"], ["unit"], ["uom"], ["unite", "de", "mesure"])
-        if scenario or (unites and role == "quantite" and not unite_de(colonne)):
+        # `Nb journées` has a unit of its own, whatever the `Unité` of a ward is.
+        nue = not natures_de(concepts_de(colonne.nom) - {"quantite"}) & {"quantites", "entites"}
+        if scenario or (unites and role == "quantite" and nue and not unite_de(colonne)):
             noms.append(nom)
     return [nom for nom in dict.fromkeys(noms) if etude.profil[nom].distinctes > 1]
 
@@ -228,7 +143,7 @@ def annulations(
     etude: Etude, axes: Mapping[str, Axe], mesure: frozenset[str] = frozenset()
 ) -> dict[str, list[str]]:
     """By column, the values that void a row. `mesure` holds the concepts of what is added up."""
-    sollicite = etude.themes & _SOLLICITATIONS or "demande" in mesure
+    sollicite = etude.themes & _SOLLICITATIONS or "demande" in mesure | concepts_de(etude.titre)
     nuls = _ANNULATIONS if sollicite else {*_ANNULATIONS, "refus"}
     annulantes: dict[str, list[str]] = {}
     if "sortie" in etude.roles.values():

@@ -1,6 +1,7 @@
 """Cuts headers, stored values and questions into words, all in the same way."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -15,7 +16,8 @@ _INVARIABLES = frozenset(
     re.findall(
         r"\w+",
         """mois moins plus sans sous hors dans fois cours vers tous pays mais frais taux prix fais
-        sors this does less news status nous vous puis pres apres tres colis devis avis mars""",
+        sors this does less news status nous vous puis pres apres tres colis devis avis mars
+        tiers campus""",
     )
 )
 _JETON = re.compile(
@@ -72,7 +74,7 @@ def developper(motif: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def singulier(mot: str) -> str:
     """`livrées` gives `livre`, and `canaux` `canal`."""
-    if len(mot) <= 3 or mot in _INVARIABLES:
+    if len(mot) <= 3 or mot in _INVARIABLES or not mot.endswith(("s", "x", "ee")):
         return mot
     mot = re.sub(r"(?<=..[^e])aux$", "al", mot)
     mot = re.sub(r"(?<=[^s])s$|(?<=..u)x$", "", mot)
@@ -94,6 +96,12 @@ def radical(mot: str, langue: str) -> str:
 def singulier_anglais(texte: str) -> str:
     """`cities` gives `city`. Kept out of `singulier`, or `salariés` would be `salary`."""
     return re.sub(r"(?<=\w\w\w)ies\b", "y", texte)
+
+
+def cle_d_expression(mots: Sequence[str]) -> tuple[str, ...]:
+    """Under which the lexicon and the dictionary keep a word or a phrase."""
+    bords = (0, len(mots) - 1)
+    return tuple(singulier(m) for i, m in enumerate(mots) if i in bords or m not in LIAISONS)
 
 
 @lru_cache(maxsize=20_000)

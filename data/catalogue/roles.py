@@ -4,7 +4,13 @@ import re
 from typing import get_args
 
 from data.annotations import lire_annotation
-from data.catalogue.lexique import concepts_de, est_un_code, natures_de, sens_des_mots
+from data.catalogue.lexique import (
+    concepts_de,
+    en_toutes_lettres,
+    est_un_code,
+    natures_de,
+    sens_des_mots,
+)
 from data.catalogue.modele import Role, RoleDeMesure
 from data.catalogue.mots import mots_de
 from data.catalogue.profil import ProfilColonne, ProfilTable
@@ -77,7 +83,7 @@ def _est_une_annee(colonne: Colonne, vu: ProfilColonne) -> bool:
 
 
 def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
-    sens, mots = concepts_de(colonne.nom), mots_de(colonne.nom)
+    sens, mots = concepts_de(colonne.nom), mots_de(en_toutes_lettres(colonne.nom))
     # `Units sold` are counted, and a `Unit cost` is that of one.
     sens -= (
         {"unitaire"}
@@ -102,7 +108,8 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
     if sens & {"tjm", "horaire"} or ("prix" in natures and unite != "%" and "montant" not in tete):
         return "prix"
     if unite == "%" or "taux" in natures:
-        return "prix" if unite not in ("", "%") or _est_un_tarif(sens, vu) else "taux"
+        par_unite = unite != "%" and (unite or {"/", "per"} & {*mots} or _est_un_tarif(sens, vu))
+        return "prix" if par_unite else "taux"
     if (
         sens & {"cout", "montant"}
         and sens & {"jour", "heure"}
@@ -121,6 +128,9 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
         return "prix"
     if sens & {"remise", "marge", "tva"} and not unite and 0 < (vu.maximum or 0) <= 1:
         return "taux"
+    # `Courses réalisées` are counted, whatever a lone `Réalisé` is.
+    if colonne.type == "entier" and "entites" in natures and mots[0].endswith("s") and not unite:
+        sens -= {"realise", "budget", "objectif", "engage", "reste"}
     role = _role_d_une_grandeur(sens, unite)
     # Large figures with cents, under a name that says nothing else, are money.
     muet = not natures & _ROLES.keys() and not unite and "nombre" not in sens
@@ -152,10 +162,10 @@ def _est_un_tarif(sens: frozenset[str], vu: ProfilColonne) -> bool:
 def _role_d_une_grandeur(sens: frozenset[str], unite: str) -> Role:
     natures = natures_de(sens)
     argent = unite in _DEVISES.values() or bool(sens & {"montant", "ht", "ttc"})
-    if sens & {"mrr", "arr", "effectif", "population"}:
-        return "niveau"
     if ("retard" in sens or unite in ("min", "s")) and not argent:
         return "duree"
+    if sens & {"mrr", "arr", "effectif", "population", "actif"}:
+        return "niveau"
     role = next((_ROLES[nature] for nature in _ROLES if nature in natures), None)
     if role != "niveau" and (argent or (role == "quantite" and sens & {"cout", "depense"})):
         return "montant"
@@ -173,7 +183,8 @@ def unite_de(colonne: Colonne) -> str:
         return "%"
     if devise := next((_DEVISES[mot] for mot in mots if mot in _DEVISES), ""):
         return devise
-    minimum = mots[-1:] == ["min"] and not concepts_de(colonne.nom) & _AVEC_DES_MINUTES
+    temps = concepts_de(colonne.nom) & _AVEC_DES_MINUTES or "(min" in colonne.nom.lower()
+    minimum = mots[-1:] == ["min"] and not temps
     return _UNITES.get(mots[-1], "") if len(mots) > 1 and not minimum else ""
 
 

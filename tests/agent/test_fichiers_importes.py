@@ -62,7 +62,7 @@ A4;Son;Sud;5
                 "combien a-t-on facturé en 2026 ?": [[6150]],
                 "combien de factures de plus de 5 000 € ?": [[1]],
                 "combien de clients sans facture ?": [[1]],
-                "quel est le total des factures ?": DECLINEE,
+                "quel est le total des factures ?": [[6150]],
             },
         ),
         (

@@ -187,7 +187,7 @@ def test_une_suite_ne_saute_pas_une_nouvelle_question_restee_sans_reponse(dossie
     for question, repondue in (
         ("CA par région", True),
         ("et pour les clients fidèles ?", False),
-        ("et en 2024 ?", True),
+        ("et en 2024 ?", False),
         ("nombre de commandes des clients fidèles par canal", False),
         ("et en 2025 ?", False),
         ("nombre de commandes par canal", True),

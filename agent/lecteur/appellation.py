@@ -1,0 +1,151 @@
+"""A header, a stored value or a synonym, made ready for a question's words to be matched with."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from agent.lecteur.grammaire import est_petit
+from agent.lecteur.lien import Cible
+from agent.lecteur.oublis import (
+    CHIFFRES,
+    ENTRE_LES_MOTS,
+    UNITES,
+    Sens,
+    autour_de_la_tete,
+    oublis_de,
+)
+from data.catalogue.lexique import (
+    Unite,
+    concept,
+    concepts_de,
+    expressions_traduites,
+    natures_de,
+    unites,
+    unites_d_un_nom,
+)
+from data.catalogue.mots import mots_de
+
+_NEGATIONS = {"non", "not", "no", "pas", "hors", "sans"}
+# A flag named with one of these says that something went wrong: `SLA` alone is its opposite.
+_MANQUEMENTS = {"depasse", "retard", "echec"}
+_BANALES = ("generiques", "entites", "categories", "montants", "quantites", "verbes")
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How a name may be said."""
+
+    # Otherwise some of its words are enough.
+    entier: bool = True
+    doute: float = 0
+    # Other words of its words' families will do.
+    familles: bool = True
+    # A question may name it by its opposite.
+    reversible: bool = False
+    # It has a label beside it.
+    code: bool = False
+
+
+class Appellation:
+    """Sets of its words are bits, the first word lowest."""
+
+    def __init__(self, texte: str, cible: Cible, usage: Usage, sujets: Sens) -> None:
+        self.cible, self.usage = cible, usage
+        self.entete = cible.sens != "valeur" or usage.reversible
+        self._mots = mots = mots_de(texte)
+        self._unites = self._decouper(texte, mots)
+        sens: list[Sens] = [frozenset()] * len(mots)
+        for unite in sorted(self._unites, key=lambda u: u.fin - u.debut):
+            for rang in range(unite.debut, unite.fin) if unite.concepts else ():
+                sens[rang] = frozenset(unite.concepts)
+        self._sens = sens
+        sujets = sujets if self.entete else frozenset()
+        self.oublis = oublis_de(mots, sens, cible, sujets, code=usage.code)
+        self.tetes, self.nuances = (
+            autour_de_la_tete(sens, self.oublis, cible) if mots[0] != "dont" else (0, self.oublis)
+        )
+        self.negations = sum(
+            1 << rang
+            for rang, mot in enumerate(mots)
+            if len(mots) > 1 and cible.sens == "valeur"
+            if mot in _NEGATIONS or (usage.reversible and sens[rang] & _MANQUEMENTS)
+        )
+        # Those that say something by themselves. `Tarif (€/kWh)` holds no kWh.
+        mesure = cible.sens == "mesure"
+        self.pleins = ~self.negations & sum(
+            1 << rang
+            for rang, mot in enumerate(mots)
+            if self.oublis[rang] and mot.isalpha() and not (mesure and "/" in mots[1:rang])
+            if len(mot) > 1 or (mesure and sens[rang] & UNITES)
+        )
+        # Common nouns of business, which alone hardly name a value.
+        self.banals = sum(
+            1 << rang
+            for rang, concepts in enumerate(sens)
+            if concepts and natures_de(concepts) <= {*_BANALES, "evenements"}
+        )
+
+    def _decouper(self, texte: str, mots: Sequence[str]) -> list[Unite]:
+        familles = self.usage.familles
+        if self.entete and familles:
+            trouvees = unites_d_un_nom(texte)
+        else:
+            trouvees = [*unites(mots, nom=True, familles=familles)]
+        if self.entete and not familles:
+            trouvees = [
+                Unite(u.debut, u.fin, {c: q for c, q in u.cles.items() if c[0] != "c"})
+                for u in trouvees
+            ]
+        if len(mots) > 1:
+            trouvees.append(Unite(0, len(mots), {f"m:{''.join(mots)}": 1.0}))
+        if familles:
+            trouvees += [*expressions_traduites(mots), *(() if self.entete else _raccourcis(mots))]
+        return trouvees
+
+    def cles(self) -> Iterator[tuple[str, int, float]]:
+        """Each key that leads to some of its words, and how surely."""
+        for unite in self._unites:
+            bits = (1 << unite.fin) - (1 << unite.debut)
+            for cle, qualite in _selon_la_cible(unite, self.cible).items():
+                yield cle, bits, qualite - 0.1 * self._reserves(unite, cle)
+            if unite.debut and self.negations and self._mots[unite.debut - 1] in _NEGATIONS:
+                contraires = (c for nom in unite.concepts for c in concept(nom).contraires)
+                # `Non conforme` is whatever is the opposite of `conforme`.
+                yield from ((f"c:{c}", bits | 1 << unite.debut - 1, 0.95) for c in contraires)
+
+    def _reserves(self, unite: Unite, cle: str) -> int:
+        # In `Centre de coût`, `coût` is no cost.
+        exclus = {*unite.concepts} - self._sens[unite.debut]
+        etouffee = cle[2:] in exclus if cle[0] == "c" else exclus and exclus == {*unite.concepts}
+        nature = concept(cle[2:]).nature if cle[0] == "c" and not self.usage.reversible else ""
+        # `Employé` as a grade is not what `salariés` means, nor `Medium` `canal`.
+        banale = self.cible.sens == "valeur" and nature in _BANALES
+        # `Recette` is a sum of money sooner than a row of `ventes`, or its date.
+        argent = nature in ("montants", "niveaux") and self.cible.sens in ("axe", "date", "valeur")
+        return (
+            bool(etouffee) * (1 if self.entete else 3)
+            + (banale or argent)
+            + 3 * (argent and self.cible.sens == "date")
+        )
+
+
+def _raccourcis(mots: Sequence[str]) -> Iterator[Unite]:
+    """`CP` for `Congés payés`, and `cardio` for `Cardiologie`."""
+    sigle = "".join(mot[0] for mot in mots if mot not in ENTRE_LES_MOTS)
+    if (
+        len(sigle) > 1
+        and sigle.isalpha()
+        and not est_petit(sigle)
+        and not concepts_de(sigle) - {"postal"}
+    ):
+        yield Unite(0, len(mots), {f"m:{sigle}": 0.85})
+    for rang, mot in enumerate(mots):
+        debuts = (mot[:fin] for fin in range(5, len(mot) - 3) if mot[fin - 1] == "o")
+        yield from (Unite(rang, rang + 1, {f"m:{debut}": 0.95}) for debut in debuts)
+
+
+def _selon_la_cible(unite: Unite, cible: Cible) -> dict[str, float]:
+    """Once its accent is gone, `Solde` is a balance over figures, and settled in a status."""
+    chiffres = {f"c:{nom}" for nom in unite.concepts if concept(nom).nature in CHIFFRES}
+    autres = {f"c:{nom}" for nom in unite.concepts} - chiffres - {"c:retard"}
+    exclues = (autres if cible.sens == "mesure" else chiffres) if chiffres and autres else set()
+    return {cle: qualite for cle, qualite in unite.cles.items() if cle not in exclues}

@@ -1,0 +1,185 @@
+"""Where links claim the same words, doubts those that have the weaker claim."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from agent.connaissance import Connaissance
+from agent.lecteur.lien import Lien
+from agent.lecteur.mots_outils import VERBES
+from data.catalogue import Axe
+from data.catalogue.lexique import concepts_de
+
+# Senses of words that are as often a column's name.
+_POLYVALENTS = (
+    *("argent", "grandeur", "duree", "somme", "part", "taux", "compte", "ecart", "effectif"),
+    *("heure", "jour", "minute", "mois", "annee", "exercice", "semaine", "trimestre"),
+    *("souvent", "aparte", "moyenne", "fois", "repartition", "tendance"),
+)
+# A name that is matched at least this well makes a word's other uses unlikely.
+_BON = 0.2
+_SECOND = 0.12
+
+
+def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
+    """The word itself beats its synonyms, and a whole name its parts, by more than they cost."""
+    par_suite: dict[tuple[int, int], list[Lien]] = {}
+    for lien in liens:
+        par_suite.setdefault((lien.debut, lien.fin), []).append(lien)
+    longs = [a for a in liens if a.fin - a.debut > 1 and a.cout < 0.16 and not a.est(*_POLYVALENTS)]
+    periodes = {
+        a.debut for a in liens if a.est("periode", "mois", "annee", "trimestre", "par_mois")
+    }
+    for tous in par_suite.values():
+        rivaux = [_en_retrait(lien, tous, connaissance) for lien in tous]
+        for lien in rivaux:
+            if _double_une_entite(lien, rivaux, connaissance):
+                continue
+            date = not periodes.isdisjoint(range(lien.fin, lien.fin + 3))
+            contre = _d_un_nom(lien, rivaux, date) if lien.table else _d_un_outil(lien, rivaux)
+            second = max(contre, _dans_un_plus_long(lien, longs))
+            yield replace(lien, doutes=lien.doutes | {"second": second}) if second else lien
+
+
+def _meilleur(rivaux: list[Lien], *sens: str) -> float:
+    return min((lien.cout for lien in rivaux if lien.est(*sens)), default=9)
+
+
+def _en_retrait(lien: Lien, rivaux: list[Lien], connaissance: Connaissance) -> Lien:
+    """A reason for leaving may be `Impayés`, and a kind of document `Facture`: both come second."""
+    axes = connaissance.catalogue.axes
+    if not lien.est("valeur") or lien.nom not in axes:
+        return lien
+    motif = "motif" in concepts_de(axes[lien.nom].colonne)
+    motif &= _meilleur(rivaux, "mesure", "date") < _BON
+    vu = connaissance.vu(axes[lien.nom])
+    courante = (
+        sum(vu.valeurs.get(v, 0) for v in getattr(lien.formule, "valeurs", ())) * 2 > vu.remplies
+    )
+    lignes = (
+        courante
+        and "statut" not in concepts_de(axes[lien.nom].colonne)
+        and any(a.est("axe") and a.cout < 0.15 and _nomme_les_lignes(axes[a.nom]) for a in rivaux)
+    )
+    return replace(lien, doutes=lien.doutes | {"tournure": 0.22}) if motif or lignes else lien
+
+
+def _nomme_les_lignes(axe: Axe) -> bool:
+    return bool(axe.role) and (axe.entite or axe.role == "document")
+
+
+def _double_une_entite(lien: Lien, rivaux: list[Lien], connaissance: Connaissance) -> bool:
+    """`Clients` are the rows of `Customer`, and not the values of its `Company`."""
+    axes = connaissance.catalogue.axes
+    return (
+        lien.est("axe")
+        and not axes[lien.nom].entite
+        and any(
+            axes[a.nom].entite
+            and (axes[a.nom].colonne or _est_un_numero_de_service(axes[lien.nom]))
+            for a in rivaux
+            if a.est("axe") and a.table == lien.table and a.cout < lien.cout + 0.01
+        )
+    )
+
+
+def _est_un_numero_de_service(axe: Axe) -> bool:
+    """A `Flight No` comes back every day, and each day's is a flight."""
+    return axe.role == "identifiant" and bool(
+        concepts_de(axe.colonne) & {"trajet", "session", "train"}
+    )
+
+
+def _est_entier(lien: Lien) -> bool:
+    return lien.cout < 0.15 and lien.doutes.get("incomplet", 0) < 0.03
+
+
+def _est_une_demi_date(lien: Lien) -> bool:
+    return lien.est("date") and bool(lien.doutes.get("incomplet"))
+
+
+def _d_un_nom(lien: Lien, rivaux: list[Lien], date: bool) -> float:
+    """Of a column or a value. With `date`, a period follows its words."""
+    # A small word is as likely to be part of a name, and a verb to name a filter.
+    fermes = [
+        a
+        for a in rivaux
+        if not (a.est("petit", *VERBES, *_POLYVALENTS) or _est_une_demi_date(a))
+        if a.table or not a.est("nombre", "periode", "hausse", "baisse")
+    ]
+    retard = lien.cout - min((a.cout for a in fermes), default=9)
+    second = min(0.2, 3 * retard) if retard > 0 else 0
+    chiffre = _meilleur(rivaux, "mesure")
+    if lien.est("mesure"):
+        # `Gagné` is a status sooner than a way to say revenue, and `contrôles` are the rows.
+        statut = lien.cible.vague and _meilleur(rivaux, "valeur") < 0.1
+        lignes = lien.doutes.get("incomplet", 0) > 0.05 and any(
+            a.est("axe") and a.cout < 0.05 and _est_entier(a) for a in rivaux
+        )
+        if statut or lignes:
+            return 0.2
+        if lien.cout == chiffre and _meilleur(rivaux, "valeur") < lien.cout < 0.15:
+            return 0
+        # `Sciages` is no more `Tps sciage` than `Vol. sciages`.
+        partiels = all(a.doutes.get("incomplet", 0) > 0.035 for a in rivaux if a.est("mesure"))
+        return 0 if retard < 0.13 and (lien.cout == chiffre or partiels) else second
+    if _est_une_demi_date(lien):
+        # `Ventes` is the figure, sooner than half of `Date de vente`.
+        if chiffre < lien.cout + 0.08:
+            return max(second, _SECOND + 5 * lien.doutes["synonyme"])
+        # And `orders` are the rows, sooner than half of `Order Date`.
+        lignes = 0.2 * (_meilleur(rivaux, "axe") < lien.cout - 0.01)
+        return 0 if date and retard < 0.1 and not lignes else max(second, lignes)
+    if not lien.est("valeur"):
+        return second
+    if lien.doutes.get("incomplet") and any(not (a.table or a.cout) for a in fermes):
+        return 0.5  # `By` is no part of `By the Way`.
+    # `Employees` are the staff, and not those whose grade is `Employé`.
+    if lien.doutes.get("synonyme") and any(
+        a.est("axe") and (not lien.cible.vague if a.nom == lien.nom else _est_entier(a))
+        for a in rivaux
+    ):
+        return 0.4
+    # `Fioul` is `Fioul domestique`, sooner than another fuel.
+    if lien.doutes.get("synonyme", 0) > 0.03 and any(
+        a.nom == lien.nom and a.est("valeur") and not a.doutes.get("synonyme") for a in rivaux
+    ):
+        return 0.25
+    # `Top` is no `Tops`, `couverts` are no weather, and `livrés en mars` is about a date.
+    outil = _meilleur(rivaux, "top", "flop", "jour", "moyenne") == 0
+    datee = date and _meilleur(rivaux, "date") < lien.cout + 0.1
+    chiffre = _meilleur([a for a in rivaux if not a.cible.vague], "mesure")
+    # Of two words or more, as `heures sup`, it is the figure's own name.
+    mesuree = (chiffre < lien.cout + 0.1) * (1 + 1.5 * (lien.fin - lien.debut > 1))
+    return max(second, _SECOND * max(outil, datee, mesuree))
+
+
+def _d_un_outil(lien: Lien, rivaux: list[Lien]) -> float:
+    """Of a word of the grammar, a number or a period, where the data has `Neuf` or `T2`."""
+    chiffre, nom = _meilleur(rivaux, "mesure"), _meilleur(rivaux, "mesure", "axe", "valeur")
+    if lien.est("part"):
+        return (
+            _SECOND
+            if 0.03 < chiffre < 0.15
+            else 0.3 * (min(chiffre, _meilleur(rivaux, "axe")) < 0.15)
+        )
+    if lien.est("compte", "repartition"):
+        return _SECOND * (chiffre < _BON)
+    exacte = any(a.est("valeur") and a.cout < 0.1 and not a.doutes.get("incomplet") for a in rivaux)
+    libre = lien.est("nombre", "baisse") and exacte
+    if lien.est("hausse") and exacte:
+        return 0.25 if lien.cout else 0.05
+    return 0.25 * (libre or (lien.est("periode", "aparte") and nom < _BON))
+
+
+def _dans_un_plus_long(lien: Lien, longs: list[Lien]) -> float:
+    if lien.est("petit") and not lien.cout:
+        longs = [autre for autre in longs if autre.est("suite")]  # `what about`
+    return max(
+        (
+            0.25 if autre.est("periode", ">", "<", ">=", "<=", "suite") else 0.1
+            for autre in longs
+            if autre.debut <= lien.debut and lien.fin <= autre.fin
+            if autre.fin - autre.debut > lien.fin - lien.debut
+        ),
+        default=0,
+    )

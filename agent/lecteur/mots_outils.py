@@ -1,0 +1,209 @@
+"""Links for the words that name nothing in the source: grammar, verbs, context, unknown words."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from agent.connaissance import Connaissance
+from agent.lecteur.grammaire import est_petit, grammaire, sens_de, tournures_dans
+from agent.lecteur.lien import Cible, Lien
+from data.catalogue.lexique import concepts_de, equivalents_de
+from data.catalogue.mots import Jeton, mots_de, singulier
+
+# What it costs to take a verb of each kind as true of every row.
+VERBES = {"creux": 0.02, "action": 0.12}
+_VERBE_ACTIF, _VERBE_INCONNU, _MOT_INCONNU = 0.06, 0.22, 1.0
+_SUJETS = {"on", "nous", "avons", "we", "il", "elle", "ils", "elles", "ont", "they", "qui", "a"}
+_SUJETS |= {"have", "has", "did", "do", "i", "ai", "vous"}
+_PREPOSITIONS = {"a", "au", "aux", "en", "par", "pour", "sur", "chez", "dans", "via"}
+_PREPOSITIONS |= {"by", "in", "at", "to", "from", "through", "with"}
+_CROISSANCES = ("grow", "grew", "increas", "rising", "progress", "croi", "augment")
+_ANNONCES = {"combien", "nombre", "nb", "many", "par", "per", "by"}
+_SUPERLATIFS = {"plus", "moins", "most", "least", "top", "fewest"}
+_RESTRICTIONS = {"qu", "que", "only", "just", "avec", "with"}
+_BUTS = {"pour", "for", "afin", "ahead", "avant", "prepare"}
+# Senses that only mean something at the start of a request, or in a clause of their own.
+_HORS_LECTURE = ("ecrire", "aparte", "maison")
+# What a business may call itself: `le CA de l'atelier`, `our fleet`.
+_MAISONS = {"societe", "site", "agence", "magasin", "usine", "atelier", "entrepot", "hotel"}
+_MAISONS |= {"restaurant", "clinique", "club", "ecole"}
+_FICHIERS = {"export", "extraction", "extract", "journal", "registre", "suivi", "etat", "report"}
+_DEFINIS = {"le", "la", "l", "du", "au", "notre", "the", "our"}
+
+
+def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
+    mots = [jeton.mot for jeton in jetons]
+    # A word that may well be a filter is never dropped as if it were nothing.
+    filtres = {
+        (lien.debut, lien.fin)
+        for lien in nommes
+        if lien.cout < {"valeur": 0.2, "date": 0.15, "mesure": 0.035}.get(lien.sens, 0)
+        and not lien.doutes.get("tournure")
+    }
+    filtres |= {(a.debut, a.fin) for a in nommes if a.cout < 0.2 and est_une_capitale(a, jetons)}
+    valeurs = {lien.debut for lien in nommes if lien.est("valeur") and lien.cout < 0.25}
+    for debut, fin, sens, cout in tournures_dans(mots):
+        if sens == "cause":
+            # `Retards dus à la météo` names a stored cause. Any other asks for an explanation.
+            stockee = valeurs & {*range(fin, fin + 5)} and mots[0] not in ("est", "is", "are")
+            sens = "petit" if stockee else "pourquoi"
+        doutes = {"ignore" if sens == "petit" else "tournure": cout}
+        if sens in VERBES:
+            actif = sens == "action" and _est_actif(jetons, debut, fin)
+            doutes = {"verbe": _VERBE_ACTIF if actif else VERBES[sens]}
+        if sens in ("petit", *VERBES):
+            doutes["ignore"] = (
+                doutes.get("ignore", 0)
+                + ((debut, fin) in filtres) * (0.1 if sens == "creux" else 0.25)
+                + 0.35 * _est_un_nom(jetons, debut, fin, verbe=sens != "petit")
+                # Nor is what is counted or grouped by ever a mere manner of speaking.
+                + 0.25 * bool(cout and _ANNONCES & {*mots[max(0, debut - 2) : debut]})
+            )
+        # `Rosé` is no English verb.
+        etranger = jetons[debut].accentue and singulier(mots[debut]) not in grammaire().mots["fr"]
+        if (
+            sens not in _HORS_LECTURE
+            and not (etranger and not cout)
+            and _convient(sens, cout, mots, debut, fin)
+        ):
+            yield Lien(debut, fin, Cible(sens), doutes)
+
+
+def _est_actif(jetons: Sequence[Jeton], debut: int, fin: int) -> bool:
+    """`A-t-on livré` and `livre le plus` say who acts; `commandes livrées` may pick rows."""
+    avant = jetons[debut - 1] if debut else None
+    sujet = avant and avant.mot in _SUJETS and not avant.accentue
+    return bool(sujet or _SUPERLATIFS & {j.mot for j in jetons[max(0, debut - 1) : fin + 2]})
+
+
+def _est_un_nom(jetons: Sequence[Jeton], debut: int, fin: int, *, verbe: bool) -> bool:
+    """`Nombre de places` and `part de marché` hold no verb, and `the US` no pronoun."""
+    jeton, avant = jetons[debut], jetons[debut - 1].mot if debut else ""
+    sigle = len(jeton.brut) > 1 and jeton.brut.isupper() and avant in ("the", "aux", "in")
+    infinitif = jeton.mot.endswith(("er", "ir", "re", "ing", "ed"))
+    determine = avant in ("des", "du", "by", "which") or (
+        avant in ("de", "d", "of") and not infinitif
+    )
+    return fin == debut + 1 and (sigle or (verbe and determine))
+
+
+def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int) -> bool:
+    """The few words whose sense hangs on their neighbours."""
+    dit, suivant = " ".join(mots[debut:fin]), "".join(mots[fin : fin + 1])
+    avant, niee = {*mots[max(0, debut - 2) : debut]}, bool({"ne", "n"} & {*mots[:debut]})
+    if dit.endswith("combien"):
+        return _est_ce_combien(sens, mots, debut, fin)
+    if dit in ("que", "qu") and mots[fin + 1 : fin + 2] not in (["seule"], ["seul"]):
+        return (sens == "exclusif") == (niee and not {"plus", "moins", "pas"} & {*mots[:debut]})
+    match sens, dit:
+        case "max" | "rapide", "fastest" | "le plus vite":
+            return (sens == "max") == any(mot.startswith(_CROISSANCES) for mot in mots)
+        case "hausse" | "baisse", _ if cout:  # `a perdu entre 2024 et 2025`
+            return sum(mot.isdigit() and len(mot) == 4 for mot in mots) > 1
+        case "moyenne", _ if cout:  # `supérieur à celui du groupe`
+            return any(mot.startswith(("superieur", "inferieur", "dess")) for mot in avant)
+        case "souvent", _ if dit.startswith(("charge", "acti", "utilise", "demande")):
+            return bool(avant & _SUPERLATIFS)
+        case _, "plus" if cout:
+            return niee or "mais" in avant
+    exclu = {
+        ("baisse", "drop"): not debut,
+        ("baisse", "chutes"): True,
+        ("petit", "sous"): suivant in ("le", "la", "l", "leur", "son"),
+        ("tendance", "suivi"): avant & _SUJETS,
+        ("part", "parts"): suivant not in ("de", "du", "des", "d", "respectives"),
+        **{("creux", seul): avant & _RESTRICTIONS for seul in ("seul", "seule", "single")},
+    }
+    return not exclu.get((sens, dit)) and (sens != "exclusif" or len(dit) > 3)
+
+
+def _est_ce_combien(sens: str, mots: Sequence[str], debut: int, fin: int) -> bool:
+    """`Combien de` and `combien sont` count; `combien a coûté` asks for a sum."""
+    suivant, verbe = ("".join(mots[rang : rang + 1]) for rang in (fin, fin + 1))
+    if suivant in ("de", "d"):
+        return sens == "compte"
+    if fin > debut + 1:
+        return True
+    compte = suivant in ("sont", "y", "par", "en", "") or (suivant, verbe) == ("ont", "ete")
+    douteux = suivant == "ont" and not verbe.startswith(("cout", "rapport"))
+    return (sens == "compte") == compte or douteux or "reste" in mots[max(0, debut - 2) : debut]
+
+
+def est_une_capitale(lien: Lien, jetons: Sequence[Jeton]) -> bool:
+    brut = jetons[lien.debut].brut
+    crie = all(jeton.brut.isupper() for jeton in jetons if jeton.brut.isalpha())
+    ouvre = not lien.debut or jetons[lien.debut].pause or brut == "I"
+    return not crie and brut[0].isupper() and (not ouvre or (brut.isupper() and len(brut) > 1))
+
+
+def de_contexte(connaissance: Connaissance, jetons: Sequence[Jeton]) -> Iterator[Lien]:
+    """Words that say why it is asked, or that name the business or the file itself."""
+    mots = [jeton.mot for jeton in jetons]
+    travail = {debut for debut, _fin, sens, _cout in tournures_dans(mots) if sens == "aparte"}
+    for debut in (rang for rang, mot in enumerate(mots) if mot in _BUTS):
+        for fin in range(debut + 1, len(mots)):
+            annee = mots[fin - 1] == "budget" and mots[fin].isdigit()
+            if jetons[fin].pause or not (fin in travail or est_petit(mots[fin]) or annee):
+                break
+            if fin in travail or annee:
+                yield Lien(debut, fin + 1, Cible("aparte"), {"ignore": 0.06})
+    # With several tables, a title tells one from another.
+    titres = [*connaissance.tables][:1] * (len(connaissance.tables) == 1)
+    sujets = equivalents_de([m for m in mots_de(" ".join(titres)) if m not in _FICHIERS])
+    for rang, mot in enumerate(mots):
+        avant = {*mots[max(0, rang - 2) : rang]}
+        if avant & {
+            *_ANNONCES,
+            *_SUPERLATIFS,
+            "quel",
+            "quelle",
+            "which",
+            "chaque",
+            "each",
+            "sans",
+            "hors",
+        }:
+            continue
+        maison = rang and mots[rang - 1] in _DEFINIS and singulier(mot) == mot
+        if (maison and (concepts_de(mot) & _MAISONS or "maison" in sens_de(mot))) or equivalents_de(
+            [mot]
+        ) & sujets:
+            yield Lien(rang, rang + 1, Cible("aparte"), {"ignore": 0.1})
+
+
+def inconnus(jetons: Sequence[Jeton], liens: list[Lien]) -> Iterator[Lien]:
+    """Any word can be left out, at a price that only a question back to the analyst can pay."""
+    for rang, jeton in enumerate(jetons):
+        avant = jetons[rang - 1].mot if rang else ""
+        lie = any(lien.debut <= rang < lien.fin and lien.cout < 0.35 for lien in liens)
+        # What the subject does to the figure, unlike `ont été assurés`, picks no rows.
+        participe = re.search(r"(é|ée|és|ées|ent|ons|ed|ing)$", jeton.brut.lower())
+        agit = avant in _SUJETS and (participe or avant in ("we", "on") or jeton.mot[-1] in "iuste")
+        agit = agit or (
+            rang and "".join(j.mot for j in jetons[rang + 1 : rang + 3]) in ("on", "nous", "ton")
+        )
+        # In `chauffés au fioul`, the value is the filter, and the verb only leads to it.
+        introduit = (
+            participe
+            and "".join(j.mot for j in jetons[rang + 1 : rang + 2]) in _PREPOSITIONS
+            and any(
+                lien.est("valeur") and lien.cout < 0.1 and rang + 1 < lien.debut <= rang + 3
+                for lien in liens
+            )
+        )
+        # `Quel technicien suit le plus d'appareils`: what is compared comes after the verb.
+        classe = any(a.est("axe", "qui") and a.fin == rang for a in liens) and any(
+            a.est("max", "min") and a.debut == rang + 1 for a in liens
+        )
+        # `Ont emménagé en 2026` may well name a date.
+        date = any(
+            lien.est("periode") and rang < lien.debut <= rang + 2 for lien in liens
+        ) and not any(lien.est("mesure") and lien.cout < 0.1 for lien in liens)
+        # `À Nantes` is neither the verb `a` nor its participle.
+        propre = jeton.brut[0].isupper() or (avant == "a" and jetons[rang - 1].accentue)
+        verbe = not (lie or propre) and (agit or introduit or classe)
+        yield Lien(
+            rang,
+            rang + 1,
+            Cible("inconnu"),
+            {"verbe": _VERBE_INCONNU * (1 + date)} if verbe else {"ignore": _MOT_INCONNU},
+        )

@@ -1,0 +1,128 @@
+"""Which of a table's sums of money is its own amount, its revenue or its spending."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+
+from data.catalogue import grain
+from data.catalogue.etude import Etude
+from data.catalogue.lexique import concept, concepts_de, natures_de, sens_des_mots
+from data.catalogue.modele import Mesure
+from data.catalogue.mots import mots_de
+
+_PRINCIPAUX = (
+    *("ca", "realise", "prix", "montant", "honoraires"),
+    *("cout", "depense", "don", "loyer", "salaire", "mrr"),
+)
+_PART_DU_PLUS_GROS, _PART_VIDE = 0.6, 0.5
+_ACCESSOIRES = {"tva", "remise", "port", "budget", "prevu", "objectif", "marge", "commission"}
+_ACCESSOIRES |= {"reste", "franchise", "acompte", "penalite", "precedent", "pondere", "paiement"}
+_ACCESSOIRES |= {"heuresup", "charges_sociales", "depasse", "surcharge", "demande"}
+_VENTES = {"vente", "ca", "client", "reservation", "caisse", "commercial", "abonnement", "magasin"}
+_ACHATS = {"fournisseur", "achat", "depense", "note_frais", "budget"}
+_COUTS = {"cout", "depense", "achat"}
+_RECETTES = {"honoraires", "port", "loyer", "cotisation", "mrr", "arr", "prix"}
+_OBJETS = {"don": "don", "depense": "dépense", "subvention": "subvention", "prime": "prime"}
+
+
+def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
+    """What a question means by money when it names no column."""
+
+    def eloignement(nom: str) -> tuple[object, ...]:
+        sens = concepts_de(nom)
+        rang = next((i for i, voulu in enumerate(_PRINCIPAUX) if voulu in sens), len(_PRINCIPAUX))
+        precisions = [s for s in sens_des_mots(nom) if "generiques" not in natures_de(s)]
+        repete = bool(mesures[nom].une_fois_par)
+        total = "total" in mots_de(nom)
+        # `Mt réglé` or `Conv. value` is the amount of something else than the row.
+        rang += 4 * (
+            _PRINCIPAUX[rang : rang + 1] == ("montant",)
+            and any("quantites" in natures_de(s) for s in precisions)
+        )
+        petit = totaux[nom] < _PART_DU_PLUS_GROS * plus_gros
+        accessoire = bool(sens & _ACCESSOIRES - _vendus(etude))
+        return accessoire, repete, petit, "ttc" in sens, rang, not total, len(precisions)
+
+    argent = [nom for nom, mesure in mesures.items() if est_de_l_argent(mesure)]
+    # `Dont TVA` is a part of another amount.
+    argent = [nom for nom in argent if mots_de(nom)[:1] != ["dont"]]
+    # And so is `Mt eau`, where `Total TTC` is twice as large.
+    totaux = {nom: _total(etude, nom) for nom in argent}
+    entiers = [nom for nom in argent if _est_un_tout(nom) and not mesures[nom].une_fois_par]
+    plus_gros = max((totaux[nom] for nom in entiers), default=0)
+    choisi = min(argent, key=eloignement, default="")
+    return etude.notice.montant or (choisi if _est_sur(etude, choisi, totaux) else "")
+
+
+def _vendus(etude: Etude) -> set[str]:
+    """A carrier sells carriage."""
+    return {"port"} if concepts_de(etude.titre) & {"expedition", "transport", "envoi"} else set()
+
+
+def _est_sur(etude: Etude, nom: str, totaux: Mapping[str, float]) -> bool:
+    """Where the row's own amount is missing, no refund, deposit or half of it stands in."""
+    sens, titre = concepts_de(nom), concepts_de(etude.titre)
+    autres = [concepts_de(autre) for autre in totaux if autre != nom]
+    # A list of payments has no balance due.
+    vendus = _vendus(etude)
+    vendus |= set() if any(s & {"reste", "impaye"} for s in autres) else {"paiement"}
+    if not nom or sens & _ACCESSOIRES - vendus - titre or sens & {"debit", "credit"} - titre:
+        return False
+    if _est_un_tout(nom) or sens & titre or "total" in mots_de(nom):
+        return True
+    cellules = etude.profil[nom].echantillon
+    rare = sum(not cellule for cellule in cellules) > len(cellules) * _PART_VIDE
+    moitie = not sens & {*_PRINCIPAUX} - {"montant"} and any(
+        totaux[autre] > totaux[nom] / 2 and not concepts_de(autre) & {*_ACCESSOIRES, "ttc", "cout"}
+        for autre in totaux
+        if autre != nom
+    )
+    return not (rare or moitie)
+
+
+def _total(etude: Etude, nom: str) -> float:
+    cellules = etude.profil[nom].echantillon
+    return sum(abs(c) for c in cellules if isinstance(c, int | float)) if cellules else math.inf
+
+
+def _est_un_tout(nom: str) -> bool:
+    sens = concepts_de(nom)
+    nomme = sens & {"prix", "loyer", "prime", "cotisation", "salaire", "honoraires"}
+    return grain.est_un_montant_nu(nom) or bool(nomme and not sens & _ACCESSOIRES)
+
+
+def est_de_l_argent(mesure: Mesure) -> bool:
+    monetaire = concepts_de(mesure.colonne) & {"solde", "montant", "mrr", "arr", "eur"}
+    return mesure.role == "montant" or (mesure.role == "niveau" and bool(monetaire))
+
+
+def noms_des_montants(etude: Etude, mesures: Mapping[str, Mesure]) -> dict[str, list[str]]:
+    """Which column is the revenue, and which the spending, where no header says so."""
+    sens = {nom: concepts_de(nom) for nom in mesures}
+    noms: dict[str, list[str]] = defaultdict(list)
+    if principal := montant_principal(etude, mesures):
+        noms[principal].append("montant")
+    couts = [nom for nom in mesures if sens[nom] & _COUTS and est_de_l_argent(mesures[nom])]
+    libre = montant_principal(etude, {nom: m for nom, m in mesures.items() if nom not in couts})
+    # Where prices are before tax, an amount with tax is not the revenue.
+    taxe = "ttc" in sens.get(libre, ()) and any("ht" in autre for autre in sens.values())
+    if not libre or taxe or (etude.referencee and etude.titre_de_referentiel):
+        return noms
+    anonyme = not any(
+        concept(nom).nature in ("montants", "quantites")
+        for nom in sens[libre] - _RECETTES - {"realise", "nuit"}
+    )
+    # In a list of gifts or of expenses, that word names the amount too.
+    objets = concepts_de(f"{etude.titre} {etude.date}") & _OBJETS.keys()
+    noms[libre] += [_OBJETS[objet] for objet in sorted(objets) if anonyme]
+    achats = etude.themes & _ACHATS and not concepts_de(etude.titre) & _VENTES
+    ventes = etude.themes & _VENTES or (etude.themes & {"commande", "facture", "ht"} and not achats)
+    if anonyme and achats and not couts and not sens[libre] & _RECETTES:
+        noms[libre] += ["dépense", "coût", "achat"]
+    if (
+        anonyme
+        and (ventes or sens[libre] & _RECETTES)
+        and not any("ca" in autre for autre in sens.values())
+    ):
+        noms[libre] += ["chiffre d'affaires"]
+    return noms
