@@ -124,7 +124,7 @@ class Appellation:
         return (
             bool(etouffee) * (1 if self.entete else 3)
             + (banale or argent)
-            + 3 * (argent and self.cible.sens == "date")
+            + 3 * (argent and self.cible.sens != "valeur")
         )
 
 

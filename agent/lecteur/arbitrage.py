@@ -127,12 +127,17 @@ def _d_un_nom(lien: Lien, rivaux: list[Lien], date: bool) -> float:
         if chiffre < lien.cout + 0.08:
             return max(second, _SECOND + 5 * lien.doutes["synonyme"])
         # And `orders` are the rows, sooner than half of `Order Date`.
-        lignes = 0.2 * (_meilleur(rivaux, "axe") < lien.cout - 0.01)
-        return 0 if date and retard < 0.1 and not lignes else max(second, lignes)
+        if _meilleur(rivaux, "axe") < lien.cout - 0.01:
+            return 0.2
+        return 0 if date and retard < 0.1 else second
     if not lien.est("valeur"):
         return second
     if lien.doutes.get("incomplet") and any(not (a.table or a.cout) for a in fermes):
         return 0.5  # `By` is no part of `By the Way`.
+    return max(second, _d_une_valeur(lien, rivaux, date))
+
+
+def _d_une_valeur(lien: Lien, rivaux: list[Lien], date: bool) -> float:
     # `Employees` are the staff, and not those whose grade is `Employé`.
     if lien.doutes.get("synonyme") and any(
         a.est("axe") and (not lien.cible.vague if a.nom == lien.nom else _est_entier(a))
@@ -150,7 +155,7 @@ def _d_un_nom(lien: Lien, rivaux: list[Lien], date: bool) -> float:
     chiffre = _meilleur([a for a in rivaux if not a.cible.vague], "mesure")
     # Of two words or more, as `heures sup`, it is the figure's own name.
     mesuree = (chiffre < lien.cout + 0.1) * (1 + 1.5 * (lien.fin - lien.debut > 1))
-    return max(second, _SECOND * max(outil, datee, mesuree))
+    return _SECOND * max(outil, datee, mesuree)
 
 
 def _d_un_outil(lien: Lien, rivaux: list[Lien]) -> float:

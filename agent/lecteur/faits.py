@@ -75,9 +75,9 @@ def _montants_des_filtres(phrase: Phrase, table: str) -> list[str]:
     """`Le montant des litiges` may be a column that only the disputed rows fill."""
     profil, axes = phrase.connaissance.profil(table), phrase.catalogue.axes
     retenues = [
-        [str(c) in lien.formule.valeurs for c in profil[axes[lien.nom].colonne].echantillon]
-        for lien in phrase.liens
-        if lien.table == table and isinstance(lien.cible.formule, x.Parmi) and lien.nom in axes
+        [str(c) in parmi.valeurs for c in profil[axes[parmi.axe].colonne].echantillon]
+        for parmi in (lien.cible.formule for lien in phrase.liens if lien.table == table)
+        if isinstance(parmi, x.Parmi) and parmi.axe in axes
     ]
     return [
         nom

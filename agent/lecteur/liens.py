@@ -49,12 +49,13 @@ def lier(
 ) -> list[Lien]:
     """`appris` are the words that this analyst has explained."""
     mots = [jeton.mot for jeton in jetons]
-    dites = [*_hors_expression([*unites(mots), *traductions(mots)]), *_soudures(mots)]
+    dites = [*unites(mots), *traductions(mots), *_soudures(mots)]
     nommes = [
         *index_des_noms(connaissance).liens(mots, dites),
         *_regrouper(index_des_valeurs(connaissance).liens(mots, dites), connaissance),
     ]
-    nommes = [lien for lien in (_selon_sa_place(lien, jetons) for lien in nommes) if lien]
+    places = (_selon_sa_place(lien, jetons) for lien in nommes)
+    nommes = [_hors_expression(lien, dites) for lien in places if lien]
     liens = [
         *nommes,
         *_sortes(connaissance, mots, nommes),
@@ -69,12 +70,15 @@ def lier(
     return _elaguer([*departager(liens, connaissance), *inconnus(jetons, liens)])
 
 
-def _hors_expression(dites: list[Unite]) -> Iterator[Unite]:
+def _hors_expression(lien: Lien, dites: list[Unite]) -> Lien:
     """In `chiffre d'affaires`, `affaires` are no deals: a set phrase holds its words."""
-    figes = {r for u in dites if u.concepts and u.fin - u.debut > 1 for r in range(u.debut, u.fin)}
-    for unite in dites:
-        seul = unite.fin - unite.debut == 1 and unite.debut in figes
-        yield replace(unite, cles={c: q - 0.08 for c, q in unite.cles.items()}) if seul else unite
+    coupe = any(
+        unite.concepts and unite.debut <= lien.debut and lien.fin <= unite.fin
+        for unite in dites
+        if unite.fin - unite.debut > lien.fin - lien.debut
+    )
+    doutes = lien.doutes | {"synonyme": lien.doutes.get("synonyme", 0) + 0.08}
+    return replace(lien, doutes=doutes) if coupe else lien
 
 
 def _soudures(mots: Sequence[str]) -> Iterator[Unite]:

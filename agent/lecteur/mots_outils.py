@@ -81,7 +81,7 @@ def _est_un_nom(jetons: Sequence[Jeton], debut: int, fin: int, *, verbe: bool) -
     sigle = len(jeton.brut) > 1 and jeton.brut.isupper() and avant in ("the", "aux", "in")
     infinitif = jeton.mot.endswith(("er", "ir", "re", "ing", "ed"))
     determine = avant in ("des", "du", "by", "which") or (
-        avant in ("de", "d", "of") and not infinitif
+        avant in ("de", "d", "of", "le", "un", "une", "the", "quel", "chaque") and not infinitif
     )
     return fin == debut + 1 and (sigle or (verbe and determine))
 
@@ -178,9 +178,7 @@ def inconnus(jetons: Sequence[Jeton], liens: list[Lien]) -> Iterator[Lien]:
         # What the subject does to the figure, unlike `ont été assurés`, picks no rows.
         participe = re.search(r"(é|ée|és|ées|ent|ons|ed|ing)$", jeton.brut.lower())
         agit = avant in _SUJETS and (participe or avant in ("we", "on") or jeton.mot[-1] in "iuste")
-        agit = agit or (
-            rang and "".join(j.mot for j in jetons[rang + 1 : rang + 3]) in ("on", "nous", "ton")
-        )
+        inverse = rang and "".join(j.mot for j in jetons[rang + 1 : rang + 3]) in ("on", "nous", "ton")
         # In `chauffés au fioul`, the value is the filter, and the verb only leads to it.
         introduit = (
             participe
@@ -200,7 +198,7 @@ def inconnus(jetons: Sequence[Jeton], liens: list[Lien]) -> Iterator[Lien]:
         ) and not any(lien.est("mesure") and lien.cout < 0.1 for lien in liens)
         # `À Nantes` is neither the verb `a` nor its participle.
         propre = jeton.brut[0].isupper() or (avant == "a" and jetons[rang - 1].accentue)
-        verbe = not (lie or propre) and (agit or introduit or classe)
+        verbe = not (lie or propre) and (agit or inverse or introduit or classe)
         yield Lien(
             rang,
             rang + 1,

@@ -41,6 +41,9 @@ def _noms(connaissance: Connaissance) -> Index:
     )
     if len(connaissance.tables) <= 3:
         index.sujets = frozenset(nom for nom in sujets if concept(nom).nature == "entites")
+    # Where no amount is before tax, none needs to say that it is after.
+    if not any("ht" in concepts_de(mesure.colonne) for mesure in catalogue.mesures.values()):
+        index.sujets |= {"ttc"}
     for nom, mesure in catalogue.mesures.items():
         _mesure(index, nom, mesure, catalogue.mesures.get(catalogue.mesure_par_defaut))
     for nom, axe in catalogue.axes.items():

@@ -62,7 +62,11 @@ def autour_de_la_tete(
 
     def nuance(concepts: Sens) -> bool:
         mesuree = cible.sens == "mesure" and concepts & {"duree", "note", "realise"}
-        neutre = mesuree or not natures_de(concepts) & {*rivales, *_DISTINCTIFS}
+        neutre = (
+            mesuree
+            or concepts & {"origine", "destination"}
+            or not natures_de(concepts) & {*rivales, *_DISTINCTIFS}
+        )
         return bool(neutre and not concepts & _AUTRE_CHOSE)
 
     return sum(1 << rang for rang, s in enumerate(sens) if natures_de(s) & tete), tuple(

@@ -22,7 +22,7 @@ def _lignes(nom: str) -> list[str]:
 @cache
 def _familles() -> dict[Expression, list[list[Expression]]]:
     francais, anglais = Locale("fr").languages, Locale("en").languages
-    langues = [f"{francais[code]}, {anglais[code]}" for code in francais if len(code) == 2]
+    langues = [f"{francais[code]}, {anglais[code]}" for code in francais if len(str(code)) == 2]
     familles = defaultdict(list)
     for ligne in (*_lignes("dictionnaire.txt"), *langues):
         termes = [cle_d_expression(re.findall(r"[a-z]+|\d+", t)) for t in plier(ligne).split(",")]

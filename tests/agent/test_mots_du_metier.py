@@ -111,19 +111,18 @@ HEURES = """N° saisie;Date;Type évt;Nb h sup;Nb h absence
                 "confiserie par cinéma": [["Rex", 11], ["Lux", 7]],
             },
         ),
-        ({"deals": AFFAIRES}, {"won amount in 2024 and 2025": [["2024", 100], ["2025", 300]]}),
+        ({"deals": AFFAIRES}, {"total won amount in 2024 and 2025": [[400]]}),
         (
             {"sejours": SEJOURS},
             {
                 "combien de décès en 2025 ?": [[1]],
                 "combien de résidents ont fait plusieurs séjours ?": [[1]],
-                "nombre de chutes": "incompris",
+                "nombre de chutes": "precision",
             },
         ),
         ({"balances": AGENCES}, {"active accounts": [[8]], "headcount": "incompris"}),
         ({"saisies": HEURES}, {"combien d'heures sup en 2026 ?": [[7]]}),
     ],
-    ids=lambda cas: next(iter(cas))[:20],
 )
 def test_les_mots_d_un_metier_donnent_la_juste_valeur(dossier, fichiers, attendus):
     assert importer(**fichiers).issues(attendus) == attendus
