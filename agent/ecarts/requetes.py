@@ -5,7 +5,7 @@ from dataclasses import replace
 from agent.indicateurs import expressions as x
 from agent.indicateurs.compilation import Compilation, compiler
 from agent.indicateurs.demande import Demande
-from agent.indicateurs.plan import Colonne, Plan
+from agent.indicateurs.plan import ColonnePrevue, Plan
 from agent.indicateurs.requete import Chantier
 from data.langue import N_, _
 from data.structure import citer
@@ -47,7 +47,7 @@ class Membres:
     def __init__(self, plan: Plan, poids: list[x.Expression]) -> None:
         calculs = [*cotes(plan), *poids]
         noms = ("valeur_avant", "valeur_apres", "poids_avant", "poids_apres")
-        colonnes = {nom: Colonne(c, c) for nom, c in zip(noms, calculs, strict=False)}
+        colonnes = {nom: ColonnePrevue(c, c) for nom, c in zip(noms, calculs, strict=False)}
         self.tous = compiler(replace(plan, colonnes=colonnes), classee=False)
         self._axe = citer(plan.axes[0].alias)
         self._groupes = groupes(plan.demande)

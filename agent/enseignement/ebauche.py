@@ -59,7 +59,7 @@ class _Reponse(BaseModel):
 
 
 @dataclass(frozen=True)
-class Proposition:
+class CorrectionProposee:
     """One of `role`, `mot` and `formule` is given. `valeurs` are the formula's, from the data."""
 
     corriger: Callable[[Correcteur], Valeurs | None]
@@ -72,7 +72,7 @@ class Proposition:
 
 @dataclass(frozen=True)
 class Ebauche:
-    propositions: list[Proposition]
+    propositions: list[CorrectionProposee]
     # Those that failed the checks of a correction made by hand.
     ecartees: int
 
@@ -163,16 +163,16 @@ def _trier(contexte: Contexte, portrait: Portrait, reponse: _Reponse) -> Ebauche
     return Ebauche(gardees, len(proposees) - len(gardees))
 
 
-def _propositions(portrait: Portrait, reponse: _Reponse) -> Iterator[Proposition]:
+def _propositions(portrait: Portrait, reponse: _Reponse) -> Iterator[CorrectionProposee]:
     table = portrait.table
     for role in reponse.roles[:_PROPOSITIONS_MAX]:
         if role.role != portrait.roles.get(role.colonne):
             corriger = partial(Correcteur.role, table=table, colonne=role.colonne, role=role.role)
-            yield Proposition(corriger, role.colonne, role=role.role)
+            yield CorrectionProposee(corriger, role.colonne, role=role.role)
     for synonyme in reponse.synonymes[:_PROPOSITIONS_MAX]:
         if synonyme.colonne and (terme := portrait.terme_de(synonyme.colonne)):
             nommer = partial(Correcteur.synonymes, terme=terme, ajouts=[synonyme.mot], retraits=[])
-            yield Proposition(nommer, synonyme.colonne, mot=synonyme.mot)
+            yield CorrectionProposee(nommer, synonyme.colonne, mot=synonyme.mot)
     for mesure in reponse.mesures[:_MESURES_MAX]:
         formule = Formule(table, mesure.nom, mesure.expression, mesure.unite[:12])
-        yield Proposition(partial(Correcteur.mesure, formule=formule), formule=formule)
+        yield CorrectionProposee(partial(Correcteur.mesure, formule=formule), formule=formule)

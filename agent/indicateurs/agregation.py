@@ -11,7 +11,7 @@ from agent.indicateurs import expressions as x
 from agent.indicateurs.bloc import FONCTIONS, Bloc, famille
 from agent.indicateurs.demande import GRAINS
 from agent.indicateurs.lignes import operer
-from agent.indicateurs.plan import Colonne, Plan
+from agent.indicateurs.plan import ColonnePrevue, Plan
 from agent.indicateurs.requete import Chantier, Requete
 from agent.indicateurs.termes import AxeChoisi, choisir_axe, invalide
 from agent.indicateurs.typage import Feuille, feuilles_directes
@@ -111,7 +111,7 @@ class Agregation:
         interieur = replace(
             plan,
             axes=[*plan.axes, *[axe] * (axe not in plan.axes)],
-            colonnes={_VALEUR: Colonne(feuille.groupe, feuille.groupe)},
+            colonnes={_VALEUR: ColonnePrevue(feuille.groupe, feuille.groupe)},
             conditions=[*plan.conditions, *nomme],
             tests=[],
         )
@@ -221,7 +221,9 @@ class Agregation:
 
     def _ensemble(self, feuille: Feuille) -> str:
         seule = replace(feuille, portee=replace(feuille.portee, sans_axes=False))
-        plan = replace(self.plan, axes=[], colonnes={_VALEUR: Colonne(seule, seule)}, tests=[])
+        plan = replace(
+            self.plan, axes=[], colonnes={_VALEUR: ColonnePrevue(seule, seule)}, tests=[]
+        )
         requete = Agregation(plan, self.chantier, continue_=False).requete()
         return f"(SELECT {_VALEUR} FROM {self.chantier.etape('ensemble', requete.corps())})"
 

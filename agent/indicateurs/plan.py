@@ -31,7 +31,7 @@ _AXES_MAX = 5
 
 
 @dataclass(frozen=True)
-class Colonne:
+class ColonnePrevue:
     """`formule` is what was asked, and `calcul` its aggregates."""
 
     formule: x.Expression
@@ -44,7 +44,7 @@ class Plan:
     demande: Demande
     axes: list[AxeChoisi]
     # By alias.
-    colonnes: dict[str, Colonne]
+    colonnes: dict[str, ColonnePrevue]
     conditions: list[x.Expression]
     periodes: list[Periode]
     # On groups, with their aggregates.
@@ -116,7 +116,7 @@ def planifier(connaissance: Connaissance, demande: Demande) -> Plan:
         connaissance,
         demande,
         axes,
-        {alias: Colonne(formule, typer(formule)) for alias, formule in mesures.items()},
+        {alias: ColonnePrevue(formule, typer(formule)) for alias, formule in mesures.items()},
         conditions,
         periodes,
         [typer(test) for test in tests],

@@ -18,7 +18,7 @@ UNITES_MAX = 1100
 
 
 @dataclass(frozen=True)
-class Unite:
+class UniteDeSerie:
     # As SQL.
     etiquette: str
     debut: date
@@ -42,7 +42,7 @@ def couverture(plan: Plan, feuille: Feuille) -> tuple[date, date] | None:
     return calendrier.decaler(debut, grain, nombre), calendrier.decaler(fin, grain, nombre)
 
 
-def unites(plan: Plan, feuille: Feuille) -> list[Unite]:
+def unites(plan: Plan, feuille: Feuille) -> list[UniteDeSerie]:
     """Those of the plan's periods that the data covers; none if they are too many to list."""
     temps, dialecte = plan.temps, plan.connaissance.structure.dialecte
     if not temps or not (bornes := couverture(plan, feuille)):
@@ -51,7 +51,7 @@ def unites(plan: Plan, feuille: Feuille) -> list[Unite]:
     periodes = [p for p in plan.periodes if p.axe in dates]
     if not temps.grain:
         return [
-            Unite(f"'{etiquette_de_periode(p)}'", p.debut or bornes[0], p.fin or bornes[1])
+            UniteDeSerie(f"'{etiquette_de_periode(p)}'", p.debut or bornes[0], p.fin or bornes[1])
             for p in periodes
         ]
     if temps.grain not in GRAINS or (plan.periodes and not periodes):
@@ -66,7 +66,9 @@ def unites(plan: Plan, feuille: Feuille) -> list[Unite]:
             calendrier.unites_entre(debut, fin, temps.grain), UNITES_MAX + 1
         ):
             etiquette = calendrier.sql_de_l_etiquette(premier, temps.grain, dialecte)
-            trouvees[premier] = Unite(etiquette, premier, min(dernier, periode.fin or dernier))
+            trouvees[premier] = UniteDeSerie(
+                etiquette, premier, min(dernier, periode.fin or dernier)
+            )
     return [trouvees[jour] for jour in sorted(trouvees)] if len(trouvees) <= UNITES_MAX else []
 
 

@@ -124,6 +124,7 @@ class Appellation:
         return (
             bool(etouffee) * (1 if self.entete else 3)
             + (banale or argent)
+            + (banale and nature == "entites")
             + 3 * (argent and self.cible.sens != "valeur")
         )
 

@@ -29,8 +29,10 @@ def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
     periodes = {
         a.debut for a in liens if a.est("periode", "mois", "annee", "trimestre", "par_mois")
     }
+    comptes = {lien.fin for lien in liens if lien.est("compte")}
     for tous in par_suite.values():
-        rivaux = [_en_retrait(lien, tous, connaissance) for lien in tous]
+        compte = not comptes.isdisjoint((tous[0].debut - 1, tous[0].debut))
+        rivaux = [_en_retrait(lien, tous, connaissance, compte=compte) for lien in tous]
         for lien in rivaux:
             if _double_une_entite(lien, rivaux, connaissance):
                 continue
@@ -44,23 +46,33 @@ def _meilleur(rivaux: list[Lien], *sens: str) -> float:
     return min((lien.cout for lien in rivaux if lien.est(*sens)), default=9)
 
 
-def _en_retrait(lien: Lien, rivaux: list[Lien], connaissance: Connaissance) -> Lien:
-    """A reason for leaving may be `Impayés`, and a kind of document `Facture`: both come second."""
+def _en_retrait(
+    lien: Lien, rivaux: list[Lien], connaissance: Connaissance, *, compte: bool
+) -> Lien:
+    """A reason for leaving may be `Impayés`, and a kind of document `Facture`.
+
+    The amount of the `factures` is net of credit notes, but their number leaves those out.
+    """
     axes = connaissance.catalogue.axes
-    if not lien.est("valeur") or lien.nom not in axes:
-        return lien
-    motif = "motif" in concepts_de(axes[lien.nom].colonne)
-    motif &= _meilleur(rivaux, "mesure", "date") < _BON
-    vu = connaissance.vu(axes[lien.nom])
-    courante = (
-        sum(vu.valeurs.get(v, 0) for v in getattr(lien.formule, "valeurs", ())) * 2 > vu.remplies
+    lignes = [
+        a for a in rivaux if a.est("axe") and a.cout < 0.15 and _nomme_les_lignes(axes[a.nom])
+    ]
+    sortes = [a for a in rivaux if lignes and _est_la_sorte_courante(a, connaissance)]
+    motif = (
+        lien.est("valeur") and lien.nom in axes and "motif" in concepts_de(axes[lien.nom].colonne)
     )
-    lignes = (
-        courante
-        and "statut" not in concepts_de(axes[lien.nom].colonne)
-        and any(a.est("axe") and a.cout < 0.15 and _nomme_les_lignes(axes[a.nom]) for a in rivaux)
+    recule = (motif and _meilleur(rivaux, "mesure", "date") < _BON) or (
+        sortes and lien in (lignes if compte else sortes)
     )
-    return replace(lien, doutes=lien.doutes | {"tournure": 0.22}) if motif or lignes else lien
+    return replace(lien, doutes=lien.doutes | {"tournure": 0.22}) if recule else lien
+
+
+def _est_la_sorte_courante(lien: Lien, connaissance: Connaissance) -> bool:
+    if not (lien.est("valeur") and (axe := connaissance.catalogue.axes.get(lien.nom))):
+        return False
+    vu, valeurs = connaissance.vu(axe), getattr(lien.formule, "valeurs", ())
+    courante = sum(vu.valeurs.get(valeur, 0) for valeur in valeurs) * 2 > vu.remplies
+    return courante and lien.cout < 0.1 and "statut" not in concepts_de(axe.colonne)
 
 
 def _nomme_les_lignes(axe: Axe) -> bool:
@@ -112,7 +124,7 @@ def _d_un_nom(lien: Lien, rivaux: list[Lien], date: bool) -> float:
     if lien.est("mesure"):
         # `Gagné` is a status sooner than a way to say revenue, and `contrôles` are the rows.
         statut = lien.cible.vague and _meilleur(rivaux, "valeur") < 0.1
-        lignes = lien.doutes.get("incomplet", 0) > 0.05 and any(
+        lignes = lien.doutes.get("incomplet", 0) > 0.015 and any(
             a.est("axe") and a.cout < 0.05 and _est_entier(a) for a in rivaux
         )
         if statut or lignes:

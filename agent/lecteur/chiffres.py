@@ -11,7 +11,7 @@ from agent.lecteur.axes import Axes
 from agent.lecteur.budgets import mesure_sous_entendue
 from agent.lecteur.criteres import proprietaire
 from agent.lecteur.decomptes import a_peu_de_valeurs
-from agent.lecteur.filtres import Filtre as FiltreLu
+from agent.lecteur.filtres import FiltreLu
 from agent.lecteur.fonctions import appliquer_les_fonctions
 from agent.lecteur.grandeurs import FONCTIONS, Grandeur, face_a_face
 from agent.lecteur.lien import RIEN, Lien
@@ -22,7 +22,7 @@ from data.catalogue.lexique import concepts_de, natures_de
 
 
 @dataclass(frozen=True)
-class Cadre:
+class CadreLu:
     """What is known of a question before its measures are read."""
 
     axes: Axes
@@ -36,7 +36,7 @@ class Cadre:
     datee: bool
 
 
-def mesurer(phrase: Phrase, cadre: Cadre) -> tuple[list[Grandeur], Cadre]:
+def mesurer(phrase: Phrase, cadre: CadreLu) -> tuple[list[Grandeur], CadreLu]:
     """A share takes its filters from the frame, and `aucun` adds tests to it."""
     axes, absence = cadre.axes, bool(phrase.prendre_tous("aucun"))
     groupe = proprietaire(phrase, axes)
@@ -94,7 +94,7 @@ def _compter(
     )
 
 
-def _grandeurs(phrase: Phrase, cadre: Cadre, *, absence: bool) -> tuple[list[Grandeur], Cadre]:
+def _grandeurs(phrase: Phrase, cadre: CadreLu, *, absence: bool) -> tuple[list[Grandeur], CadreLu]:
     axes, table, base, filtres = cadre.axes, cadre.table, cadre.base, cadre.filtres
     grandeurs = lire_mesures(phrase, axes, table, datee=cadre.datee)
     if not grandeurs and base and phrase.premier(*FONCTIONS, "part", "taux"):
@@ -159,7 +159,7 @@ def _par_defaut(phrase: Phrase, axes: Axes, table: str, filtres: list[FiltreLu])
         "motif" in concepts_de(phrase.axe(g).colonne) for g in axes.groupes if g.est("axe")
     )
     comptes = (nommes or motifs) and not somme
-    nomme = phrase.catalogue.mesure_par_defaut or somme or "chiffre" in phrase.texte.lower()
+    nomme = phrase.catalogue.mesure_par_defaut or somme
     doute = 0.2 if comptes else 0.12 if phrase.dit("ecart") else 0.02 if nomme else 0.08
     if argent and phrase.choisir((doute, True), (0.03 if comptes else 0.2, False), doute="suppose"):
         return [Grandeur(faits.montant(phrase, table))]

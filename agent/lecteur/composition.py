@@ -9,13 +9,12 @@ from agent.indicateurs.demande import ECART, Demande, Filtre, Periode, Seuil
 from agent.indicateurs.enonce import mesures_de
 from agent.lecteur import dates, faits, suite
 from agent.lecteur.axes import SUPERLATIFS, Axes, lire_axes, nom_de
-from agent.lecteur.chiffres import Cadre, mesurer
+from agent.lecteur.chiffres import CadreLu, mesurer
 from agent.lecteur.classement import classer
 from agent.lecteur.comparaisons import comparer
 from agent.lecteur.criteres import poser
 from agent.lecteur.exercices import colonne_d_exercice
-from agent.lecteur.filtres import Filtre as FiltreLu
-from agent.lecteur.filtres import lire_filtres
+from agent.lecteur.filtres import FiltreLu, lire_filtres
 from agent.lecteur.fonctions import grain_ou_axe
 from agent.lecteur.grandeurs import Grandeur
 from agent.lecteur.lien import Lien
@@ -73,7 +72,7 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
     )
 
     tests = [critere.comparaison for critere in criteres if not critere.par_ligne]
-    grandeurs, cadre = mesurer(phrase, Cadre(axes, table, filtres, tests, periodes, base, datee))
+    grandeurs, cadre = mesurer(phrase, CadreLu(axes, table, filtres, tests, periodes, base, datee))
     filtres, tests, periodes = cadre.filtres, cadre.tests, cadre.periodes
     placer_les_noms(phrase, axes, filtres, grandeurs)
     mesures = [grandeur.formule for grandeur in grandeurs]

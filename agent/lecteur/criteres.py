@@ -10,7 +10,7 @@ from agent.lecteur.fonctions import fonction_de, grain_ou_axe
 from agent.lecteur.grandeurs import realise_de
 from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
-from agent.lecteur.seuils import TEMPS, Seuil
+from agent.lecteur.seuils import TEMPS, SeuilLu
 from data.catalogue.lexique import concepts_de
 
 
@@ -27,7 +27,7 @@ def proprietaire(phrase: Phrase, axes: Axes) -> Lien:
 
 
 def poser(
-    phrase: Phrase, seuil: Seuil, axes: Axes, table: str, defaut: x.Expression | None
+    phrase: Phrase, seuil: SeuilLu, axes: Axes, table: str, defaut: x.Expression | None
 ) -> Critere:
     """`defaut` is the measure of the question that this one follows up."""
     groupe = proprietaire(phrase, axes)
@@ -49,7 +49,7 @@ def poser(
 
 
 def _sujet(
-    phrase: Phrase, seuil: Seuil, groupe: Lien, table: str, defaut: x.Expression | None
+    phrase: Phrase, seuil: SeuilLu, groupe: Lien, table: str, defaut: x.Expression | None
 ) -> x.Expression:
     sujet = seuil.sujet
     if sujet.est("mesure"):
@@ -87,7 +87,7 @@ def _sujet(
     return x.Nom(propre) if propre else faits.montant(phrase, table)
 
 
-def _duree(phrase: Phrase, seuil: Seuil, table: str) -> x.Expression:
+def _duree(phrase: Phrase, seuil: SeuilLu, table: str) -> x.Expression:
     """`Réglées en plus de 60 jours`."""
     colonnes = [(0.04 + d, x.Nom(nom)) for d, nom in faits.parmi_les_durees(phrase, table)]
     mesures = phrase.catalogue.mesures.items()
@@ -103,7 +103,7 @@ def _duree(phrase: Phrase, seuil: Seuil, table: str) -> x.Expression:
     return choisie or durees.lire_duree(phrase, table, seuil.unite)
 
 
-def _nombre(phrase: Phrase, seuil: Seuil, gauche: x.Expression) -> x.Nombre:
+def _nombre(phrase: Phrase, seuil: SeuilLu, gauche: x.Expression) -> x.Nombre:
     """In the measure's own unit."""
     suivant = [jeton.mot for jeton in phrase.jetons[seuil.borne.fin : seuil.borne.fin + 1]]
     if seuil.unite in ("semaine", "mois", "annee") and not isinstance(gauche, x.Duree):
@@ -115,7 +115,7 @@ def _nombre(phrase: Phrase, seuil: Seuil, gauche: x.Expression) -> x.Nombre:
 
 
 def _est_par_ligne(
-    phrase: Phrase, seuil: Seuil, gauche: x.Expression, groupe: Lien, axes: Axes
+    phrase: Phrase, seuil: SeuilLu, gauche: x.Expression, groupe: Lien, axes: Axes
 ) -> bool:
     mesure = faits.mesure_de(phrase, gauche)
     if seuil.fonction or faits.est_un_decompte(phrase, gauche) or (mesure and not mesure.variantes):

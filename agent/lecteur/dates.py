@@ -3,7 +3,7 @@
 from agent.indicateurs import expressions as x
 from agent.lecteur import faits
 from agent.lecteur.axes import ADJECTIFS, TEMPS
-from agent.lecteur.filtres import Filtre
+from agent.lecteur.filtres import FiltreLu
 from agent.lecteur.lien import Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de
@@ -41,7 +41,9 @@ def _porte_sur_la_periode(phrase: Phrase, evenement: Lien) -> bool:
     )
 
 
-def date_des_filtres(phrase: Phrase, filtres: list[Filtre], groupes: list[Lien], table: str) -> str:
+def date_des_filtres(
+    phrase: Phrase, filtres: list[FiltreLu], groupes: list[Lien], table: str
+) -> str:
     """`Démissions en 2025` go by the date of leaving, and `annulations` perhaps by their own."""
     profil, axes = phrase.connaissance.profil(table), phrase.catalogue.axes
     propre = date_propre(phrase, table)

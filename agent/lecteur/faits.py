@@ -1,6 +1,7 @@
 """The table that a question is about, and what it counts or adds up when it does not say."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
@@ -61,7 +62,7 @@ def montant(phrase: Phrase, table: str) -> x.Expression:
     siens = _montants_des_filtres(phrase, table)
     options = [
         (
-            (0.05 if nom in siens else 0.02 + 0.1 * bool(siens) if nom in principaux else 0.24)
+            (0.03 if nom in siens else 0.02 + 0.1 * bool(siens) if nom in principaux else 0.24)
             + 0.03 * graphe.distance(mesure.table, table),
             x.Nom(nom),
         )
@@ -79,11 +80,20 @@ def _montants_des_filtres(phrase: Phrase, table: str) -> list[str]:
         for parmi in (lien.cible.formule for lien in phrase.liens if lien.table == table)
         if isinstance(parmi, x.Parmi) and parmi.axe in axes
     ]
-    return [
-        nom
+    montants = {
+        nom: [c or None for c in profil[phrase.catalogue.mesures[nom].colonne].echantillon]
         for nom in de_role(phrase, table, "montant")
-        for cellules in [profil[phrase.catalogue.mesures[nom].colonne].echantillon]
-        if any(vont_ensemble(lignes, [c or None for c in cellules]) for lignes in retenues)
+    }
+    # Of `Encaissement` and `Décaissement`, bank charges fill only one.
+    remplis = [
+        nom
+        for nom, cellules in montants.items()
+        if all(any(compress(cellules, lignes)) for lignes in retenues)
+    ]
+    if len(remplis) == 1 < len(montants):
+        return remplis
+    return [
+        n for n, cellules in montants.items() if any(vont_ensemble(r, cellules) for r in retenues)
     ]
 
 

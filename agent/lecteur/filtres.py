@@ -13,7 +13,7 @@ _NOMS = ("axe", "mesure")
 
 
 @dataclass(frozen=True)
-class Filtre:
+class FiltreLu:
     """`lien` says where the question sets it."""
 
     lien: Lien
@@ -22,7 +22,7 @@ class Filtre:
     enumere: bool = False
 
 
-def lire_filtres(phrase: Phrase) -> list[Filtre]:
+def lire_filtres(phrase: Phrase) -> list[FiltreLu]:
     filtres = [*_codes(phrase), *_dates_comparees(phrase)]
     for lien in phrase.libres("valeur"):
         phrase.prendre(lien)
@@ -48,10 +48,10 @@ def lire_filtres(phrase: Phrase) -> list[Filtre]:
             filtres += inclus
             continue
         nie = _prendre_la_negation(phrase, lien) or herite
-        filtres.append(Filtre(lien, x.nier(lien.formule) if nie else lien.formule))
+        filtres.append(FiltreLu(lien, x.nier(lien.formule) if nie else lien.formule))
     filtres += [*_cellules_vides(phrase), *_tous_statuts(phrase)]
     return [
-        Filtre(f.lien, _sans_les_inconnus(phrase, f.condition), f.enumere)
+        FiltreLu(f.lien, _sans_les_inconnus(phrase, f.condition), f.enumere)
         for f in _fusionner(filtres)
     ]
 
@@ -75,7 +75,7 @@ def a_trois_etats(phrase: Phrase, nom: str) -> bool:
     )
 
 
-def _inclusion(phrase: Phrase, lien: Lien) -> list[Filtre] | None:
+def _inclusion(phrase: Phrase, lien: Lien) -> list[FiltreLu] | None:
     """`Y compris les annulées` brings back rows that a measure would leave out."""
     mot = next(
         (
@@ -106,15 +106,15 @@ def _inclusion(phrase: Phrase, lien: Lien) -> list[Filtre] | None:
             gardees = {*valeurs_exigees(mesure.filtre, dialecte)}
         else:
             continue
-        return [Filtre(lien, x.Parmi(lien.nom, tuple(sorted(gardees | {*lien.formule.valeurs}))))]
+        return [FiltreLu(lien, x.Parmi(lien.nom, tuple(sorted(gardees | {*lien.formule.valeurs}))))]
     return [] if phrase.choisir((0, True), (0.15, False)) else None
 
 
-def _tous_statuts(phrase: Phrase) -> list[Filtre]:
+def _tous_statuts(phrase: Phrase) -> list[FiltreLu]:
     """Naming every status brings back the rows that amounts leave out."""
     statuts = sorted({nom for mesure in phrase.catalogue.mesures.values() for nom in mesure.hors})
     return [
-        Filtre(
+        FiltreLu(
             lien, x.Parmi(nom, tuple(phrase.connaissance.vu(phrase.catalogue.axes[nom]).valeurs))
         )
         for lien in phrase.prendre_tous("tous_statuts")
@@ -122,7 +122,7 @@ def _tous_statuts(phrase: Phrase) -> list[Filtre]:
     ]
 
 
-def _est_nie(filtre: Filtre) -> bool:
+def _est_nie(filtre: FiltreLu) -> bool:
     return filtre.condition != filtre.lien.formule
 
 
@@ -170,7 +170,7 @@ def _apposition(phrase: Phrase, valeur: Lien) -> None:
         phrase.douter(0.3 if douteux else 0.06)
 
 
-def _dates_comparees(phrase: Phrase) -> list[Filtre]:
+def _dates_comparees(phrase: Phrase) -> list[FiltreLu]:
     """`Réglées après leur échéance`."""
     filtres = []
     for mot in phrase.libres("apres", "avant"):
@@ -180,12 +180,12 @@ def _dates_comparees(phrase: Phrase) -> list[Filtre]:
         phrase.prendre(fait, mot, repere)
         ecart = x.Duree("jours", repere.nom, fait.nom)
         filtres.append(
-            Filtre(mot, x.Operation(">" if mot.est("apres") else "<", ecart, x.Nombre(0)))
+            FiltreLu(mot, x.Operation(">" if mot.est("apres") else "<", ecart, x.Nombre(0)))
         )
     return filtres
 
 
-def _codes(phrase: Phrase) -> list[Filtre]:
+def _codes(phrase: Phrase) -> list[FiltreLu]:
     """`client 412`."""
     filtres = []
     for nombre in phrase.libres("nombre"):
@@ -199,11 +199,11 @@ def _codes(phrase: Phrase) -> list[Filtre]:
         )
         if possible and phrase.choisir((0, True), (0.2, False)):
             phrase.prendre(nom, nombre)
-            filtres.append(Filtre(nom, x.Parmi(nom.nom, (texte,))))
+            filtres.append(FiltreLu(nom, x.Parmi(nom.nom, (texte,))))
     return filtres
 
 
-def _cellules_vides(phrase: Phrase) -> list[Filtre]:
+def _cellules_vides(phrase: Phrase) -> list[FiltreLu]:
     """`sans note`, `non réglées`, `avec remise`, `tickets rouverts`."""
     filtres = []
     for lien in phrase.libres("mesure", "date", "axe"):
@@ -215,10 +215,10 @@ def _cellules_vides(phrase: Phrase) -> list[Filtre]:
         if phrase.est_libre(avant, "non"):
             phrase.prendre(lien, avant)
             if not _est_un_rappel(phrase, lien, avant):
-                filtres.append(Filtre(lien, x.Vide(lien.nom)))
+                filtres.append(FiltreLu(lien, x.Vide(lien.nom)))
         elif not lien.est("date") and _est_exigee(phrase, lien, avant, apres):
             phrase.prendre(lien)
-            filtres.append(Filtre(lien, x.Non(x.Vide(lien.nom))))
+            filtres.append(FiltreLu(lien, x.Non(x.Vide(lien.nom))))
     return filtres
 
 
@@ -273,9 +273,9 @@ def _est_exigee(phrase: Phrase, lien: Lien, avant: Lien, apres: Lien) -> bool:
     )
 
 
-def _fusionner(filtres: list[Filtre]) -> list[Filtre]:
+def _fusionner(filtres: list[FiltreLu]) -> list[FiltreLu]:
     """Two values of one axis are either of them."""
-    fusionnes: dict[object, Filtre] = {}
+    fusionnes: dict[object, FiltreLu] = {}
     for filtre in filtres:
         nie = isinstance(filtre.condition, x.Non)
         parmi = x.nier(filtre.condition) if nie else filtre.condition
@@ -290,7 +290,7 @@ def _fusionner(filtres: list[Filtre]) -> list[Filtre]:
                 sorted(communes if communes and not nie else {*anciennes, *parmi.valeurs})
             )
             reunie = x.Parmi(parmi.axe, valeurs)
-            filtre = Filtre(connu.lien, x.Non(reunie) if nie else reunie, not (nie or communes))
+            filtre = FiltreLu(connu.lien, x.Non(reunie) if nie else reunie, not (nie or communes))
         fusionnes[cle] = filtre
     if any(x.nier(f.condition) == autre.condition for f in filtres for autre in filtres):
         raise Impasse

@@ -25,6 +25,8 @@ def appliquer_les_fonctions(
         return []
     extremes = () if classe else _EXTREMES
     mots = phrase.prendre_tous(*FONCTIONS, *extremes)
+    # `A le plus augmenté` ranks something, and is no maximum.
+    phrase.douter(0.3 * (any(m.est(*_EXTREMES) for m in mots) and phrase.dit("hausse", "baisse")))
     if any(not mot.est("somme") for mot in mots) and len(grandeurs) == 1:
         # In `CA total moyen par client`, the total is that of each customer.
         mots = [

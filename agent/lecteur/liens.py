@@ -16,7 +16,7 @@ from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.moments import NOMBRES, moments_dans, noms_du_calendrier
 from agent.lecteur.mots_outils import VERBES, de_contexte, de_grammaire, est_une_capitale, inconnus
 from agent.lecteur.noms import index_des_noms, index_des_valeurs
-from data.catalogue.lexique import Unite, concepts_de, traductions, unites
+from data.catalogue.lexique import Unite, concepts_de, natures_de, traductions, unites
 from data.catalogue.mots import Jeton, singulier
 from data.environnement import aujourdhui
 
@@ -167,9 +167,8 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     if not lien.est("valeur") and any(jeton.virgule for jeton in jetons[lien.debut + 1 : lien.fin]):
         return None
     siens = jetons[lien.debut : lien.fin]
-    if lien.est("axe") and _PARTICIPE.search(siens[-1].brut) and lien.doutes.get("synonyme"):
-        # `Livrés` hardly names deliveries.
-        return replace(lien, doutes=lien.doutes | {"tournure": 0.08})
+    if _PARTICIPE.search(siens[-1].brut) and _est_un_nom_de_chose(lien):
+        return replace(lien, doutes=lien.doutes | {"tournure": 0.1})
     if len(siens) > 2 and siens[-2].brut == "a" and _PARTICIPE.search(siens[-1].brut):
         return None  # `L'équipe a posé` is no `Équipe pose`.
     if not lien.est("palier"):
@@ -179,6 +178,19 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     doutes = lien.doutes | {"tournure": 0.3 * classe}
     axe = Lien(lien.debut, lien.fin, replace(lien.cible, sens="axe"), doutes)
     return axe if avant in ("par", "by", "per", "chaque", "each") else None
+
+
+def _est_un_nom_de_chose(lien: Lien) -> bool:
+    """`Livrés` hardly names deliveries, `lancés` a `Qté lancée`, or `facturé` a `Facture`."""
+    if lien.est("valeur"):
+        valeurs = getattr(lien.formule, "valeurs", ())
+        choses = ("entites" in natures_de(concepts_de(v)) and v[-1:] == "e" for v in valeurs)
+        return (
+            lien.fin - lien.debut == 1 and any(choses) and not any("é" in v[-3:] for v in valeurs)
+        )
+    if lien.est("mesure"):
+        return lien.fin - lien.debut == 1 and lien.doutes.get("incomplet", 0) > 0.05
+    return lien.est("axe") and bool(lien.doutes.get("synonyme"))
 
 
 def _selon_la_graphie(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:

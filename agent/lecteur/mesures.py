@@ -104,7 +104,7 @@ def _sans_nom(
         ):
             # A number of refunds is not their amount.
             phrase.douter(0.25 * faits.est_monetaire(phrase.mesure(suite)))
-        if nommee or axes.comptes:
+        if nommee or axes.comptes or phrase.voisin(mot, 1).est("argent"):
             continue
         if grandeurs and not (
             phrase.est_coordonne(mot)
@@ -205,7 +205,8 @@ def mesures_sous_entendues(
     ):
         return []
     # In `retard moyen`, the first word is what is averaged, and no filter on a sum of money.
-    voisins = (phrase.voisin(chiffre, pas) for pas in (-1, 1))
+    voisins = [phrase.voisin(chiffre, pas) for pas in (-1, 1)]
+    voisins += [phrase.voisin(superlatif, 1)] * (superlatif.est("pire") and bool(axes.sujet))
     phrase.douter(
         0.2 * (not chiffre.est("combien") and any(v.est("valeur") for v in voisins)), "suppose"
     )
@@ -221,9 +222,11 @@ def _plutot_son_montant(phrase: Phrase, nom: Lien, chiffre: Lien, axes: Axes) ->
     if chiffre and not any(not g.est("axe") for g in axes.groupes):
         return True
     total = phrase.voisin(nom, -1).est("somme") and "des" in phrase.petits(nom)
-    facture = bool(concepts_de(" ".join(phrase.mots(nom))) & {"facture", "note_frais", "piece"})
+    sens = concepts_de(" ".join(phrase.mots(nom)))
+    facture = bool(sens & {"facture", "note_frais", "piece"})
+    total = total or "montants" in natures_de(sens)
     cout = 0 if total else 0.08 if facture else 0.25
-    return phrase.choisir((cout, True), (0.12 * total, False), doute="suppose")
+    return phrase.choisir((cout, True), (0.2 * total, False), doute="suppose")
 
 
 def _chiffre_principal(phrase: Phrase, axes: Axes, table: str, superlatif: Lien) -> x.Expression:

@@ -157,6 +157,8 @@ class _Calendrier:
             rf"{_UNITE} (?:derniere?|passee?|precedente?|ecoulee?|d avant|before)": (
                 lambda u: self.courant(u, 1)
             ),
+            r"(?<!\bmois )(?:de|sur) l annee(?! (?:\d|derniere|passee|precedente|ecoulee|prochaine"
+            r"|d avant|en cours|courante|n 1))": lambda: self.courant("an", 0),
             rf"(?:last|previous|prior|past|derniere?) {_UNITE}": lambda u: self.courant(u, 1),
             rf"(?:next {_UNITE}|{_UNITE} prochaine?|prochaine? {_UNITE})": (
                 lambda *u: self.courant(next(filter(None, u)), -1)

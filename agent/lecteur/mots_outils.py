@@ -78,7 +78,11 @@ def _est_actif(jetons: Sequence[Jeton], debut: int, fin: int) -> bool:
 def _est_un_nom(jetons: Sequence[Jeton], debut: int, fin: int, *, verbe: bool) -> bool:
     """`Nombre de places` and `part de marché` hold no verb, and `the US` no pronoun."""
     jeton, avant = jetons[debut], jetons[debut - 1].mot if debut else ""
-    sigle = len(jeton.brut) > 1 and jeton.brut.isupper() and avant in ("the", "aux", "in")
+    sigle = (
+        len(jeton.brut) > 1
+        and jeton.brut.isupper()
+        and not all(j.brut.isupper() for j in jetons if j.brut.isalpha())
+    )
     infinitif = jeton.mot.endswith(("er", "ir", "re", "ing", "ed"))
     determine = avant in ("des", "du", "by", "which") or (
         avant in ("de", "d", "of", "le", "un", "une", "the", "quel", "chaque") and not infinitif
@@ -108,6 +112,10 @@ def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int)
     exclu = {
         ("baisse", "drop"): not debut,
         ("baisse", "chutes"): True,
+        ("entre", "entrees"): True,
+        ("entre", "entree"): True,
+        ("argent", "chiffres"): True,
+        ("petit", "chiffre"): suivant != "d",
         ("petit", "sous"): suivant in ("le", "la", "l", "leur", "son"),
         ("tendance", "suivi"): avant & _SUJETS,
         ("part", "parts"): suivant not in ("de", "du", "des", "d", "respectives"),
@@ -178,7 +186,11 @@ def inconnus(jetons: Sequence[Jeton], liens: list[Lien]) -> Iterator[Lien]:
         # What the subject does to the figure, unlike `ont été assurés`, picks no rows.
         participe = re.search(r"(é|ée|és|ées|ent|ons|ed|ing)$", jeton.brut.lower())
         agit = avant in _SUJETS and (participe or avant in ("we", "on") or jeton.mot[-1] in "iuste")
-        inverse = rang and "".join(j.mot for j in jetons[rang + 1 : rang + 3]) in ("on", "nous", "ton")
+        inverse = rang and "".join(j.mot for j in jetons[rang + 1 : rang + 3]) in (
+            "on",
+            "nous",
+            "ton",
+        )
         # In `chauffés au fioul`, the value is the filter, and the verb only leads to it.
         introduit = (
             participe

@@ -145,7 +145,11 @@ def _nomme_autre_chose(titre: str, lignes: Axe, connaissance: Connaissance) -> b
         for axe in connaissance.catalogue.axes.values()
         if axe.table == lignes.table and axe.role == "categorie" and not lignes.colonne
     )
-    return any(c and c <= choses for c in colonnes) if choses else bool(natures_de(sens) & CHIFFRES)
+    if choses:
+        return any(c and c <= choses for c in colonnes)
+    mesures = connaissance.catalogue.mesures.values()
+    chiffree = any(concepts_de(m.colonne) & sens for m in mesures if m.table == lignes.table)
+    return bool(natures_de(sens) & (CHIFFRES if chiffree else CHIFFRES - {"quantites"}))
 
 
 def _valeurs(connaissance: Connaissance) -> Index:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
@@ -88,6 +89,8 @@ def _des_colonnes(connaissance: Connaissance, table: str) -> Iterator[Notion]:
         if "retard" in sens and mesure.role == "duree":
             tard = x.Operation(">", x.Nom(nom), x.Nombre(0))
             yield "en retard", Cible("valeur", nom, table, tard), _DOUTE / 5
+            # A row with no delay yet is neither.
+            yield "à l'heure", Cible("valeur", nom, table, replace(tard, signe="<=")), 0
         if "marge" in sens and mesure.role == "montant":
             perte = Cible("valeur", nom, table, x.Operation("<", x.Nom(nom), x.Nombre(0)))
             yield from (

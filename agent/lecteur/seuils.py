@@ -14,7 +14,7 @@ _CONTRAIRES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 
 
 @dataclass(frozen=True)
-class Seuil:
+class SeuilLu:
     """What is compared is `sujet`: a measure, something to count, or nothing yet."""
 
     lien: Lien
@@ -27,7 +27,7 @@ class Seuil:
     unite: str = ""
 
 
-def lire_seuils(phrase: Phrase) -> list[Seuil]:
+def lire_seuils(phrase: Phrase) -> list[SeuilLu]:
     seuils = []
     for lien in phrase.libres(*x.COMPARAISONS, "ou_plus", "ou_moins", "entre"):
         if lien.est("ou_plus", "ou_moins"):
@@ -54,7 +54,7 @@ def lire_seuils(phrase: Phrase) -> list[Seuil]:
     return seuils
 
 
-def _sans_nombre(phrase: Phrase) -> Iterator[Seuil]:
+def _sans_nombre(phrase: Phrase) -> Iterator[SeuilLu]:
     """`Marge négative`, `à consommation nulle`, `plusieurs séjours`."""
     for lien in phrase.libres(*_SIGNES):
         signe, nombre = _SIGNES[lien.sens]
@@ -67,10 +67,10 @@ def _sans_nombre(phrase: Phrase) -> Iterator[Seuil]:
             raise Impasse
         phrase.prendre(lien, sujet)
         borne = replace(lien, cible=Cible("nombre"), nombre=nombre)
-        yield Seuil(lien, signe, borne, sujet, unite=unite)
+        yield SeuilLu(lien, signe, borne, sujet, unite=unite)
 
 
-def _comparatifs(phrase: Phrase) -> Iterator[Seuil]:
+def _comparatifs(phrase: Phrase) -> Iterator[SeuilLu]:
     """`More loans than deposits`, `plus de ventes que la moyenne`."""
     for plus in phrase.libres("max", "min"):
         sujet = phrase.voisin(plus, 1)
@@ -80,20 +80,20 @@ def _comparatifs(phrase: Phrase) -> Iterator[Seuil]:
             phrase.prendre(plus, sujet, borne)
             if borne.est("moyenne"):
                 _prendre_la_reference(phrase, borne)
-            yield Seuil(plus, ">" if plus.est("max") else "<", borne, sujet)
+            yield SeuilLu(plus, ">" if plus.est("max") else "<", borne, sujet)
 
 
-def _fourchette(phrase: Phrase, entre: Lien) -> list[Seuil]:
+def _fourchette(phrase: Phrase, entre: Lien) -> list[SeuilLu]:
     bas = phrase.voisin(entre, 1, "argent")
     haut = phrase.voisin(bas, 1, "argent", "part")
     if not (bas.est("nombre") and haut.est("nombre")):
         return []
     plafond = _seuil(phrase, entre, "<=", haut)
     phrase.prendre(bas, *(lien for lien in phrase.liens if bas.debut < lien.debut < haut.debut))
-    return [Seuil(entre, ">=", bas, plafond.sujet, plafond.fonction, plafond.unite), plafond]
+    return [SeuilLu(entre, ">=", bas, plafond.sujet, plafond.fonction, plafond.unite), plafond]
 
 
-def _seuil(phrase: Phrase, lien: Lien, signe: str, borne: Lien, apres: Lien = RIEN) -> Seuil:
+def _seuil(phrase: Phrase, lien: Lien, signe: str, borne: Lien, apres: Lien = RIEN) -> SeuilLu:
     if not phrase.est_libre(borne, "nombre", "moyenne", "mesure"):
         raise Impasse
     phrase.prendre(lien, borne, apres)
@@ -122,7 +122,7 @@ def _seuil(phrase: Phrase, lien: Lien, signe: str, borne: Lien, apres: Lien = RI
         RIEN,
     )
     phrase.prendre(sujet, fonction)
-    return Seuil(lien, signe, borne, sujet, fonction.sens, unite)
+    return SeuilLu(lien, signe, borne, sujet, fonction.sens, unite)
 
 
 def _apres_le_nombre(phrase: Phrase, nombre: Lien) -> tuple[str, Lien]:

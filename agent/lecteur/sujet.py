@@ -2,7 +2,7 @@
 
 from agent.indicateurs import expressions as x
 from agent.lecteur.axes import SUPERLATIFS, Axes
-from agent.lecteur.filtres import Filtre as FiltreLu
+from agent.lecteur.filtres import FiltreLu
 from agent.lecteur.grandeurs import Grandeur
 from agent.lecteur.lien import RIEN, Cible, Lien
 from agent.lecteur.phrase import Phrase

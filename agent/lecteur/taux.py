@@ -3,7 +3,7 @@
 from agent.indicateurs import expressions as x
 from agent.indicateurs.libelles import Libelles
 from agent.lecteur import faits
-from agent.lecteur.filtres import Filtre, a_trois_etats
+from agent.lecteur.filtres import FiltreLu, a_trois_etats
 from agent.lecteur.grandeurs import Grandeur, base_du_taux, est_une_reference
 from agent.lecteur.lien import Lien
 from agent.lecteur.phrase import Phrase
@@ -30,8 +30,8 @@ _CADRES = {"chez", "a", "pour", "for", "in", "at", "dans", "sur", "on", "within"
 
 
 def lire_taux(
-    phrase: Phrase, grandeurs: list[Grandeur], filtres: list[Filtre], table: str
-) -> tuple[list[Grandeur], list[Filtre]]:
+    phrase: Phrase, grandeurs: list[Grandeur], filtres: list[FiltreLu], table: str
+) -> tuple[list[Grandeur], list[FiltreLu]]:
     """The measures, and the filters that are left for the whole."""
     mot = phrase.premier("taux") or phrase.premier("part")
     compare = (mot.est("part") and phrase.dit("hausse", "baisse", "variation")) or (
@@ -88,7 +88,7 @@ def lire_taux(
 
 
 def _est_son_propre_taux(
-    phrase: Phrase, mot: Lien, grandeur: Grandeur, filtres: list[Filtre]
+    phrase: Phrase, mot: Lien, grandeur: Grandeur, filtres: list[FiltreLu]
 ) -> bool:
     if mot.est("taux") or "marge" in concepts_de(" ".join(phrase.mots(grandeur.liens[0]))):
         return mot.est("taux") or phrase.choisir((0, True), (0.12, False))
@@ -110,7 +110,7 @@ def _est_son_propre_taux(
     )
 
 
-def _evenement(phrase: Phrase, mot: Lien) -> list[Filtre]:
+def _evenement(phrase: Phrase, mot: Lien) -> list[FiltreLu]:
     """`Taux de résiliation`: the rows that have such a date."""
     for lien in (phrase.voisin(mot, 1, "axe"), phrase.voisin(mot, -1)):
         if phrase.est_libre(lien, "date") and phrase.connaissance.profil(lien.table).part_vide(
@@ -118,17 +118,17 @@ def _evenement(phrase: Phrase, mot: Lien) -> list[Filtre]:
         ):
             phrase.prendre(lien)
             phrase.douter(0.05 + 0.25 * phrase.dit("periode"))
-            return [Filtre(lien, x.Non(x.Vide(lien.nom)))]
+            return [FiltreLu(lien, x.Non(x.Vide(lien.nom)))]
     return []
 
 
-def _parties(phrase: Phrase, mot: Lien, filtres: list[Filtre]) -> list[Filtre]:
+def _parties(phrase: Phrase, mot: Lien, filtres: list[FiltreLu]) -> list[FiltreLu]:
     """Which filters make the part; the others narrow the whole."""
     parmi = phrase.premier("parmi")
     apres_parmi = phrase.voisin(parmi, 1, "axe", "non") if parmi else None
     candidats = [f for f in filtres if f.lien is not apres_parmi]
 
-    def eloignement(filtre: Filtre) -> float:
+    def eloignement(filtre: FiltreLu) -> float:
         lien = filtre.lien
         if lien in (phrase.voisin(mot, 1, "non"), phrase.voisin(mot, -1)):
             # In `part du MRR actif qui vient de…`, more is said after it.
@@ -171,9 +171,17 @@ def _parties(phrase: Phrase, mot: Lien, filtres: list[Filtre]) -> list[Filtre]:
     return phrase.choisir(*options)
 
 
-def _issues(phrase: Phrase, tout: x.Expression, parties: list[Filtre]) -> x.Expression:
+def _issues(phrase: Phrase, tout: x.Expression, parties: list[FiltreLu]) -> x.Expression:
     """A win rate is usually out of what was won or lost, not of what is still open."""
     condition = parties[0].condition
+    # And a share of late ones is out of those that have their date.
+    if (
+        isinstance(duree := getattr(condition, "gauche", None), x.Duree)
+        and duree.fin != x.AUJOURDHUI
+    ):
+        fin = phrase.catalogue.axes[duree.fin]
+        attendues = phrase.connaissance.profil(fin.table).part_vide(fin.colonne)
+        return x.Si(tout, x.Non(x.Vide(duree.fin))) if attendues else tout
     if not isinstance(condition, x.Parmi) or condition.axe not in phrase.catalogue.axes:
         return tout
     if a_trois_etats(phrase, condition.axe):

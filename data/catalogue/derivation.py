@@ -16,6 +16,9 @@ from data.catalogue.mots import identifiant
 from data.catalogue.profil import ProfilTable
 from data.structure import Structure
 
+# What happens to a row later, and has a figure and a date of its own.
+_SUITES = {"paiement", "remboursement", "reception"}
+
 
 def deriver(structure: Structure, profils: Profils, ecrit: Catalogue) -> Catalogue:
     """`ecrit` gives the joins, roles and words that people set."""
@@ -102,11 +105,14 @@ def _ajouter(catalogue: Catalogue, etude: Etude, homonymes: Counter[str]) -> Non
 def _date_propre(etude: Etude, colonne: str) -> str:
     """`Mt réglé` goes by `Date de règlement`, and a fee that only a sale brings by the sale's."""
     sens, profil = concepts_de(colonne), etude.profil
-    if etude.roles.get(colonne) not in ("montant", "prix") or sens & {"reste", "impaye"}:
+    if etude.roles.get(colonne) not in ("montant", "prix", "quantite") or sens & {
+        "reste",
+        "impaye",
+    }:
         return ""
     dates = de_role(etude.roles, "date")
-    nommees = [nom for nom in dates if concepts_de(nom) & sens & {"paiement", "remboursement"}]
-    rare = profil.part_vide(colonne) > 0.2
+    nommees = [nom for nom in dates if concepts_de(nom) & sens & _SUITES]
+    rare = profil.part_vide(colonne) > 0.2 and etude.roles[colonne] != "quantite"
     liees = [nom for nom in dates if rare and profil.vides_ensemble(colonne, nom)]
     return next(iter(nommees or liees), "")
 

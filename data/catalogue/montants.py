@@ -20,9 +20,21 @@ _ACCESSOIRES |= {"reste", "franchise", "acompte", "penalite", "precedent", "pond
 _ACCESSOIRES |= {"heuresup", "charges_sociales", "depasse", "surcharge", "demande"}
 _VENTES = {"vente", "ca", "client", "reservation", "caisse", "commercial", "abonnement", "magasin"}
 _ACHATS = {"fournisseur", "achat", "depense", "note_frais", "budget"}
+_AUTRES = {"ecriture", "compte", "banque", "salarie", "salaire", "sinistre", "don", "subvention"}
+_AUTRES |= {
+    "pret",
+    "demande",
+    "stock",
+    "immobilisation",
+    "opportunite",
+    "devis",
+    "impaye",
+    "machine",
+}
 _COUTS = {"cout", "depense", "achat"}
 _RECETTES = {"honoraires", "port", "loyer", "cotisation", "mrr", "arr", "prix"}
 _OBJETS = {"don": "don", "depense": "dépense", "subvention": "subvention", "prime": "prime"}
+_OBJETS |= {"salaire": "salaire"}
 
 
 def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
@@ -117,6 +129,8 @@ def noms_des_montants(etude: Etude, mesures: Mapping[str, Mesure]) -> dict[str, 
     noms[libre] += [_OBJETS[objet] for objet in sorted(objets) if anonyme]
     achats = etude.themes & _ACHATS and not concepts_de(etude.titre) & _VENTES
     ventes = etude.themes & _VENTES or (etude.themes & {"commande", "facture", "ht"} and not achats)
+    # A bare amount is what was taken in, unless the table is about money that goes elsewhere.
+    ventes = ventes or (grain.est_un_montant_nu(libre) and not etude.themes & {*_ACHATS, *_AUTRES})
     if anonyme and achats and not couts and not sens[libre] & _RECETTES:
         noms[libre] += ["dépense", "coût", "achat"]
     if (

@@ -142,10 +142,12 @@ def _role_d_un_code(colonne: Colonne, vu: ProfilColonne) -> Role | None:
     """Whole numbers under `Compte`, `Étage` or `Mois` sort rows; under `Visiteurs` they count."""
     sens = concepts_de(colonne.nom)
     natures = natures_de(sens)
-    if est_un_code(colonne.nom) or (natures == {"entites"} and (vu.minimum or 0) >= 1000):
+    if est_un_code(colonne.nom):
         return "identifiant"
-    if any(mot.endswith("s") and mot != "mois" for mot in mots_de(colonne.nom)):
+    if "effectif" in sens or any(m.endswith("s") and m != "mois" for m in mots_de(colonne.nom)):
         return None
+    if natures == {"entites"} and (vu.minimum or 0) >= 1000:
+        return "identifiant"
     if natures & {"categories", "calendrier"} or natures == {"entites"}:
         seule = len(sens_des_mots(colonne.nom)) == 1
         return "categorie" if seule or vu.distinctes <= 12 else None

@@ -17,7 +17,7 @@ from pages.vues_donnees import enseignement
 
 # ADK takes a second to import, which only the button should pay.
 if TYPE_CHECKING:
-    from agent.enseignement.ebauche import Proposition
+    pass
 
 
 def afficher_l_ebauche(contexte: Contexte, table: str, modele: str) -> None:
@@ -59,7 +59,7 @@ def afficher_l_ebauche(contexte: Contexte, table: str, modele: str) -> None:
         enseignement.appliquer("ebauche", enregistrer)
 
 
-def _decrire(proposition: "Proposition") -> str:
+def _decrire(proposition: "CorrectionProposee") -> str:
     if formule := proposition.formule:
         total = proposition.valeurs[0][1] if proposition.valeurs else None
         valeur = formater_nombre(total, formule.unite) if isinstance(total, int | float) else total
