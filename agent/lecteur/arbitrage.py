@@ -116,6 +116,7 @@ def _d_un_nom(lien: Lien, rivaux: list[Lien], date: bool) -> float:
         a
         for a in rivaux
         if not (a.est("petit", *VERBES, *_POLYVALENTS) or _est_une_demi_date(a))
+        if not (lien.est("axe") and a.est("valeur") and _est_entier(lien))
         if a.table or not a.est("nombre", "periode", "hausse", "baisse")
     ]
     retard = lien.cout - min((a.cout for a in fermes), default=9)
@@ -167,7 +168,8 @@ def _d_une_valeur(lien: Lien, rivaux: list[Lien], date: bool) -> float:
     chiffre = _meilleur([a for a in rivaux if not a.cible.vague], "mesure")
     # Of two words or more, as `heures sup`, it is the figure's own name.
     mesuree = (chiffre < lien.cout + 0.1) * (1 + 1.5 * (lien.fin - lien.debut > 1))
-    return _SECOND * max(outil, datee, mesuree)
+    lignes = any(a.est("axe") and a.nom != lien.nom and _est_entier(a) for a in rivaux)
+    return _SECOND * max(outil, datee, mesuree, lignes)
 
 
 def _d_un_outil(lien: Lien, rivaux: list[Lien]) -> float:

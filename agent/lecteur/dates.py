@@ -63,7 +63,8 @@ def date_des_filtres(
             if issue or ((liee or jumelle) and date.role == "sortie"):
                 return phrase.choisir((0, nom), (0.25, ""))
             if (dits & sens or (liee and axes[lien.nom].role != "drapeau")) and "prevu" not in sens:
-                suite = phrase.voisin(lien, 1, "axe", "par")
+                suite = phrase.voisin(lien, 1, "axe")
+                suite = phrase.voisin(suite, 1) if suite.est("par") else suite
                 sure = suite.est("periode", *TEMPS, *ADJECTIFS) and bool(
                     dits & sens or phrase.petits(lien) & {"on", "ete", "we", "were"}
                 )

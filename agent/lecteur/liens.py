@@ -167,7 +167,7 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     if not lien.est("valeur") and any(jeton.virgule for jeton in jetons[lien.debut + 1 : lien.fin]):
         return None
     siens = jetons[lien.debut : lien.fin]
-    if _PARTICIPE.search(siens[-1].brut) and _est_un_nom_de_chose(lien):
+    if _PARTICIPE.search(siens[-1].brut) and _est_un_nom_de_chose(lien, siens[-1].mot):
         return replace(lien, doutes=lien.doutes | {"tournure": 0.1})
     if len(siens) > 2 and siens[-2].brut == "a" and _PARTICIPE.search(siens[-1].brut):
         return None  # `L'équipe a posé` is no `Équipe pose`.
@@ -180,17 +180,16 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     return axe if avant in ("par", "by", "per", "chaque", "each") else None
 
 
-def _est_un_nom_de_chose(lien: Lien) -> bool:
+def _est_un_nom_de_chose(lien: Lien, mot: str) -> bool:
     """`Livrés` hardly names deliveries, `lancés` a `Qté lancée`, or `facturé` a `Facture`."""
-    if lien.est("valeur"):
-        valeurs = getattr(lien.formule, "valeurs", ())
-        choses = ("entites" in natures_de(concepts_de(v)) and v[-1:] == "e" for v in valeurs)
-        return (
-            lien.fin - lien.debut == 1 and any(choses) and not any("é" in v[-3:] for v in valeurs)
-        )
+    sens, seul = concepts_de(mot), lien.fin - lien.debut == 1
     if lien.est("mesure"):
-        return lien.fin - lien.debut == 1 and lien.doutes.get("incomplet", 0) > 0.05
-    return lien.est("axe") and bool(lien.doutes.get("synonyme"))
+        return seul and lien.doutes.get("incomplet", 0) > 0.05
+    document = seul and "facture" in sens
+    verbe = natures_de(sens) & {"evenements", "etats", "verbes"} or "expedition" in sens
+    return ((lien.est("axe") or (lien.est("valeur") and "type" in lien.nom)) and document) or bool(
+        lien.est("axe") and verbe and lien.doutes.get("synonyme")
+    )
 
 
 def _selon_la_graphie(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:

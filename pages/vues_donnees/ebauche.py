@@ -17,7 +17,7 @@ from pages.vues_donnees import enseignement
 
 # ADK takes a second to import, which only the button should pay.
 if TYPE_CHECKING:
-    pass
+    from agent.enseignement.ebauche import CorrectionProposee
 
 
 def afficher_l_ebauche(contexte: Contexte, table: str, modele: str) -> None:
