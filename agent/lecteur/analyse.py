@@ -29,6 +29,8 @@ _GRANDES_COLONNES = 3
 _DEVINEES = 5
 _DEVINE = 0.85
 _COQUILLE = 0.04
+# A word that costs more to leave out may be a filter, whatever the fitted weights say.
+_OMISSION_MAX = 0.3
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Analyse:
     @property
     def est_complete(self) -> bool:
         """Whether its likeliest reading can be computed, and leaves out no word that may matter."""
-        omis = any(lien.est("inconnu") and "ignore" in lien.doutes for lien in self.couverture)
+        omis = any(lien.doutes.get("ignore", 0) > _OMISSION_MAX for lien in self.couverture)
         return bool(self.propositions.valides) and not (
             omis or self.lacunes or self.propositions.obstacle
         )

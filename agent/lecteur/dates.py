@@ -23,6 +23,8 @@ def selon(phrase: Phrase, formule: x.Expression, evenement: Lien, *, datee: bool
     clairsemee = phrase.connaissance.profil(axe.table).part_vide(axe.colonne) > 0
     if mesure and mesure.date == evenement.nom:
         phrase.sans_effet.add(evenement)
+        # With no period to date, `encore ouverts` means something else.
+        phrase.douter(0.15 * (not datee), "verbe")
         return formule
     if not (datee or clairsemee):
         # Every row has that date, so the word would change nothing: it meant something else.

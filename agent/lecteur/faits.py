@@ -60,6 +60,10 @@ def montant(phrase: Phrase, table: str) -> x.Expression:
         return x.Nom(catalogue.mesure_par_defaut)
     principaux = {axe.montant for axe in catalogue.axes.values()}
     siens = _montants_des_filtres(phrase, table)
+    # What was billed or earned is no cost.
+    recette = any(concepts_de(jeton.mot) & {"facturer", "rapporte"} for jeton in phrase.jetons)
+    couts = (catalogue.mesures[nom].defavorable for nom in principaux if nom in catalogue.mesures)
+    phrase.douter(0.2 * (recette and all(couts)), "suppose")
     options = [
         (
             (0.03 if nom in siens else 0.02 + 0.1 * bool(siens) if nom in principaux else 0.24)

@@ -42,6 +42,7 @@ def lire_grandeurs(phrase: Phrase) -> tuple[list[Grandeur], Lien]:
             phrase.sans_effet.add(vague)
             phrase.douter(-vague.doutes.get("synonyme", 0) / 2, "synonyme")
             phrase.douter(-vague.doutes.get("incomplet", 0) / 2, "incomplet")
+    phrase.douter(0.2 * any(_est_contredite(phrase, lien) for lien in nettes), "suppose")
     grandeurs = _taxer(phrase, _enchainer(phrase, nettes))
     calculees = [grandeur for grandeur in grandeurs if len(grandeur.liens) > 1]
     if calculees and "(" in phrase.texte:
@@ -54,6 +55,24 @@ def lire_grandeurs(phrase: Phrase) -> tuple[list[Grandeur], Lien]:
         liens_connus = connue.liens if connue else ()
         distinctes[grandeur.formule] = Grandeur(grandeur.formule, liens_connus + grandeur.liens)
     return [*distinctes.values()], verbe
+
+
+def _est_contredite(phrase: Phrase, lien: Lien) -> bool:
+    """`Quantités vendues` are not the `Qté reçue`, though one word of it matches."""
+
+    def faits_de(texte: str) -> set[str]:
+        concepts = concepts_de(texte)
+        return {nom for nom in concepts if concept(nom).nature in ("evenements", "etats", "verbes")}
+
+    if not ((mesure := phrase.mesure(lien)) and (siens := faits_de(mesure.colonne))):
+        return False
+    verbes = (
+        a
+        for a in phrase.couverture
+        if a.est("action", "aparte") or (a.est("mesure") and a.cible.vague)
+    )
+    dits = faits_de(" ; ".join(mot for verbe in verbes for mot in phrase.mots(verbe)))
+    return bool(dits) and not siens & (dits | faits_de(" ".join(phrase.mots(lien))))
 
 
 def _taxer(phrase: Phrase, grandeurs: list[Grandeur]) -> list[Grandeur]:

@@ -11,7 +11,7 @@ from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
 from agent.lecteur.arbitrage import departager
 from agent.lecteur.budgets import relier_aux_budgets
-from agent.lecteur.grammaire import est_petit
+from agent.lecteur.grammaire import est_petit, sens_de
 from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.moments import NOMBRES, moments_dans, noms_du_calendrier
 from agent.lecteur.mots_outils import VERBES, de_contexte, de_grammaire, est_une_capitale, inconnus
@@ -49,7 +49,11 @@ def lier(
 ) -> list[Lien]:
     """`appris` are the words that this analyst has explained."""
     mots = [jeton.mot for jeton in jetons]
-    dites = [*unites(mots), *traductions(mots), *_soudures(mots)]
+    # `Part` is a share before it is the English for a component.
+    traduites = (
+        u for u in traductions(mots) if u.fin > u.debut + 1 or "part" not in sens_de(mots[u.debut])
+    )
+    dites = [*unites(mots), *traduites, *_soudures(mots)]
     nommes = [
         *index_des_noms(connaissance).liens(mots, dites),
         *_regrouper(index_des_valeurs(connaissance).liens(mots, dites), connaissance),

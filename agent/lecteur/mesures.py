@@ -224,7 +224,7 @@ def _plutot_son_montant(phrase: Phrase, nom: Lien, chiffre: Lien, axes: Axes) ->
     total = phrase.voisin(nom, -1).est("somme") and "des" in phrase.petits(nom)
     sens = concepts_de(" ".join(phrase.mots(nom)))
     facture = bool(sens & {"facture", "note_frais", "piece"})
-    total = total or "montants" in natures_de(sens)
+    total = total or natures_de(sens) == {"montants"}
     cout = 0 if total else 0.08 if facture else 0.25
     return phrase.choisir((cout, True), (0.2 * total, False), doute="suppose")
 

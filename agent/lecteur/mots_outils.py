@@ -20,6 +20,14 @@ _CROISSANCES = ("grow", "grew", "increas", "rising", "progress", "croi", "augmen
 _ANNONCES = {"combien", "nombre", "nb", "many", "par", "per", "by"}
 _SUPERLATIFS = {"plus", "moins", "most", "least", "top", "fewest"}
 _RESTRICTIONS = {"qu", "que", "only", "just", "avec", "with"}
+# Nouns that look like a word of the grammar once their accents or their plural are gone.
+_FAUX_AMIS = {
+    ("entre", "entree"),
+    ("entre", "entrees"),
+    ("baisse", "chutes"),
+    ("argent", "chiffres"),
+}
+_FAUX_AMIS |= {("petit", "avoirs"), ("petit", "biens")}
 _BUTS = {"pour", "for", "afin", "ahead", "avant", "prepare"}
 # Senses that only mean something at the start of a request, or in a clause of their own.
 _HORS_LECTURE = ("ecrire", "aparte", "maison")
@@ -87,7 +95,12 @@ def _est_un_nom(jetons: Sequence[Jeton], debut: int, fin: int, *, verbe: bool) -
     determine = avant in ("des", "du", "by", "which") or (
         avant in ("de", "d", "of", "le", "un", "une", "the", "quel", "chaque") and not infinitif
     )
-    return fin == debut + 1 and (sigle or (verbe and determine))
+    apres = jetons[fin].mot if fin < len(jetons) else ""
+    # `Budget et réalisé par poste`.
+    enumere = (avant in ("et", "and") and apres in ("par", "by", "")) or (
+        not debut and apres == "et"
+    )
+    return fin == debut + 1 and (sigle or (verbe and (determine or enumere)))
 
 
 def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int) -> bool:
@@ -109,12 +122,10 @@ def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int)
             return bool(avant & _SUPERLATIFS)
         case _, "plus" if cout:
             return niee or "mais" in avant
+    if (sens, dit) in _FAUX_AMIS:
+        return False
     exclu = {
         ("baisse", "drop"): not debut,
-        ("baisse", "chutes"): True,
-        ("entre", "entrees"): True,
-        ("entre", "entree"): True,
-        ("argent", "chiffres"): True,
         ("petit", "chiffre"): suivant != "d",
         ("petit", "sous"): suivant in ("le", "la", "l", "leur", "son"),
         ("tendance", "suivi"): avant & _SUJETS,

@@ -10,7 +10,7 @@ from data.catalogue.lexique import concepts_de, natures_de
 
 _PERSONNES = {"client", "fournisseur", "salarie", "commercial", "agent", "responsable", "medecin"}
 _PERSONNES |= {"donateur", "chauffeur", "formateur", "acheteur", "locataire", "transporteur"}
-_PERSONNES |= {"abonne", "participant", "patient", "assure"}
+_PERSONNES |= {"abonne", "participant", "patient", "assure", "demandeur"}
 
 
 def trouver_le_sujet(phrase: Phrase, axes: Axes, table: str, *, teste: bool) -> None:

@@ -66,7 +66,7 @@ def _prix_des_lignes(table: Table, roles: Roles, profil: ProfilTable) -> dict[st
     sujets = concepts_de(table.nom) | concepts_de(cle_des_lignes(table, roles, profil))
     multiplie = any("quantite" in concepts_de(nom) for nom in de_role(roles, "quantite", "niveau"))
     totalise = any(est_un_montant_nu(nom) for nom in de_role(roles, "montant", "niveau"))
-    if multiplie or totalise or sujets & _TARIFES or not de_role(roles, "date"):
+    if multiplie or totalise or sujets & _TARIFES or not de_role(roles, "date", "entree"):
         return {}
     choses = {*sujets, "prix", "transport", "prestation", "sejour", "trajet", "intervention"}
     return {nom: "montant" for nom in de_role(roles, "prix") if est_un_montant_nu(nom, *choses)}
