@@ -150,6 +150,7 @@ def _par_defaut(phrase: Phrase, axes: Axes, table: str, filtres: list[FiltreLu])
     nommes = any(
         f.lien is phrase.liens[0] or phrase.voisin(f.lien, -1).est("repartition", "tendance")
         for f in filtres
+        if not f.lien.est("axe")
     )
     # `Annulations` are counted, but `impayés` and `honoraires` are sums of money.
     dits = concepts_de(" ".join(mot for f in filtres for mot in phrase.mots(f.lien)))

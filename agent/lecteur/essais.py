@@ -12,7 +12,7 @@ from audit.contexte import Contexte
 from data.erreurs import Refus
 
 _ESSAIS_MAX = 4
-_OMISSION = 0.09
+_OMISSION, _REDITE_ORDINAIRE = 0.09, 0.2
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ def resumer(calcul: Calcul) -> Essai:
 
 
 def _omissions(proposition: Proposition) -> float:
-    return sum(proposition.doutes.get(nature, 0) for nature in ("ignore", "verbe"))
+    oublis = sum(proposition.doutes.get(nature, 0) for nature in ("ignore", "verbe"))
+    return oublis + max(0, proposition.traits.get("redite", 0) - _REDITE_ORDINAIRE)
 
 
 def _proches(propositions: Sequence[Proposition], poids: Poids) -> list[tuple[float, Proposition]]:

@@ -127,6 +127,8 @@ def _enchainer(phrase: Phrase, liens: list[Lien]) -> list[Grandeur]:
             grandeurs.append(Grandeur(lien.formule, (lien,)))
             continue
         phrase.prendre(operateur)
+        # `CA par produit` is a breakdown, whatever `produits` may also stand for.
+        phrase.douter(0.25 * (operateur.est("par") and lien.cible.vague))
         gauche = grandeurs.pop()
         if (
             (mesure := phrase.mesure(lien))
