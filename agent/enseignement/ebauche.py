@@ -124,11 +124,13 @@ async def _demander(question: Question, description: str) -> _Reponse:
         model=question.contexte.modele,
         question=question,
         passe=[],
-        outils=types.Tool(function_declarations=[outil]),
+        outils=[],
     )
     requete = LlmRequest(
         contents=[message("user", description)],
-        config=types.GenerateContentConfig(system_instruction=_CONSIGNE),
+        config=types.GenerateContentConfig(
+            system_instruction=_CONSIGNE, tools=[types.Tool(function_declarations=[outil])]
+        ),
     )
     recues = [recue async for recue in modele.generate_content_async(requete)]
     parts = (recues[0].content and recues[0].content.parts) or []

@@ -150,8 +150,9 @@ def _par_defaut(phrase: Phrase, axes: Axes, table: str, filtres: list[FiltreLu])
     nommes = any(
         f.lien is phrase.liens[0] or phrase.voisin(f.lien, -1).est("repartition", "tendance")
         for f in filtres
-        if not f.lien.est("axe")
     )
+    # `Commande 123` says nothing of what to measure.
+    phrase.douter(0.2 * any(f.lien.est("axe") for f in filtres if not axes.groupes), "suppose")
     # `Annulations` are counted, but `impayés` and `honoraires` are sums of money.
     dits = concepts_de(" ".join(mot for f in filtres for mot in phrase.mots(f.lien)))
     somme = "impaye" in dits or "montants" in natures_de(dits)

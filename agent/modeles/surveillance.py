@@ -51,8 +51,9 @@ class ModeleSurveille(BaseLlm):
                 self.passe + llm_request.contents,
             )
             # Given to the agent instead, each tool would cost ADK a context and a copy, each call.
-            llm_request.config.tools = []
-            llm_request.append_tools(self.outils)
+            if self.outils:
+                llm_request.config.tools = []
+                llm_request.append_tools(self.outils)
             reponse = await _insister(question, limites, client, llm_request)
         yield reponse
 
