@@ -18,7 +18,7 @@ from tests.outillage.navigateur import (
 from tests.outillage.serveur import RACINE, atelier
 
 TABLEAU = "Shop review"
-CHIFFRES = ("revenue", "quantity", "number of invoices", "average amount")
+CHIFFRES = ("revenue", "quantity", "number of paid invoices", "average amount")
 
 
 def _capturer(page: Page, fichier: Path) -> None:

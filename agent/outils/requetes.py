@@ -8,7 +8,6 @@ from agent import indicateurs
 from agent.outils.outil import Arguments, Retour
 from agent.question.issue import Obtenu
 from agent.question.question import Appel, Question
-from agent.resultats.contresens import signaler_les_contresens
 from audit import porte
 from data.langue import ngettext
 from garde_fous.erreurs import RequeteRefusee
@@ -27,6 +26,7 @@ def executer_sql(question: Question, appel: Appel, arguments: Sql) -> Retour:
     """Exécute un seul SELECT. Si 'erreur' est présent, corrige la requête d'après 'conseil'."""
     # The answer check is slow to import, and a typed query needs none.
     from agent.jugement.constantes import entetes_verifiees, marquer_les_constantes
+    from agent.resultats.contresens import signaler_les_contresens
 
     annulation = question.parcours.annulation
     execution = porte.executer(

@@ -25,7 +25,7 @@ def test_une_question_sans_cle_ne_charge_que_ce_qui_lui_sert(dossier):
     sortie = subprocess.run(commande, cwd=RACINE, text=True, capture_output=True, check=True)
     charges = {ligne.split()[-1] for ligne in sortie.stderr.splitlines() if ligne}
     assert "agent.lecteur.lecture" in charges
-    assert charges.isdisjoint({"google.adk", "pandas", "duckdb", "httpx", "garde_fous.reponse"})
+    assert charges & {"google.adk", "pandas", "duckdb", "httpx", "garde_fous.reponse"} == set()
 
 
 def test_preparer_les_reponses_ne_lit_rien_au_nom_de_personne(dossier):
