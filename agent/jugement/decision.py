@@ -5,6 +5,7 @@ from typing import NamedTuple
 from agent.jugement import services
 from agent.jugement.brouillon import Brouillon, lire_brouillon
 from agent.jugement.declin import decliner, question_en_retour
+from agent.jugement.legende import legender
 from agent.jugement.preuves import Examen, examiner
 from agent.jugement.provenances import a_montrer, provenances
 from agent.question.issue import Issue, Obtenu
@@ -16,8 +17,8 @@ from garde_fous.resultat import LIGNES_VUES
 
 _CONSIGNE = (
     "Message de Vigie : ta réponse est retenue, car aucun résultat n'établit ceci : {elements}. "
-    "Cite des cellules, comme {{r1.colonne[1]}}, obtiens ces chiffres par une requête ou "
-    "retire-les, puis redonne la réponse entière."
+    "Cite des cellules, comme {{r1.colonne[1]}}, chacune sous le nom de sa colonne et de sa ligne. "
+    "Obtiens le reste par une requête ou retire-le, puis redonne la réponse entière."
 )
 
 
@@ -44,12 +45,14 @@ def juger(question: Question, texte: str, *, corrigeable: bool) -> Issue | Corre
     if not brouillon.reponse:
         return _se_passer_du_modele(question, brouillon)
     montres = a_montrer(question, examen)
+    origines = provenances(examen, montres)
     return Issue(
         "repondu",
         "\n".join([brouillon.reponse, *_a_savoir(question, montres)]),
         explication=brouillon.explication,
         montres=montres,
-        provenances=provenances(examen, montres),
+        provenances=origines,
+        legende=legender(brouillon.reponse, origines, montres),
         documents=[
             doc for doc in services.documents(question) if doc.id in examen.verdict.citations
         ],

@@ -45,6 +45,7 @@ def dresser_le_tour(question: Question, issue: Issue) -> Tour:
         certifiee=certifiee,
         sans_catalogue=certifiee and not all(calcul and calcul.est_relu for calcul in calculs),
         provenances=list(issue.provenances),
+        legende=list(issue.legende),
         retenue=issue.retenue,
         documents=list(issue.documents),
         suggestions=list(issue.suggestions),

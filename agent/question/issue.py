@@ -46,6 +46,7 @@ class Issue:
     # The results that it rests on, the main one last. Some may come from earlier questions.
     montres: Sequence[Obtenu] = ()
     provenances: Sequence[OrigineDuChiffre] = ()
+    legende: Sequence[str] = ()
     documents: Sequence[Document] = ()
     # A language model's text failed the check, and the result was put in words instead.
     retenue: bool = False

@@ -1,5 +1,6 @@
 """One question and its outcome, as shown and as stored. Fields may be added with a default."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from agent.modeles.choix import LOCAL, SANS_MODELE
 from agent.resultats.entete import Entete
 from agent.resultats.forme import Forme
 from audit.journal.evenements import Statut
-from data.langue import Langue, langue_courante
+from data.langue import Langue, _, en_langue, langue_courante
 from garde_fous.resultat import Execution, Resultat
 
 INTERROMPUE = "interrompue"
@@ -59,6 +60,11 @@ class OrigineDuChiffre(BaseModel):
     calcul: str = ""
     operandes: list["OrigineDuChiffre"] = []
 
+    @property
+    def formule(self) -> str:
+        # The model's numbering of its queries is not the page's.
+        return re.sub(r"\br\d+\.", "", self.calcul)
+
 
 class Annexe(BaseModel):
     """Another result that the answer rests on. `execution` is its position in `Tour.executions`."""
@@ -101,6 +107,8 @@ class Tour(BaseModel):
     # That catalogue was derived from the schema: nobody reviewed it.
     sans_catalogue: bool = False
     provenances: list[OrigineDuChiffre] = []
+    # Under a language model's text: what its figures are, in Vigie's own words.
+    legende: list[str] = []
     # The model's text failed the check, and the result was put in words instead.
     retenue: bool = False
     documents: list[Document] = []
@@ -143,7 +151,14 @@ class Tour(BaseModel):
 
     @property
     def parties(self) -> Parties:
-        return Parties(self.reponse, ";\n\n".join(self.requetes_montrees), self.explication)
+        legende = "\n- ".join([self.titre_de_la_legende, *self.legende]) * bool(self.legende)
+        explication = f"{self.explication}\n\n{legende}".strip()
+        return Parties(self.reponse, ";\n\n".join(self.requetes_montrees), explication)
+
+    @property
+    def titre_de_la_legende(self) -> str:
+        with en_langue(self.langue):
+            return _("Les mots sont ceux du modèle. Voici ce que sont ses chiffres :")
 
     @property
     def requetes_a_lire(self) -> list[str]:

@@ -3,12 +3,15 @@
 Only clear cases count: in doubt, the figure stands.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from data.texte import plier
 from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.appellation import autre_agregat, mal_nommee
 from garde_fous.reponse.calculs import Cellule
 from garde_fous.reponse.dates import Intervalle
 from garde_fous.reponse.mentions import mentions
@@ -16,7 +19,7 @@ from garde_fous.reponse.mesures import sens_annonce
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import TexteLu, racines, titre_au_dessus
-from garde_fous.reponse.verdict import Justification
+from garde_fous.reponse.verdict import Justification, RenvoiEcrit
 
 TEMPS = ""
 
@@ -44,6 +47,12 @@ def designees(reperes: Sequence[Repere], axe: ColonneDuResultat) -> set[int]:
     return {ligne for ligne, cellule in axe.cellules.items() if racines(str(cellule)) in dits}
 
 
+def lignes_nommees(reperes: Sequence[Repere], tableau: ResultatLu) -> set[int]:
+    """Those that fit these labels on every axis for which there are some."""
+    par_axe = [lignes for axe in tableau.axes if (lignes := designees(reperes, axe))]
+    return set.intersection(*par_axe) if par_axe else set()
+
+
 def clause_de(texte: TexteLu, debut: int, fin: int) -> tuple[int, int]:
     """The part of a sentence, between two commas or conjunctions, that holds `debut:fin`."""
     gauche, droite = texte.bornes_de_phrase(debut)
@@ -63,6 +72,7 @@ class PhraseDuNombre:
         reperes: list[Repere],
         figures: list[NombreEcrit],
         sources: dict[int, Justification],
+        tableaux: list[ResultatLu],
     ) -> None:
         """`sources` holds, by position, the figures that are already traced."""
         self.nombre = nombre
@@ -71,14 +81,47 @@ class PhraseDuNombre:
         self.tous_les_reperes = reperes
         self.reperes = [repere for repere in reperes if self.debut <= repere.debut < self.fin]
         self.figures = [autre for autre in figures if self.debut <= autre.debut < self.fin]
-        self.sources = sources
+        self.sources, self.tableaux = sources, tableaux
 
     def contredit(self, colonne: ColonneDuResultat, ligne: int) -> bool:
         return (
             self._autre_ligne(colonne, ligne)
-            or self._fausse_moyenne(colonne)
-            or self._autre_colonne(colonne)
+            or self._autre_agregat(colonne, ligne)
+            or mal_nommee(self.nombre, *self.ses_mots, colonne, self.tableaux)
         )
+
+    @cached_property
+    def ses_mots(self) -> tuple[str, str]:
+        """Those of its clause, before and after it, that no other figure has a better claim to."""
+        net, nombre, (debut, fin) = self.texte.net, self.nombre, self.clause
+        titre = net[debut : nombre.debut].strip() == ":" or len(net[self.debut : debut].split()) < 3
+        if titre and debut > self.debut and not self._figures_entre(self.debut, debut):
+            debut = clause_de(self.texte, debut - 1, debut - 1)[0]
+        precedentes, apres = self._figures_entre(debut, nombre.debut), net[nombre.fin : fin]
+        avant = net[precedentes[-1].fin if precedentes else debut : nombre.debut]
+        if precedentes:
+            avant = avant[len(mots.PREPOSITION.split(avant)[0]) :]
+        if suivantes := self._figures_entre(nombre.fin, fin):
+            apres = net[nombre.fin : suivantes[0].debut]
+            siens, *autres = mots.PREPOSITION.split(apres)
+            apres = siens if autres else " ".join(apres.split()[:1])
+        return re.split(r" (?:avec|with) ", avant)[-1], apres
+
+    def _autre_agregat(self, colonne: ColonneDuResultat, ligne: int) -> bool:
+        """One row told as the whole, or a figure told as another kind of aggregate."""
+        dit, formule, tableau = " ".join(self.ses_mots), colonne.formule, colonne.tableau
+        sien = f"{formule.agregat} {plier(colonne.nom).replace('_', ' ')}"
+        if self.nombre.nuance in ("plus", "moins") or mots.DETERMINANT.search(self.nombre.avant):
+            return False
+        if tableau.total > 1 and tableau.axes and not tableau.requete.sous_totaux:
+            anonyme = not self._nommee((colonne, ligne), self.tous_les_reperes)
+            if anonyme and mots.ENSEMBLE.search(dit) and not mots.ENSEMBLE.search(sien):
+                return True
+        if not tableau.requete.ligne_unique:
+            # Among several rows, any figure can be the highest.
+            dit = mots.AGREGAT.sub(lambda mot: "" if mot["max"] or mot["min"] else mot[0], dit)
+        simple = formule.agregat and not (formule.quotient or formule.diviseurs)
+        return bool(simple) and not formule.difference and autre_agregat(dit, sien)
 
     def _autre_ligne(self, colonne: ColonneDuResultat, ligne: int) -> bool:
         for axe, est_sien in self._coordonnees(colonne, ligne):
@@ -116,11 +159,6 @@ class PhraseDuNombre:
     def cite(self, cellule: Cellule) -> bool:
         return cellule[0].source(cellule[1]) in self.sources.values()
 
-    def lignes_nommees(self, tableau: ResultatLu) -> set[int]:
-        """Those that fit the sentence's labels on every axis for which it has some."""
-        par_axe = [lignes for axe in tableau.axes if (lignes := designees(self.reperes, axe))]
-        return set.intersection(*par_axe) if par_axe else set()
-
     def nomme_toutes(self, cellules: Sequence[Cellule]) -> bool:
         return all(self._nommee(cellule, self.reperes) for cellule in cellules)
 
@@ -138,40 +176,41 @@ class PhraseDuNombre:
         debut, fin = (colonne.periode(ligne) for colonne, ligne in (a, b))
         return None if not debut or not fin or debut == fin else a if debut < fin else b
 
-    def contredit_toutes(self, cellules: list[Cellule]) -> bool:
+    def contredit_calcul(self, renvoi: RenvoiEcrit, cellules: list[Cellule]) -> bool:
         """For a figure computed from cells: whether it is given to rows that are not theirs."""
+        somme = re.fullmatch(r"somme\([^/]*\)|[^/(]*\+[^/]*", renvoi.calcul)
+        if somme and self._fausse_somme(cellules):
+            return True
         if len({(colonne.tableau, ligne) for colonne, ligne in cellules}) == 1:
             return all(self._autre_ligne(*cellule) for cellule in cellules)
-        if self._autres_termes(cellules):
-            return True
-        if all(self._autre_ligne(colonne, ligne) for colonne, ligne in cellules):
-            nommes = {repere.axe for repere in self.reperes}
-            # `de 2024 à 2026` names both ends, and each then seems to stand for the other.
-            return not nommes or not all(
-                any(est_sien(repere) for repere in self.reperes if repere.axe == axe)
-                for colonne, ligne in cellules
-                for axe, est_sien in self._coordonnees(colonne, ligne)
-                if axe in nommes
-            )
-        return False
+        return self._autres_termes(cellules)
+
+    def _fausse_somme(self, cellules: list[Cellule]) -> bool:
+        """A sum told as an average or a gap, or one of some rows that does not say which."""
+        dit, tableau = " ".join(self.ses_mots), cellules[0][0].tableau
+        ecart = mots.DIFFERENCE.search(self.ses_mots[0]) and not mots.ENSEMBLE.search(dit)
+        precisee = (
+            any(self._nommee(cellule, self.tous_les_reperes) for cellule in cellules)
+            or (tableau.du_genre("temps") and any(repere.periodes for repere in self.reperes))
+            or any(motif.search(dit) for motif in (mots.RESTE, mots.SUPERLATIF))
+        )
+        partielle = 1 < len({ligne for _, ligne in cellules}) < tableau.total and not precisee
+        return bool(ecart and not self.nombre.nuance) or partielle or autre_agregat(dit, "sum")
 
     def _autres_termes(self, cellules: list[Cellule]) -> bool:
         """`de plus que B` for the gap with C, or one row's name on the total of all."""
-        if self._figures_entre(self.nombre.fin, self.clause[1]):
-            return False
-        virgule = self.texte.net.rfind(",", 0, self.nombre.debut)
-        debut = max(
-            virgule, self.debut, *(f.fin for f in self._figures_entre(0, self.nombre.debut))
-        )
+        fins = (figure.fin for figure in self._figures_entre(0, self.nombre.debut))
+        debut = max(self.texte.net.rfind(",", 0, self.nombre.debut), self.debut, *fins)
         proches = [repere for repere in self.reperes if debut <= repere.debut < self.clause[1]]
+        proches = [repere for repere in proches if not self._precede(mots.DEPUIS, repere)]
         tableau = cellules[0][0].tableau
-        siennes = {ligne for colonne, ligne in cellules if colonne.tableau is tableau}
-        for axe in tableau.axes:
-            nommes = {str(axe.cellules.get(ligne)) for ligne in designees(proches, axe)}
-            siens = {str(axe.cellules.get(ligne)) for ligne in siennes}
-            if nommes - siens and not self.nomme_toutes(cellules):
-                return True
-            if len(nommes) == 1 and len(siens) > 2:
+        for axe in () if self._figures_entre(self.nombre.fin, self.clause[1]) else tableau.axes:
+            siens = {axe.libelles[i] for colonne, i in cellules if colonne.tableau is tableau}
+            dits = self.reperes if len(siens) == 2 and axe.genre == "texte" else proches
+            nommes = {axe.libelles[ligne] for ligne in designees(dits, axe)}
+            if (nommes - siens and not self.nomme_toutes(cellules)) or len(nommes) == 1 < len(
+                siens
+            ) - 1:
                 return True
         return False
 
@@ -189,33 +228,6 @@ class PhraseDuNombre:
             return []
         debut, fin = titre_au_dessus(self.texte.net, self.nombre.debut)
         return [repere for repere in self.tous_les_reperes if debut <= repere.debut < fin]
-
-    def _fausse_moyenne(self, colonne: ColonneDuResultat) -> bool:
-        """One row's count is not the average of them all."""
-        return bool(
-            colonne.formule.denombrement
-            and colonne.tableau.total > 1
-            and all(isinstance(valeur, int) for valeur in colonne.cellules.values())
-            and all(repere.periodes and repere.periodes[0].jours > 360 for repere in self.reperes)
-            and mots.MOYENNE.search(self.texte.net, self.debut, self.nombre.debut)
-        )
-
-    def _autre_colonne(self, colonne: ColonneDuResultat) -> bool:
-        """The words that are this figure's alone name another measure of its kind, not its own."""
-        debut, fin = self.clause
-        if self._figures_entre(debut, self.nombre.debut):
-            debut = self.nombre.fin
-        if self._figures_entre(self.nombre.fin, fin):
-            debut, fin = self.nombre.fin, self.nombre.fin
-        dits = {*racines(self.texte.reste[debut:fin]), self.nombre.mot_suivant}
-        # A count may go by the name of what it is a part of, unless another figure took its own.
-        if colonne.decompte and not any(f.mot_suivant in colonne.mots for f in self.figures):
-            return False
-        return not dits & colonne.tous_ses_mots and any(
-            dits & voisine.mots
-            for voisine in colonne.tableau.du_genre("mesure")
-            if (voisine.unite, voisine.decompte) == (colonne.unite, colonne.decompte)
-        )
 
     def _coordonnees(
         self, colonne: ColonneDuResultat, ligne: int
@@ -240,10 +252,10 @@ class PhraseDuNombre:
         if any(jour in repere.periodes for jour in colonne.tableau.requete.filtres.lendemains):
             return True
         # The date of the latest order, told beside a count, is not when that count stands.
-        constats = [c for c in colonne.tableau.du_genre("temps") if c.formule.agregat]
-        if colonne.tableau.total == 1 and any(
-            c.periodes.get(0) in repere.periodes for c in constats
-        ):
+        constats = [
+            c.periodes.get(0) for c in colonne.tableau.du_genre("temps") if c.formule.agregat
+        ]
+        if colonne.tableau.total == 1 and {*constats} & {*repere.periodes}:
             return True
         seul = sum(autre.axe == TEMPS for autre in self.reperes) == 1
         etendue = colonne.tableau.requete.filtres.etendue
@@ -257,118 +269,62 @@ class PhraseDuNombre:
     def _donne_a_un_autre(
         self, reperes: list[Repere], siens: list[Repere], colonne: ColonneDuResultat
     ) -> bool:
-        nombre = self.nombre
-        if mots.RESPECTIVEMENT.search(self.texte.net, self.debut, self.fin):
-            pareilles = [autre.debut for autre in self.figures if autre.unite == nombre.unite]
+        """Whether another row's label, which has no figure yet, is nearer than its own."""
+        net, nombre = self.texte.net, self.nombre
+        if mots.RESPECTIVEMENT.search(net, self.debut, self.fin):
+            pareilles = [autre.debut for autre in self._pareilles(self.debut, self.fin)]
             apparies = len(pareilles) == len(reperes) and nombre.debut in pareilles
             return apparies and reperes[pareilles.index(nombre.debut)] not in siens
-        if siens and mots.OPPOSITION.match(self.texte.net, nombre.fin):
+        if siens and mots.OPPOSITION.match(net, nombre.fin):
             return False  # `A dépasse B (12 contre 7)`: the second figure will tell a swap.
-        if colonne.formule.difference:
-            # A change is told against another row, which it may well stand beside.
-            reperes = [r for r in reperes if r in siens or not self._precede(mots.REFERENCE, r)]
-        if voisins := self._seuls_dans_sa_clause(reperes, siens):
-            return not any(repere in siens for repere in voisins)
-        avant = [repere for repere in reperes if repere.fin <= nombre.debut]
-        apres = [repere for repere in reperes if repere.debut >= nombre.fin]
-        colle = self._colle(avant, apres, siens)
-        if colle is not None:
-            return not colle
-        if siens:
-            return bool(avant) and not colonne.formule.difference and self._echange(avant, siens)
-        return self._seul_sujet(avant, apres, colonne)
-
-    def _seuls_dans_sa_clause(self, reperes: list[Repere], siens: list[Repere]) -> list[Repere]:
-        """The labels of a plain clause that holds no other figure: it is about one of them."""
-        net, (debut, fin) = self.texte.net, self.clause
-        detour = mots.DETOUR.search(net, debut + 2, fin) or mots.EXCLUSION.search(net, debut, fin)
-        if detour or len(self._figures_entre(debut, fin)) > 1:
-            return []
-        voisins = [repere for repere in reperes if debut <= repere.debut < fin]
-        return [r for r in voisins if r in siens or not self._precede(mots.REFERENCE, r)]
-
-    def _colle(self, avant: list[Repere], apres: list[Repere], siens: list[Repere]) -> bool | None:
-        """Whether the label that touches the figure is its own; None if none touches it."""
-        net, nombre = self.texte.net, self.nombre
-        groupes = []
-        en_tableau = net[self.debut : self.fin].count("|") > 1 and len(avant) == 1
-        if avant and (en_tableau or mots.COLLE_AVANT.fullmatch(net, avant[-1].fin, nombre.debut)):
-            # `A et B (12 et 7)`: several labels in a row share the figures that follow.
-            groupes += self._groupe(avant[::-1]) if len(self.figures) > 1 else avant[-1:]
-            groupes += [r for r in self._groupe(avant[::-1]) if r.axe == TEMPS]
-        if apres and mots.COLLE_APRES.fullmatch(net, nombre.fin, apres[0].debut):
-            groupes += self._groupe(apres)
-        return any(repere in siens for repere in groupes) if groupes else None
-
-    def _echange(self, avant: list[Repere], siens: list[Repere]) -> bool:
-        """`A avec 7, devant B avec 12`, when 12 is A's: its own label already has a figure."""
-        nombre = self.nombre
-        if any(repere in siens for repere in self._groupe(avant[::-1])):
-            return False
-        net = self.texte.net
-        ecart = net[avant[-1].fin : nombre.debut]
-        if self._pareilles(avant[-1].fin, nombre.debut) or mots.DETOUR.search(ecart):
-            return False
-        for sien in siens:
-            if nombre.fin <= sien.debut <= self.clause[1] + 1:
-                return False  # Its own label follows in the same clause.
-        if "(" in ecart.rstrip("( "):
-            return False  # An aside has labels of its own.
-        if "," in ecart and not mots.LIE_AVANT.fullmatch(ecart):
-            return False
-        return all(self._pareilles(sien.fin, self.fin) for sien in siens)
-
-    def _seul_sujet(
-        self, avant: list[Repere], apres: list[Repere], colonne: ColonneDuResultat
-    ) -> bool:
-        """Its own label is absent: whether the sentence can only be about another one."""
-        net, nombre = self.texte.net, self.nombre
-        if avant and self._suit_sa_figure(avant[-1]):
-            return False
-        if avant and mots.LIE_AVANT.fullmatch(net, avant[-1].fin, nombre.debut):
-            return True
-        sujets = [r for r in (*avant[::-1], *apres) if not self._precede(mots.REFERENCE, r)]
-        if not sujets or mots.POINT_DE_DEPART.match(net, nombre.fin):
-            return False
-        debut, fin = min(sujets[0].fin, nombre.debut), max(sujets[0].debut, nombre.fin)
-        return not (
-            self._deja_servi(sujets[0], colonne)
-            or mots.DETOUR.search(net, debut, fin)
-            or mots.DETOUR.search(self.texte.avant(sujets[0].debut))
-            or (sujets[0].axe == TEMPS and mots.AUTRE_MOMENT.search(nombre.apres))
-            or mots.EXCLUSION.search(net, self.debut, self.fin)
-        )
-
-    def _suit_sa_figure(self, repere: Repere) -> bool:
-        """`de 7 en mai à 12…`: the label closes an earlier figure of this kind."""
-        net = self.texte.net
-        return any(
-            mots.COLLE_APRES.fullmatch(net, figure.fin, repere.debut)
-            for figure in self._pareilles(self.debut, repere.debut)[-1:]
-        )
-
-    def _deja_servi(self, sujet: Repere, colonne: ColonneDuResultat) -> bool:
-        """Whether the label has a figure of this kind already, so that ours is about another."""
-        nombre = self.nombre
-        if sujet.debut > nombre.debut:
-            return bool(self._pareilles(sujet.fin, self.fin))
-        autres = [repere for repere in self.reperes if sujet.fin <= repere.debut < nombre.debut]
-        if autres and self.texte.net[sujet.fin :].lstrip().startswith(":"):
-            return False  # In `2024 : web 804, boutique 474`, the year holds for both.
-        for figure in self._figures_entre(self.debut, nombre.debut):
-            source = self.sources.get(figure.debut)
-            meme_colonne = source and source == colonne.source(source.ligne or 0)
-            if meme_colonne or (figure.unite == nombre.unite != "" and figure.debut > sujet.debut):
+        proche = min((self._distance(sien, nombre) for sien in siens), default=math.inf)
+        for autre in (repere for repere in reperes if repere not in siens):
+            colle = mots.COLLE_AVANT.fullmatch(net, autre.fin, nombre.debut)
+            colle = colle or mots.COLLE_APRES.fullmatch(net, nombre.fin, autre.debut)
+            if self._precede(mots.REFERENCE, autre) and (colonne.formule.difference or not colle):
+                continue
+            libre = colle or not (
+                self._servi(autre, colonne) or (not siens and self._quitte(autre))
+            )
+            if libre and self._distance(autre, nombre) < proche:
                 return True
         return False
 
-    def _groupe(self, reperes: list[Repere]) -> list[Repere]:
-        """The first label, and those next to it with no figure in between."""
-        return [
-            repere
-            for repere in reperes
-            if not self._figures_entre(*sorted((reperes[0].debut, repere.debut)))
-        ]
+    def _distance(self, repere: Repere, nombre: NombreEcrit) -> int:
+        """The breaks and the like figures in between. `A et B (12 et 7)` stand together."""
+        net = self.texte.net
+        debut, fin = min(repere.fin, nombre.fin), max(repere.debut, nombre.debut)
+        for voisin in self.reperes if len(self.figures) > 1 else ():
+            if voisin.fin <= fin <= nombre.debut and mots.LISTE.fullmatch(net, debut, voisin.debut):
+                debut = voisin.fin
+            if nombre.fin <= voisin.debut < fin and mots.LISTE.fullmatch(net, voisin.fin, fin):
+                fin = voisin.debut
+        entre = mots.LIE_AVANT.sub("", net[debut:fin]) if fin == nombre.debut else net[debut:fin]
+        return len(mots.PROPOSITION.findall(entre)) + len(self._pareilles(debut, fin))
+
+    def _servi(self, autre: Repere, colonne: ColonneDuResultat) -> bool:
+        """Whether that label stands as near to another figure of this kind."""
+        suite = [r for r in self.reperes if autre.fin <= r.debut < self.nombre.debut]
+        if suite and self.texte.net[autre.fin :].lstrip().startswith(":"):
+            return False  # In `2024 : web 804, boutique 474`, the year holds for both.
+        return any(
+            self._distance(autre, figure) <= self._distance(autre, self.nombre)
+            for figure in self._pareilles(self.debut, self.fin)
+            if figure is not self.nombre
+            for source in [self.sources.get(figure.debut)]
+            if figure.unite or not source or source.colonne == colonne.position
+        )
+
+    def _quitte(self, autre: Repere) -> bool:
+        """Whether the sentence has moved on from that label to something that it does not name."""
+        net, nombre = self.texte.net, self.nombre
+        return bool(
+            mots.DETOUR.search(net, min(autre.fin, nombre.debut), max(autre.debut, nombre.fin))
+            or mots.DETOUR.search(self.texte.avant(autre.debut))
+            or mots.POINT_DE_DEPART.match(net, nombre.fin)
+            or (autre.axe == TEMPS and mots.AUTRE_MOMENT.search(nombre.apres))
+            or mots.EXCLUSION.search(net, self.debut, self.fin)
+        )
 
     def _figures_entre(self, debut: int, fin: int) -> list[NombreEcrit]:
         return [figure for figure in self.figures if debut <= figure.debut < fin]
@@ -395,7 +351,7 @@ def _periodes(colonne: ColonneDuResultat, ligne: int) -> list[list[Intervalle]]:
         datees += [etendue] if etendue and not any(map(etendue.croise, datees)) else []
     elif colonne.filtres.etendue and not colonne.formule.quotient:
         datees = [colonne.filtres.etendue]
-    elif etendue and not tableau.requete.relative:
+    elif etendue:
         datees = [etendue]
     sans_annee = [periode for periode in de_la_ligne if not periode.datee]
     return [periodes for periodes in (datees, sans_annee) if periodes]

@@ -62,6 +62,9 @@ def difference(a: Valeur, b: Valeur) -> Valeur:
 
 
 def variation(a: Valeur, base: Valeur) -> Valeur:
+    apres, avant = (colonne.periode(ligne) for colonne, ligne in (a.cellules[0], base.cellules[0]))
+    if avant and apres and avant.premier > apres.dernier:
+        raise CalculImpossible("écris variation(avant, après)")
     ecart = difference(a, base)
     taux = quotient(ecart, base._replace(nombre=abs(base.nombre))).nombre * 100
     return Valeur(taux, "%", ecart.cellules, sens=ecart.sens or _sens(taux), ecart=True)

@@ -1,10 +1,6 @@
 """Whether a date in the answer is one of a result, of its query, of the question or today's."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date
-
-from dateutil.relativedelta import relativedelta
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.dates import Date, Intervalle
@@ -59,36 +55,16 @@ def _autour_du_filtre(dite: Intervalle, tableau: ResultatLu, phrase: str) -> Jus
     borne = dite in filtres.lendemains
     # What the result lacks can only be named from the range that was searched, or next to it.
     etendue = filtres.etendue
-    voisine = etendue and (etendue.premier - dite.dernier).days == 1
-    dedans = etendue and etendue.premier > date.min and etendue.contient(dite)
-    apres = etendue and (dite.premier - etendue.dernier).days in range(1, 32)
-    absente = (dedans or voisine or apres) and mots.NEGATION.search(phrase)
+    dedans = etendue and etendue.premier > date.min and (etendue.premier - dite.dernier).days <= 1
+    ecart = (dite.premier - etendue.dernier).days if etendue else 0
+    absente = (dedans or ecart > 0) and ecart < 32 and mots.NEGATION.search(phrase)
     return tableau.source("requete") if borne or absente else None
 
 
 def _compte_d_aujourdhui(dite: Intervalle, phrase: str, dossier: Dossier) -> bool:
     jour = dossier.aujourdhui
-    jours = [jour]
-    relatives = [tableau for tableau in dossier.recents if tableau.requete.relative]
-    for tableau in relatives:
-        jours += _jours_recules(jour, tableau.execution.requete)
-    if dite.jours == 1 and not relatives:
-        return dite.contient(Intervalle(jour, jour))
     # A range with no end stops today.
     etendues = (tableau.requete.filtres.etendue for tableau in dossier.recents)
     ouverte = any(etendue and etendue.dernier >= jour for etendue in etendues)
-    if not (relatives or ouverte or not dossier.tableaux or mots.MAINTENANT.search(phrase)):
-        return False
-    periodes = [Intervalle(repere, repere) for repere in jours]
-    if relatives:
-        periodes += [Intervalle.des_mois(repere.year, repere.month, 1) for repere in jours]
-        periodes += [Intervalle.des_mois(repere.year) for repere in jours]
-    return any(_soutient(periode, dite) for periode in periodes)
-
-
-def _jours_recules(jour: date, requete: str) -> Iterator[date]:
-    """The days that `'-30 days'` or `INTERVAL 3 MONTH` reach, bound included or not."""
-    for nombre, unite in mots.DECALAGE_SQL.findall(requete.lower()):
-        with suppress(ValueError, OverflowError):
-            recule = jour - relativedelta(**{f"{unite}s": int(nombre)})  # type: ignore[arg-type]
-            yield from (recule, recule + relativedelta(days=1))
+    admise = dite.jours == 1 or ouverte or not dossier.tableaux or mots.MAINTENANT.search(phrase)
+    return bool(admise) and dite.contient(Intervalle(jour, jour))

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.attribution import PhraseDuNombre
-from garde_fous.reponse.mesures import cellules_egales, valeurs_converties
+from garde_fous.reponse.mesures import valeurs_converties
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
@@ -22,11 +22,9 @@ _PORTEE = 3
 def decompte(phrase: PhraseDuNombre, tableau: ResultatLu) -> bool:
     """Whether the number counts the rows that its sentence describes."""
     nombre = phrase.nombre
-    if not _lisible(tableau) or _compte_une_mesure(nombre, tableau):
+    if not _lisible(tableau) or tableau.mesure_nommee(nombre.mot_suivant):
         return False
     comptes = {*_par_valeur(phrase, tableau), *_par_libelle(phrase, tableau)}
-    if mots.RESTE.search(phrase.texte.phrase(nombre.debut)):
-        comptes |= {tableau.total - compte for compte in comptes}
     comptes.update(_par_sens(phrase, tableau))
     if mots.DUREE.match(nombre.apres) and tableau.du_genre("temps"):
         comptes.update(len(colonne.cellules) for colonne in tableau.colonnes)
@@ -63,32 +61,13 @@ def borne_verifiee(phrase: PhraseDuNombre, tableau: ResultatLu) -> Justification
         return None
     colonne, ligne, _ = min(visees, key=lambda visee: abs(visee[2] - borne.valeur))
     source = colonne.source(ligne)
-    if len(visees) > 1:
-        return None if tableau.total > LIGNES_VUES else source
-    return None if _autre_quantite(phrase, source) else source
-
-
-def _autre_quantite(phrase: PhraseDuNombre, source: Justification) -> bool:
-    """In `900 clients, dont plus de 500 pros`, the cell is already told: 500 is something new."""
-    dites = [debut for debut, connue in phrase.sources.items() if connue == source]
-    return bool(dites) and bool(
-        mots.BORNE_QUANTITE.search(phrase.nombre.avant)
-        or mots.PARTIE.search(phrase.texte.phrase(phrase.nombre.debut))
-        or not any(phrase.debut <= debut < phrase.fin for debut in dites)
-    )
+    # In `900 clients, dont plus de 500 pros`, the cell is already told: 500 is something new.
+    neuve = source in phrase.sources.values() and mots.BORNE_QUANTITE.search(borne.avant)
+    return None if tableau.total > LIGNES_VUES or (neuve and len(visees) == 1) else source
 
 
 def _lisible(tableau: ResultatLu) -> bool:
     return 1 < tableau.total <= LIGNES_VUES and tableau.requete.lignes_reelles
-
-
-def _compte_une_mesure(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
-    """Beside a `nb_commandes` column, `4 commandes` is a cell or nothing."""
-    nom = nombre.mot_suivant
-    colonnes = [colonne for colonne in tableau.colonnes if nom in colonne.mots]
-    return bool(colonnes) and all(
-        colonne.genre == "mesure" and colonne.formule.denombrement for colonne in colonnes
-    )
 
 
 def _proche(borne: NombreEcrit, valeur: float) -> bool:
@@ -109,15 +88,11 @@ def _a_l_echelle(
 
 
 def _par_valeur(phrase: PhraseDuNombre, tableau: ResultatLu) -> Iterator[int]:
-    """`Quatre régions dépassent 220 000 €`, `trois mois à 23`."""
+    """`Quatre régions dépassent 220 000 €`."""
     for figure in phrase.figures:
-        if figure is phrase.nombre or figure.code:
-            continue
-        if figure.nuance in ("plus", "moins"):
+        if figure is not phrase.nombre and figure.nuance in ("plus", "moins"):
             for _, valeurs in _a_l_echelle(figure, tableau):
                 yield sum(_respecte(figure, valeur) for valeur in valeurs.values())
-        elif (egales := len(set(cellules_egales(figure, [tableau])))) > 1:
-            yield egales
 
 
 def _par_libelle(phrase: PhraseDuNombre, tableau: ResultatLu) -> Iterator[int]:

@@ -22,7 +22,6 @@ class Libelle(NamedTuple):
     valeur: str
     axe: str | None
     source: Justification | None
-    stockee: bool = False
 
 
 class Dossier:
@@ -76,7 +75,7 @@ class Dossier:
                     if (axe, valeur := str(cellule)) not in vus:
                         vus.add((axe, valeur))
                         source = None if colonne.saisie(cellule) else colonne.source(ligne)
-                        yield Libelle(valeur, axe, source, valeur not in colonne.formule.textes)
+                        yield Libelle(valeur, axe, source)
             for nom in tableau.requete.noms_chiffres:
                 if not periode_de(nom):
                     yield Libelle(nom.replace("_", " "), None, tableau.source("requete"))

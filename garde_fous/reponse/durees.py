@@ -22,8 +22,7 @@ def source_de_duree(
 
     def vaut(jours: float) -> bool:
         exacte = jours / unite
-        entiere = {"plus": int(exacte), "moins": int(exacte) + 1}.get(nombre.nuance)
-        return nombre.valeur == entiere or any(
+        return any(
             abs(lue - exacte) <= min(pas / 2, exacte * _ECART) for lue, pas in nombre.lectures
         )
 
@@ -42,7 +41,7 @@ def _etendues(nombre: NombreEcrit, tableau: ResultatLu, aujourdhui: date) -> Ite
     """In days: the filter's range, up to today or whole, and that of the result's own dates."""
     if not (nombre.nuance or mots.PENDANT_UNE_DUREE.search(nombre.avant)):
         return
-    if (etendue := tableau.requete.filtres.etendue) and not tableau.requete.relative:
+    if etendue := tableau.requete.filtres.etendue:
         yield etendue.jours
         yield (min(etendue.dernier, aujourdhui) - etendue.premier).days + 1
     periodes = [periode for periode, _ in tableau.periodes if periode.datee]

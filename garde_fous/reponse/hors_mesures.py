@@ -12,7 +12,7 @@ from garde_fous.reponse.attribution import PhraseDuNombre
 from garde_fous.reponse.decomptes import borne_verifiee, decompte
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.durees import source_de_duree
-from garde_fous.reponse.mentions import annee, mentions
+from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.methode import explique
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ResultatLu
@@ -29,11 +29,8 @@ def justifier(phrase: PhraseDuNombre, dossier: Dossier) -> Justification | None:
     if source := _identifiant(nombre, dossier) or _dans_un_texte(nombre, dossier):
         return source
     for tableau in dossier.recents:
-        if (
-            _rien(nombre, tableau)
-            or _compte_les_lignes(nombre, tableau)
-            or _enumere(phrase, tableau)
-        ):
+        compte = _rien(nombre, tableau) or _compte_les_lignes(nombre, tableau)
+        if compte or _enumere(phrase, tableau):
             return tableau.source("lignes")
         if explique(nombre, tableau):
             return tableau.source("requete")
@@ -53,7 +50,7 @@ def source_de_code(nombre: NombreEcrit, dossier: Dossier) -> Justification | Non
     """A time, a reference or a column's name must be found as it is, or be an id."""
     code = re.compile(rf"(?<![a-su-z\d]){re.escape(nombre.code)}(?!\d)")
     for lues, source in dossier.textes:
-        if any(autre.code == nombre.code for autre in lues.nombres) or code.search(lues.texte.net):
+        if any(autre.code == nombre.code for autre in lues.nombres):
             return source
     for tableau in dossier.tableaux:
         for colonne in tableau.colonnes:
@@ -62,8 +59,6 @@ def source_de_code(nombre: NombreEcrit, dossier: Dossier) -> Justification | Non
                 egal = colonne.genre == "identifiant" and isinstance(valeur, int)
                 if (ecrit and not colonne.saisie(valeur)) or (egal and nombre.vaut(valeur)):
                     return colonne.source(ligne)
-        if code.search(tableau.execution.requete.lower()):
-            return tableau.source("requete")
     return None
 
 
@@ -72,7 +67,9 @@ def seuil(nombre: NombreEcrit, dossier: Dossier) -> Justification | None:
     if mots.AFFIRMATION.search(nombre.avant[-40:]):
         return None
     exclusion = mots.EXCLUSION.search(nombre.texte.phrase(nombre.debut))
-    annonce = _dit_comme_seuil(nombre)
+    annonce = mots.SEUIL_AVANT.search(nombre.avant) or nombre.en_fourchette
+    # `le client 168`, `ceux dont le total est de 3`.
+    condition = _designe(nombre) or mots.CONDITION.search(nombre.texte.net, 0, nombre.debut)
     sens = {"plus": ">", "moins": "<"}.get(nombre.nuance)
     for tableau in dossier.recents:
         deux_sens = exclusion or any(colonne.formule.conditions for colonne in tableau.colonnes)
@@ -83,20 +80,10 @@ def seuil(nombre: NombreEcrit, dossier: Dossier) -> Justification | None:
             if sens and operateur[0] in (("<", ">") if deux_sens else (sens,)):
                 convient = egal or (nombre.nu and valeur < 100 and nombre.vaut(voisine))
             else:
-                convient = egal and bool(annonce or (operateur == "=" and _condition(nombre)))
+                convient = egal and bool(annonce or (operateur == "=" and condition))
             if convient:
                 return tableau.source("requete")
     return None
-
-
-def _dit_comme_seuil(nombre: NombreEcrit) -> bool:
-    annonce = mots.SEUIL_AVANT.search(nombre.avant) or mots.SEUIL_APRES.match(nombre.apres)
-    return bool(annonce) or nombre.en_fourchette
-
-
-def _condition(nombre: NombreEcrit) -> bool:
-    """`le client 168`, `ceux dont le total est de 3`."""
-    return _designe(nombre) or bool(mots.CONDITION.search(nombre.texte.net, 0, nombre.debut))
 
 
 def _designe(nombre: NombreEcrit) -> bool:
@@ -126,13 +113,12 @@ def _palmares(nombre: NombreEcrit) -> bool:
 def _dans_un_texte(nombre: NombreEcrit, dossier: Dossier) -> Justification | None:
     for lues, source in dossier.textes:
         for donne in lues.nombres:
-            unites = {nombre.unite, donne.unite}
-            # An amount may be asked or told without its currency; an id never gains one.
-            montant = unites == {"", "monnaie"} and (donne.nuance or not _designe(donne))
-            memes_unites = len(unites) == 1 or (montant and source.origine == "question")
-            if donne.code or not memes_unites or not any(nombre.vaut(v) for v, _ in donne.lectures):
-                continue
-            if annee(donne) and mots.ANNEE_AVANT.search(donne.avant):
+            # An amount may be asked or told without its currency.
+            montant = {nombre.unite, donne.unite} == {
+                "",
+                "monnaie",
+            } and source.origine == "question"
+            if (nombre.unite != donne.unite and not montant) or not nombre.vaut(donne.valeur):
                 continue
             if source.origine != "question" or _sans_affirmer(nombre, donne, dossier):
                 return source
@@ -141,24 +127,18 @@ def _dans_un_texte(nombre: NombreEcrit, dossier: Dossier) -> Justification | Non
 
 def _sans_affirmer(nombre: NombreEcrit, demande: NombreEcrit, dossier: Dossier) -> bool:
     """A figure of the question proves nothing. It may be denied, or recalled as what was asked."""
-    if annee(demande):
-        return demande.apres[:6] == nombre.apres[:6] != "" or nombre.nuance in ("plus", "moins")
-    operandes = {
-        operande
-        for tableau in dossier.recents
-        for colonne in tableau.colonnes
-        for facteur in colonne.formule.facteurs
-        for operande in (facteur, round(facteur * 100, 6), round(abs(facteur - 1) * 100, 6))
-    }
+    facteurs = {facteur for tableau in dossier.recents for facteur in tableau.operandes}
+    operandes = {round(n, 6) for f in facteurs for n in (f, f * 100, abs(f - 1) * 100)}
+    alentour = " ".join([*nombre.avant.split()[-2:], *nombre.apres.split()[:1]])
     return bool(
         not dossier.preuves.affirme
         or nombre.texte.phrase(nombre.debut).rstrip().endswith("?")
         or mots.DENI_AVANT.search(nombre.avant)
         or mots.DENI_APRES.match(nombre.apres)
         or (_palmares(demande) and (_palmares(nombre) or mots.DETERMINANT.search(nombre.avant)))
-        or (_dit_comme_seuil(nombre) and _dit_comme_seuil(demande))
+        # The yes or no is checked apart.
+        or (mots.OUI_OU_NON.match(nombre.texte.net) and mots.CIBLE.search(alentour))
         or (mots.DUREE.match(nombre.apres) and mots.PENDANT_UNE_DUREE.search(nombre.avant))
-        or (_designe(nombre) and _designe(demande) and _voisins(nombre) & _voisins(demande))
         or (nombre.valeur in operandes - {1, 100})
     )
 
@@ -180,17 +160,13 @@ def _compte_les_lignes(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     if tableau.coupe or not tableau.requete.lignes_reelles:
         return False
     nom = nombre.mot_suivant
-    axes = [colonne for colonne in tableau.colonnes if colonne.genre != "mesure"]
     if valeur == total:
-        # With twelve regions and their `nb_clients`, `12 clients` is not the row count.
-        mesures = [c for c in tableau.du_genre("mesure") if not c.formule.quotient]
-        mesure = any(nom in colonne.mots for colonne in mesures if colonne.formule.agregat)
-        return not mesure or any(nom in axe.mots for axe in axes)
+        return not tableau.mesure_nommee(nom)
     designe, duree = mots.DETERMINANT.search(nombre.avant), mots.DUREE.match(nombre.apres)
     return total <= LIGNES_VUES and any(
-        (designe or (duree and axe.genre == "temps") or nom[:4] in {mot[:4] for mot in axe.mots})
-        and valeur == len(set(map(str, axe.cellules.values())))
-        for axe in axes
+        (designe or (duree and axe.genre == "temps") or nom in axe.mots)
+        and valeur == len(set(axe.libelles.values()))
+        for axe in tableau.axes
     )
 
 
@@ -201,15 +177,13 @@ def _enumere(phrase: PhraseDuNombre, tableau: ResultatLu) -> bool:
         return False
     if not (mots.DETERMINANT.search(nombre.avant) or mots.OUVERTURE.fullmatch(nombre.avant)):
         return False
-    if nombre.en_lettres and nombre.valeur < min(len(phrase.figures), tableau.total):
-        return True
-    annonce = nombre.texte.net[phrase.debut : phrase.fin].rstrip().endswith(":")
-    reperes = phrase.tous_les_reperes if annonce or nombre.avant.strip() else phrase.reperes
-    noms: dict[str, set[object]] = {}
-    for repere in reperes:
-        if all(periode.jours < 360 for periode in repere.periodes):
-            noms.setdefault(repere.axe, set()).add(repere.racines or repere.periodes)
-    return any(len(cites) == nombre.valeur for cites in noms.values())
+    cites = [r for r in phrase.tous_les_reperes if all(p.jours < 360 for p in r.periodes)]
+    return any(
+        len({r.racines or r.periodes for r in cites if r.axe == axe and r.debut < fin})
+        == nombre.valeur
+        for axe in {repere.axe for repere in cites}
+        for fin in (phrase.fin, len(nombre.texte.net))
+    )
 
 
 def _rien(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
@@ -231,18 +205,11 @@ def _dans_un_libelle(nombre: NombreEcrit, dossier: Dossier) -> Justification | N
         source = next((libelle.source for libelle in libelles if libelle.source), None)
         if not source or "".join(termes).isalpha():
             continue
-        # In a CASE's label, such as `50 à 499 €`, a number is only a threshold.
-        stockee = libelles[0].stockee
-        if nombre.nu and mots.SEMAINE_AVANT.search(nombre.avant):
-            if termes[-1].lstrip("sw0") == f"{nombre.valeur:g}":
-                return source
-            continue
         elliptique = _designe(nombre) and any(t.isalpha() and t in phrase for t in termes)
         for inclus in mentions(libelles[0].valeur).nombres:
             egal = nombre.vaut(inclus.valeur) and nombre.unite == inclus.unite
             tranche = nombre.en_fourchette and inclus.en_fourchette
-            pareil = tranche or elliptique or voisins & _voisins(inclus)
-            if egal and ((nombre.unite and stockee) or pareil):
+            if egal and (tranche or elliptique or voisins & _voisins(inclus)):
                 return source
     return None
 

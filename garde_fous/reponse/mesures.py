@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from data.catalogue.lexique import concepts_de, natures_de
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.arrondi import intervalles
 from garde_fous.reponse.nombres import NombreEcrit
@@ -9,7 +10,6 @@ from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.unites import devises_dans
 
-_TAUX = set(racines("taux pct pourcentage pourcent percent percentage part share rate"))
 _VARIATIONS = set(racines("evolution evol variation var croissance growth change progression yoy"))
 _PERTES = set(racines("baisse perte recul remise reduction drop decline decrease loss discount"))
 _ECHELLES = {
@@ -49,7 +49,9 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
     """False for euros told as dollars or as orders, and for litres told as tonnes."""
     if nombre.unite == "monnaie":
         dites = devises_dans(nombre.texte.net[nombre.debut : nombre.fin])
-        return not colonne.devises or dites <= colonne.devises
+        prix = {"montants", "prix"} & natures_de(concepts_de(colonne.nom))
+        quantite = colonne.unite_de_mesure and not (prix or devises_dans(colonne.nom))
+        return not quantite and (not colonne.devises or dites <= colonne.devises)
     if devises_dans(colonne.unite) and any(
         voisine.decompte and nombre.mot_suivant in voisine.mots
         for voisine in colonne.tableau.colonnes
@@ -74,10 +76,11 @@ def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[tuple[f
     pourcentage = 100 in formule.facteurs or 100 in formule.constantes
     if colonne.decompte:
         return [(1, 0)] if nombre.unite in ("", "rang", "points") else []
-    if nombre.unite in ("%", "points"):
-        return [(facteur, 0) for facteur in ([1] if pourcentage else _vers_pourcents(colonne))]
-    if nombre.unite == "part":
-        return [(facteur / 100, 0) for facteur in ([1] if pourcentage else _vers_parts(colonne))]
+    if nombre.unite in ("%", "points", "part"):
+        cent = 100 if nombre.unite == "part" else 1
+        return [
+            (facteur / cent, 0) for facteur in ([1] if pourcentage else _vers_pourcents(colonne))
+        ]
     if nombre.unite == "fois":
         rapport = formule.quotient or not nombre.en_lettres
         return [(0.01 if pourcentage else 1, int(formule.difference))] if rapport else []
@@ -86,13 +89,9 @@ def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[tuple[f
     compte = nombre.nu and nombre.apres[1:2].isalpha() and not nombre.en_fourchette
     if nombre.unite == "rang" or (taux and (nombre.unite == "monnaie" or compte)):
         return []
-    facteurs = [1.0]
-    if nombre.echelle > 1:
-        facteurs += [diviseur for diviseur in formule.diviseurs if diviseur in _ECHELLES.values()]
-        facteurs += [_ECHELLES[mot] for mot in colonne.mots if mot in _ECHELLES]
-    elif formule.quotient and not pourcentage and not nombre.unite and "(%)" in nombre.texte.net:
-        facteurs.append(100)
-    return [(facteur, 0) for facteur in facteurs]
+    echelles: list[float] = [_ECHELLES[mot] for mot in colonne.mots if mot in _ECHELLES]
+    echelles += [n for n in formule.diviseurs if n in _ECHELLES.values() and nombre.echelle > 1]
+    return [(facteur, 0) for facteur in (1, *echelles)]
 
 
 def _vers_pourcents(colonne: ColonneDuResultat) -> list[int]:
@@ -103,32 +102,22 @@ def _vers_pourcents(colonne: ColonneDuResultat) -> list[int]:
     return [100] if formule.quotient or not formule.colonnes_lues else [1, 100]
 
 
-def _vers_parts(colonne: ColonneDuResultat) -> list[int]:
-    return [facteur for facteur in _vers_pourcents(colonne) if facteur > 1 or colonne.mots & _TAUX]
-
-
 def _meme_sens(nombre: NombreEcrit, valeur: float, colonne: ColonneDuResultat) -> bool:
     if not valeur or colonne.formule.sans_signe:
         return True
     dit = nombre.signe or sens_annonce(nombre)
     # In a column of losses, a positive value is a fall.
-    inverse = colonne.formule.a_rebours or bool(colonne.mots & _PERTES)
+    if colonne.formule.a_rebours or (valeur > 0 and colonne.mots & _PERTES):
+        return dit != ("+" if valeur > 0 else "-") or not colonne.formule.a_rebours
     if valeur > 0:
         variation = colonne.formule.difference or colonne.mots & _VARIATIONS
-        if inverse:
-            return dit != "+" or not colonne.formule.a_rebours
         return nombre.signe != "-" and not (dit == "-" and variation)
-    if dit:
-        return nombre.signe == "-" or (dit == "+") == colonne.formule.a_rebours
     phrase = nombre.texte.phrase(nombre.debut)
-    if nombre.avant.endswith("- ") or mots.BAISSE.search(phrase) or mots.ECART.search(phrase):
-        return True
     # Between two things rather than two dates, either may be said to lead.
-    annees = {periode.premier.year for periode in colonne.tableau.requete.filtres.periodes}
-    dans_le_temps = (
-        len(annees) > 1 or colonne.tableau.du_genre("temps") or colonne.mots & _VARIATIONS
+    mene = mots.AVANCE.search(phrase) and not colonne.tableau.du_genre("temps")
+    return (
+        dit == "-" if dit else bool(mene or mots.BAISSE.search(phrase) or mots.ECART.search(phrase))
     )
-    return not dans_le_temps and bool(mots.AVANCE.search(phrase))
 
 
 def sens_annonce(nombre: NombreEcrit) -> str:

@@ -57,7 +57,7 @@ _LETTRES = re.compile(
     rf"|(?:une?|a) (?P<demie>demi-)?(?P<paquet>{'|'.join(PAQUETS)}|(?<=-)million)"
     r"|(?P<vague>(?:(?:dizaines|centaines|tens|hundreds) (?:de|of) )?"
     r"(?:dizaines|centaines|milliers|millions|milliards|dozens|hundreds|thousands|billions))"
-    rf"|(?P<entier>{EN_LETTRES})(?: (?:virgule|point) (?P<decimales>{EN_LETTRES}))?)\b"
+    rf"|(?P<entier>{EN_LETTRES}))\b"
 )
 _VAGUES = {"dizaines": 10, "tens": 10, "dozens": 12, "centaines": 100, "hundreds": 100}
 _VAGUES |= {**ECHELLES, "thousands": 1000}
@@ -125,6 +125,9 @@ class NombreEcrit:
 
     @cached_property
     def unite_de_mesure(self) -> UniteDeMesure | None:
+        ecrit = self.texte.brut[self.texte.vers_brut(self.debut, self.fin)[1] - 1 :]
+        if ecrit.startswith(("m²", "m³")):
+            return unite_de_mesure(ecrit[:2])
         suite = None if self.unite else _MOT_D_UNITE.match(self.apres)
         return unite_de_mesure(suite[1]) if suite else None
 
@@ -136,7 +139,12 @@ class NombreEcrit:
             return "plus"
         if mots.AU_DESSOUS.search(self.avant) or mots.AU_DESSOUS_APRES.match(self.apres):
             return "moins"
-        if mots.ENVIRON.search(self.avant) or mots.ENVIRON_APRES.match(self.apres):
+        # `environ 960 € et 1 660 €` says it once for both.
+        reports = [
+            self.avant,
+            re.split(r"[€$£]?\d", self.avant)[0] * self.avant.endswith((" et ", " and ")),
+        ]
+        if any(map(mots.ENVIRON.search, reports)) or mots.ENVIRON_APRES.match(self.apres):
             return "environ"
         return self.nuance_imposee
 
@@ -179,16 +187,6 @@ def nombre_insere(texte: TexteLu, debut: int, fin: int, valeur: float) -> Nombre
     if devise := re.search(r"(?:[€$£¥]|\b(?:eur|usd|gbp|chf) ?)$", texte.net[: nombre.debut]):
         nombre.debut, nombre.unite = devise.start(), "monnaie"
     return _completer(nombre)
-
-
-def proportion(gauche: NombreEcrit, droit: NombreEcrit) -> NombreEcrit | None:
-    """`8 clients sur 10` as one share."""
-    entre = mots.SUR.fullmatch(gauche.texte.net, gauche.fin, droit.debut)
-    ronde = droit.valeur <= 10 or droit.valeur in (20, 100, 1000)
-    if not (entre and gauche.nu and droit.nu and ronde and gauche.valeur < droit.valeur):
-        return None
-    lecture = ValeurLue(100 * gauche.valeur / droit.valeur, min(10, 100 / droit.valeur))
-    return NombreEcrit(gauche.texte, gauche.debut, droit.fin, [lecture], "%")
 
 
 def _partager(gauche: NombreEcrit, droit: NombreEcrit) -> None:
@@ -283,24 +281,12 @@ def _en_lettres(texte: TexteLu) -> Iterator[NombreEcrit]:
             continue
         valeur, nombre.echelle = valeur_en_lettres(trouve["entier"])
         nombre.lectures = [ValeurLue(valeur, nombre.echelle)]
-        if trouve["decimales"]:
-            nombre.lectures = _avec_decimales(valeur, trouve["decimales"])
         _completer(nombre)
         if trouve[0] not in _ARTICLES or nombre.unite in ("%", "monnaie"):
             yield nombre
         elif _UN_SEUL.search(contexte):
             nombre.code = "seul"
             yield nombre
-
-
-def _avec_decimales(entier: int, decimales: str) -> list[ValeurLue]:
-    """`dix virgule zéro neuf`, `one point nine one million`."""
-    termes = re.findall(r"[a-z]+", decimales)
-    echelle = ECHELLES[termes.pop()] if termes[-1] in ECHELLES else 1
-    valeurs = [valeur_en_lettres(terme)[0] for terme in termes]
-    un_a_un = all(valeur < 10 for valeur in valeurs)
-    chiffres = "".join(map(str, valeurs if un_a_un else valeur_en_lettres(" ".join(termes))[:1]))
-    return _multiplier(_lectures(f"{entier}.{chiffres or 0}")[-1:], echelle)
 
 
 def _expression(nombre: NombreEcrit, trouve: re.Match[str]) -> NombreEcrit:

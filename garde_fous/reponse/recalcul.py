@@ -10,12 +10,12 @@ from itertools import permutations
 from garde_fous.reponse import calculs
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.arrondi import intervalles
-from garde_fous.reponse.attribution import PhraseDuNombre
+from garde_fous.reponse.attribution import PhraseDuNombre, lignes_nommees
 from garde_fous.reponse.calculs import CalculImpossible, Cellule, Valeur
 from garde_fous.reponse.dossier import Dossier
-from garde_fous.reponse.mentions import annee, mentions
 from garde_fous.reponse.mesures import conversions
 from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.objectif import face_a_la_question
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.verdict import RenvoiEcrit
 
@@ -37,7 +37,7 @@ def recalculer(phrase: PhraseDuNombre, dossier: Dossier) -> Iterator[RenvoiEcrit
     nombre = phrase.nombre
     for calcul, valeur in _essais(phrase, dossier):
         # What is told as a rise or a fall is no total and no share.
-        possible = valeur.ecart or not phrase.sens or nombre.unite == "fois" or valeur.nombre < 0
+        possible = valeur.ecart or not phrase.sens or nombre.unite == "fois"
         if possible and _donne(valeur, nombre):
             yield valeur.renvoi(calcul)
 
@@ -46,10 +46,14 @@ def _essais(phrase: PhraseDuNombre, dossier: Dossier) -> Iterator[tuple[str, Val
     dites = [c for tableau in dossier.recents for c in _dites(phrase, tableau)][:_CELLULES_MAX]
     for tableau in dossier.recents:
         for colonne in tableau.du_genre("mesure"):
-            yield from _total_et_parts(colonne, dites)
-    for cellule in dites:
-        if cellule[0].tableau.total == 1 and dossier.preuves.questions:
-            yield from _ecarts_a_la_question(cellule, phrase, dossier)
+            yield from _total_et_parts(colonne, dites, phrase)
+    for demande, lue in face_a_la_question(dossier):
+        ecart = lue.nombre - demande.valeur
+        valeur = lue._replace(nombre=ecart if phrase.sens else abs(ecart), ecart=True)
+        if not phrase.sens or _dit_comme_ecart(valeur, phrase):
+            nom = lue.cellules[0][0].nom
+            nom = f"somme({nom})" if len(lue.cellules) > 1 else nom
+            yield f"{nom} - {demande.valeur:.15g}", valeur._replace(nombre=ecart)
     for a, b in [*permutations(dites, 2), *_avec_la_periode_d_avant(dites)]:
         for forme, operation in _OPERATIONS.items():
             with suppress(CalculImpossible):
@@ -62,27 +66,40 @@ def _dites(phrase: PhraseDuNombre, tableau: ResultatLu) -> list[Cellule]:
     """The cells that the answer quotes, and those of the rows that the sentence names."""
     cellules = [(c, ligne) for c in tableau.du_genre("mesure") for ligne, _ in c.nombres]
     citees = [*filter(phrase.cite, cellules)]
-    lignes = phrase.lignes_nommees(tableau) if tableau.total > 2 else {0, 1}
+    lignes = lignes_nommees(phrase.reperes, tableau) if tableau.total > 2 else {0, 1}
     return [*citees, *(c for c in cellules if c[1] in lignes and c not in citees)]
 
 
 def _total_et_parts(
-    colonne: ColonneDuResultat, dites: list[Cellule]
+    colonne: ColonneDuResultat, dites: list[Cellule], phrase: PhraseDuNombre
 ) -> Iterator[tuple[str, Valeur]]:
+    """Of all its rows, of each one spoken of, of those quoted, and of the others."""
+    citees = [cellule for cellule in dites if cellule[0] is colonne and phrase.cite(cellule)]
+    toutes = [(colonne, ligne) for ligne in colonne.cellules]
+    autres = [c for c in toutes if c not in citees and mots.RESTE.search(" ".join(phrase.ses_mots))]
+    seules = ([cellule] for cellule in dites if cellule[0] is colonne)
     with suppress(CalculImpossible):
-        if len((tout := calculs.total(colonne)).cellules) > 1:
-            yield f"somme({colonne.nom})", tout
-            for cellule in (cellule for cellule in dites if cellule[0] is colonne):
-                part = calculs.pourcent(calculs.lire(*cellule), tout._replace(cellules=()))
-                yield f"part({_nom(cellule)})", part
+        if len(toutes) > 1:
+            yield f"somme({colonne.nom})", calculs.total(colonne)
+    for groupe in (*seules, citees, autres):
+        with suppress(CalculImpossible):
+            nom, valeur = (
+                " + ".join(map(_nom, groupe)),
+                calculs.somme([calculs.lire(*c) for c in groupe]),
+            )
+            if len(groupe) > 1:
+                yield nom, valeur
+            if len(toutes) > 1:
+                tout = calculs.total(colonne)._replace(cellules=())
+                yield f"part({nom})", calculs.pourcent(valeur, tout)
 
 
 def _avec_la_periode_d_avant(dites: list[Cellule]) -> Iterator[tuple[Cellule, Cellule]]:
     """`en baisse de 6 % en mai` leaves its base unsaid: April, or the first month."""
     for colonne, ligne in dites:
         avant = [(colonne, autre) for autre in colonne.lignes_precedentes(ligne)]
-        if avant and not any(cellule in dites for cellule in avant):
-            yield from (((colonne, ligne), base) for base in (avant[-1], avant[0]))
+        if not any(cellule in dites for cellule in avant):
+            yield from (((colonne, ligne), base) for base in avant[-1:] + avant[:1])
 
 
 def _nom(cellule: Cellule) -> str:
@@ -101,21 +118,18 @@ def _a_un_sens(forme: str, valeur: Valeur, phrase: PhraseDuNombre) -> bool:
         return False
     if "/" in forme:
         if a is not b:
-            return nombre.unite != "fois" and b.decompte
+            return nombre.unite != "fois" and bool(b.decompte or mots.PAR.match(nombre.apres))
         inverse = nombre.apres.startswith((" moins", " less", " fewer"))
         return nombre.unite == "fois" and not phrase.est_le_sujet((a, ligne if inverse else autre))
-    if a.unite != b.unite:
-        return False
     if valeur.ecart:
         reference = phrase.reference((a, ligne), (b, autre))
         return reference in (None, (b, autre)) and _dit_comme_ecart(valeur, phrase)
     if "+" in forme:
         pareilles = a.tableau is not b.tableau and not a.decompte
         return pareilles or (a is b and phrase.nomme_toutes(valeur.cellules))
-    # A share of a whole, which neither a rate nor another period is.
-    hors_sujet = a.formule.quotient or b.formule.quotient or a.periode(ligne) != b.periode(autre)
-    depasse = "-" in forme and mots.AVANCE.search(phrase.texte.net, *phrase.clause)
-    return a is not b and valeur.nombre > 0 and not (hors_sujet or depasse)
+    # A share of a whole, which another period is not.
+    taux = a.formule.quotient or b.formule.quotient or a.unite != b.unite
+    return a is not b and valeur.nombre > 0 and not taux and a.periode(ligne) == b.periode(autre)
 
 
 def _dit_comme_ecart(valeur: Valeur, phrase: PhraseDuNombre) -> bool:
@@ -126,20 +140,6 @@ def _dit_comme_ecart(valeur: Valeur, phrase: PhraseDuNombre) -> bool:
     precis |= nombre.valeur >= 10**_CHIFFRES_PROBANTS and nombre.vaut(valeur.nombre)
     annonce = nombre.unite == "points" or mots.ECART.search(clause) or mots.AVANCE.search(clause)
     return valeur.nombre > 0 and bool(annonce or (precis and valeur.unite != "%"))
-
-
-def _ecarts_a_la_question(
-    cellule: Cellule, phrase: PhraseDuNombre, dossier: Dossier
-) -> Iterator[tuple[str, Valeur]]:
-    """How far a lone cell is from a figure that the question gave."""
-    lue = calculs.lire(*cellule)
-    for demande in mentions(dossier.preuves.questions[-1]).nombres:
-        if annee(demande) or not lue.nombre / 2 < demande.valeur < lue.nombre * 2:
-            continue
-        ecart = lue.nombre - demande.valeur
-        valeur = lue._replace(nombre=ecart if phrase.sens else abs(ecart), ecart=True)
-        if _dit_comme_ecart(valeur, phrase):
-            yield f"{_nom(cellule)} - {demande.valeur:.15g}", valeur._replace(nombre=ecart)
 
 
 def _donne(valeur: Valeur, nombre: NombreEcrit) -> bool:

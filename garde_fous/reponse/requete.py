@@ -33,7 +33,6 @@ _SOMMES = (exp.Sum, exp.Count, exp.CountIf)
 # Where a query makes up a name: `x AS a`, `t(a, b)`.
 _BAPTEMES = ("alias", "columns")
 _CHIFFRE = re.compile(r"\d")
-_MAINTENANT = re.compile(r"'now'|\bnow\(|\btoday\(|\bcurrent_(?:date|timestamp)", re.IGNORECASE)
 
 
 class _Nature(Enum):
@@ -58,7 +57,8 @@ class FormuleDeColonne:
     facteurs: set[float] = field(default_factory=set)
     diviseurs: set[float] = field(default_factory=set)
     conditions: list[exp.Expr] = field(default_factory=list)
-    agregat: bool = False
+    # The outermost function, such as `avg` or `max`. A count is a `sum`.
+    agregat: str = ""
     denombrement: bool = False
     quotient: bool = False
     difference: bool = False
@@ -76,13 +76,11 @@ class RequeteLue:
     formules: list[FormuleDeColonne] = field(default_factory=list)
     filtres: Conditions = field(default_factory=Conditions)
     limites: set[float] = field(default_factory=set)
-    nombres: set[float] = field(default_factory=set)
-    # Its dates are counted from the day when it runs.
-    relative: bool = False
     # One row whatever the data, so that its row count says nothing.
     ligne_unique: bool = False
     # Some of its rows may be totals of the others.
     sous_totaux: bool = False
+    tri_croissant: bool = False
     # Names of stored columns that hold digits, such as `pop 15-24 ans`.
     noms_chiffres: set[str] = field(default_factory=set)
 
@@ -119,10 +117,9 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteL
         formules,
         lire_filtres([arbre]),
         {n for limite in limites for n in _nombres(limite)},
-        set(_nombres(arbre)),
-        relative=bool(_MAINTENANT.search(sql)),
         ligne_unique=exp.Group not in sortes and all(formule.agregat for formule in formules),
         sous_totaux=bool(sortes & {exp.Union, exp.Rollup, exp.Cube, exp.GroupingSets}),
+        tri_croissant=any(isinstance(n, exp.Ordered) and not n.args.get("desc") for n in noeuds),
         noms_chiffres=set(filter(_CHIFFRE.search, noms)),
     )
 
@@ -235,7 +232,8 @@ class _Suivi:
         return self.connues[id(noeud)]
 
     def _calculer(self, noeud: exp.Expr) -> _Valeur | None:
-        self.formule.agregat |= isinstance(noeud, exp.AggFunc)
+        if isinstance(noeud, exp.AggFunc) and not self.formule.agregat:
+            self.formule.agregat = "sum" if isinstance(noeud, _SOMMES) else noeud.key
         self.formule.sans_somme |= isinstance(noeud, exp.Window) or (
             isinstance(noeud, exp.AggFunc)
             and (not isinstance(noeud, _SOMMES) or isinstance(noeud.this, exp.Distinct))

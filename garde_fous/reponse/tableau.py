@@ -31,6 +31,7 @@ _MOIS_PAR_PART = {
     for mot in racines(noms)
 }
 _CHIFFRE = re.compile(r"\d")
+_MAINTENANT = re.compile(r"'now'|\b(?:now|today)\(\)|\bcurrent_(?:date|timestamp)\b", re.IGNORECASE)
 # Added to data by honest formulas: a day count, a quarter, a growth rate.
 _AJOUTS_USUELS = (1, 2, 100)
 
@@ -46,7 +47,8 @@ class ResultatLu:
         self.lignes = dict(enumerate(resultat["lignes"][:LIGNES_VUES]))
         self.total = len(resultat["lignes"])
         noms = tuple(resultat["colonnes"])
-        self.requete = lire_requete(execution.requete, execution.dialecte, noms)
+        datee = _MAINTENANT.sub(f"'{preuves.aujourdhui}'", execution.requete)
+        self.requete = lire_requete(datee, execution.dialecte, noms)
         self.coupe = resultat["tronque"] or self.total in self.requete.limites
         self.colonnes = [
             ColonneDuResultat(self, position, nom, formule)
@@ -59,10 +61,21 @@ class ResultatLu:
     def du_genre(self, genre: Genre) -> list["ColonneDuResultat"]:
         return [colonne for colonne in self.colonnes if colonne.genre == genre]
 
+    def mesure_nommee(self, mot: str) -> bool:
+        """With twelve regions and their `nb_clients`, `12 clients` is a cell or nothing."""
+        nommees = [colonne for colonne in self.colonnes if mot in colonne.mots]
+        return bool(nommees) and all(c.formule.agregat and not c.formule.quotient for c in nommees)
+
     @cached_property
     def axes(self) -> list["ColonneDuResultat"]:
         """The columns that name its rows."""
         return [colonne for colonne in self.colonnes if colonne.genre != "mesure"]
+
+    @cached_property
+    def operandes(self) -> set[float]:
+        """What its formulas multiply or divide data by."""
+        formules = (f for f in self.requete.formules if f.lit_les_donnees)
+        return {n for formule in formules for n in formule.facteurs | formule.diviseurs}
 
     @cached_property
     def periodes(self) -> list[tuple[Intervalle, Justification]]:
@@ -96,8 +109,8 @@ class ColonneDuResultat:
         return set(racines(libelle(self.nom)))
 
     @cached_property
-    def tous_ses_mots(self) -> set[str]:
-        return self.mots.union(*(racines(libelle(nom)) for nom in self.formule.colonnes_lues))
+    def libelles(self) -> dict[int, str]:
+        return {ligne: str(self.cellules.get(ligne)) for ligne in self.tableau.lignes}
 
     @cached_property
     def unite(self) -> str:

@@ -25,23 +25,23 @@ _UNITES: dict[str, dict[str, float]] = {
         **{"semaine week": 604_800, "mois month": 2_629_800, "an annee year": 31_557_600},
     },
     "masse": {
-        "gramme gram": 0.001,
-        "kg kilo": 1,
-        "oz ounce": 0.0283495,
-        "lb": 0.45359237,
-        "t tonne ton": 1000,
+        **{"gramme gram": 0.001, "kg kilo": 1, "quintal quintaux": 100, "t tonne ton": 1000},
+        **{"oz ounce": 0.0283495, "lb": 0.45359237},
     },
     "energie": {"wh": 1, "kwh": 1e3, "mwh": 1e6, "gwh": 1e9, "twh": 1e12},
     "longueur": {"cm": 0.01, "metre meter": 1, "km kmh kilometre": 1000, "mile mph": 1609.344},
     "surface": {"m2": 1, "acre": 4046.8564, "ha hectare": 10_000},
-    "volume": {"l litre liter": 1, "gallon": 3.7854118, "hl hectolitre": 100, "m3": 1000},
+    "volume": {
+        **{"l litre liter": 1, "gallon": 3.7854118, "hl hectolitre": 100, "m3": 1000},
+        **{"bushel boisseau": 35.23907, "barrel baril": 158.9873},
+    },
     "donnees": {"ko kb": 1e3, "mo mb": 1e6, "go gb": 1e9, "tb": 1e12},
 }
 _TABLE = re.compile(r'(?:"[^"]+"|\b[^\W\d]\w*)\.(?=["\w])')
 _POURCENT = re.compile(
     r"%|pct|p(?:er|our)cent|(?<![a-z])(?:part|share|taux|rate|[eé]vol|variation|croissance|growth)"
 )
-_SANS_SOMME = ("prix", "taux", "note", "niveau")
+_SANS_SOMME = ("taux", "note", "niveau")
 
 
 class UniteDeMesure(NamedTuple):

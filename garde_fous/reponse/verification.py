@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from data.catalogue.mots import racine
 from garde_fous.reponse import hors_mesures
@@ -10,21 +9,20 @@ from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.attribution import TEMPS, PhraseDuNombre, Repere
 from garde_fous.reponse.calculs import Cellule
 from garde_fous.reponse.calendrier import source_de_date
-from garde_fous.reponse.classement import rangs_usurpes
+from garde_fous.reponse.classement import ordres_contredits
 from garde_fous.reponse.dates import Date, lire_dates
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import annee
 from garde_fous.reponse.mesures import cellules_egales, meme_unite, sens_annonce
 from garde_fous.reponse.methode import tournure
-from garde_fous.reponse.nombres import NombreEcrit, lire_nombres, nombre_insere, proportion
+from garde_fous.reponse.nombres import NombreEcrit, lire_nombres, nombre_insere
+from garde_fous.reponse.objectif import oui_ou_non_contredit
 from garde_fous.reponse.recalcul import recalculer
 from garde_fous.reponse.tendance import sens_contredits
 from garde_fous.reponse.texte import INVERSIONS, MOT, TexteLu, racines
 from garde_fous.reponse.verdict import Chiffre, Justification, Preuves, RenvoiEcrit, Verdict
 
 _CITATION = re.compile(r"\bfaq[- ]?\d+|\bdef-\w+")
-_CODE = re.compile(r"`+(?:sql\n)?([^`]+)`+")
-_SYNTAXE_SQL = re.compile(r"[a-z].*[(=<>*/]|\b(?:limit|offset|between|interval)\b")
 # The number of a list item, of a heading or of a table's row.
 _PUCE = re.compile(
     r"^[ \t#>-]*(\d{1,2})(?:[.)°/]| -)(?= )|^ *\| *(\d{1,2}) *\||[:;,.] \(?(\d)\) ", re.MULTILINE
@@ -60,20 +58,19 @@ class _Examen:
         self.constats: list[tuple[int, int, Justification | None]] = []
 
     def verdict(self) -> Verdict:
-        self._cacher_le_sql_cite()
         self._cacher_les_puces()
         self._lire_libelles()
         for trouvee in lire_dates(self.texte, en_jours=bool(self.jours)):
             self._lire_date(trouvee)
         self._lire_nombres()
         self._accepter_les_libelles_inseres()
+        texte, dossier = self.texte, self.dossier
+        fautes = [*sens_contredits(texte, self.reperes, dossier, self.sources)]
+        fautes += oui_ou_non_contredit(texte, dossier)
         # A ranking by a ratio of cells is one that no column shows.
-        if not any("/" in renvoi.calcul for renvoi in self.renvois.values()):
-            for passage in rangs_usurpes(
-                self.texte, self.reperes, self.dossier.recents, self.sources
-            ):
-                self._noter(*passage, None)
-        for passage in sens_contredits(self.texte, self.dossier, self.sources):
+        if not any("/" in renvoi.calcul for renvoi in (*self.renvois.values(), *self.calculs)):
+            fautes += ordres_contredits(texte, self.reperes, dossier.recents, self.sources)
+        for passage in fautes:
             self._noter(*passage, None)
         chiffres, sans_preuve = [], []
         # Digits that the reader may see in another order prove nothing.
@@ -104,14 +101,6 @@ class _Examen:
         for trouve in _CITATION.finditer(self.texte.net):
             self.texte.cacher(*trouve.span())
             yield connus.get(racines(trouve[0])) or self.texte.extrait(*trouve.span())
-
-    def _cacher_le_sql_cite(self) -> None:
-        """`LIMIT 5` in backquotes states no figure, if the query does hold it."""
-        for trouve in _CODE.finditer(self.texte.brut):
-            if _SYNTAXE_SQL.search(trouve[1].lower()):
-                cite = _serre(trouve[1])
-                if any(cite in _serre(t.execution.requete) for t in self.dossier.recents):
-                    self.texte.cacher(*self.texte.vers_net(*trouve.span()))
 
     def _cacher_les_puces(self) -> None:
         attendus = {1}
@@ -180,7 +169,8 @@ class _Examen:
         figures.sort(key=lambda nombre: nombre.debut)
         self.reperes.sort()
         phrases = [
-            PhraseDuNombre(nombre, self.reperes, figures, self.sources) for nombre in figures
+            PhraseDuNombre(nombre, self.reperes, figures, self.sources, self.dossier.recents)
+            for nombre in figures
         ]
         # Bounds come last: whether one is new depends on the cells that the answer tells.
         for phrase in sorted(phrases, key=lambda p: p.nombre.nuance in ("plus", "moins")):
@@ -189,8 +179,6 @@ class _Examen:
         for phrase in phrases:
             if phrase.nombre.debut not in self.sources.keys() | self.inseres.keys():
                 self._recalculer(phrase)
-        for gauche, droit in pairwise(figures):
-            self._lire_proportion(gauche, droit, figures)
         for nombre in figures:
             signe = bool(nombre.signe) and self.texte.net[nombre.debut - 1] == nombre.signe
             self._noter(nombre.debut - signe, nombre.fin, self.sources.get(nombre.debut))
@@ -198,21 +186,11 @@ class _Examen:
     def _recalculer(self, phrase: PhraseDuNombre) -> None:
         nombre = phrase.nombre
         for renvoi in recalculer(phrase, self.dossier):
-            if not phrase.contredit_toutes([*map(self.dossier.cellule, renvoi.cellules)]):
+            if not phrase.contredit_calcul(renvoi, [*map(self.dossier.cellule, renvoi.cellules)]):
                 debut, fin = self.texte.vers_brut(nombre.debut, nombre.fin)
                 self.calculs.append(renvoi._replace(debut=debut, fin=fin))
                 self.sources[nombre.debut] = renvoi.cellules[0]._replace(origine="calcul")
                 return
-
-    def _lire_proportion(
-        self, gauche: NombreEcrit, droit: NombreEcrit, figures: list[NombreEcrit]
-    ) -> None:
-        """`8 clients sur 10` may tell a rate rather than two counts."""
-        etablis = gauche.debut in self.sources and droit.debut in self.sources
-        if not etablis and (part := proportion(gauche, droit)):
-            autres = [figure for figure in figures if figure not in (gauche, droit)]
-            if source := self._source(PhraseDuNombre(part, self.reperes, autres, self.sources)):
-                self.sources[gauche.debut] = self.sources[droit.debut] = source
 
     def _anodin(self, nombre: NombreEcrit) -> bool:
         """Numbers that speak of the query or of the sentence, not of the data."""
@@ -227,12 +205,9 @@ class _Examen:
         if not (periode := annee(nombre)):
             return False
         trouvee = Date(nombre.debut, nombre.fin, (periode,), chiffree=True)
-        connue = source_de_date(trouvee, self.texte, self.dossier)
-        if connue:
-            self.reperes.append(Repere(nombre.debut, nombre.fin, TEMPS, (), (periode,)))
-            self._noter(nombre.debut, nombre.fin, connue)
-            return True
-        return False
+        if connue := source_de_date(trouvee, self.texte, self.dossier):
+            self._lire_date(trouvee)
+        return bool(connue)
 
     def _lire_jour(self, nombre: NombreEcrit) -> bool:
         """`le 27`, when the result holds a single day with that number."""
@@ -272,8 +247,6 @@ class _Examen:
         if nombre.code and nombre.code != "seul":
             return hors_mesures.source_de_code(nombre, self.dossier)
         borne = nombre.nuance in ("plus", "moins")
-        if borne and (seuil := hors_mesures.seuil(nombre, self.dossier)):
-            return seuil
         # A bound that is claimed of all the rows is not proved by one of them.
         de_tous = borne and not nombre.en_fourchette and mots.TOUS.search(nombre.avant)
         for colonne, ligne in () if de_tous else cellules_egales(nombre, self.dossier.tableaux):
@@ -303,14 +276,10 @@ class _Examen:
         if (
             not unite
             or _a_contresens(phrase, renvoi, cellules)
-            or phrase.contredit_toutes(cellules)
+            or phrase.contredit_calcul(renvoi, cellules)
         ):
             return None
         return source._replace(origine="calcul")
-
-
-def _serre(sql: str) -> str:
-    return "".join(sql.lower().split()).rstrip(";")
 
 
 def _a_contresens(phrase: PhraseDuNombre, renvoi: RenvoiEcrit, cellules: list[Cellule]) -> bool:

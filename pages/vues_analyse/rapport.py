@@ -18,7 +18,7 @@ from pages.commun.graphiques import localiser
 from pages.commun.theme import FEUILLE
 from pages.vues_analyse.dessin import dessiner
 from pages.vues_analyse.presentation import Presentation
-from pages.vues_analyse.texte import en_html, marques
+from pages.vues_analyse.texte import en_html, legende, marques
 
 _PAGE = """<!doctype html><html lang="{langue}"><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy"
@@ -66,6 +66,7 @@ def _section(tour: Tour) -> str:
     blocs = [
         f'<h2>{escape(tour.question)}</h2><div class="vigie-marques">{marques(tour)}</div>',
         f'<p class="vigie-texte vigie-reponse">{en_html(tour.reponse, tour.provenances)}</p>',
+        legende(tour),
     ]
     try:
         if tour.montre_un_resultat:

@@ -18,7 +18,7 @@ from pages.commun.tickets import encart_ticket
 from pages.vues_analyse import actions, barre, choix, commandes, resultat
 from pages.vues_analyse.accueil import afficher_le_catalogue
 from pages.vues_analyse.actions import Situation
-from pages.vues_analyse.texte import decrire_provenance, en_html, marques
+from pages.vues_analyse.texte import decrire_provenance, en_html, legende, marques
 
 
 def afficher_la_question(question: str) -> None:
@@ -64,7 +64,7 @@ def _afficher_la_reponse(situation: Situation, tour: Tour, dernier: bool) -> Non
             st.html(f'<div class="vigie-marques">{marques(tour)}</div>')
             barre.afficher_la_barre(situation, tour)
         texte = en_html(tour.reponse, tour.provenances)
-        st.html(f'<p class="vigie-texte vigie-reponse">{texte}</p>')
+        st.html(f'<p class="vigie-texte vigie-reponse">{texte}</p>{legende(tour)}')
         a_choisir = dernier and tour.statut == "precision" and bool(tour.suggestions)
         sans_issue = a_choisir and choix.afficher_les_choix(situation, tour)
         if sans_issue:

@@ -19,9 +19,7 @@ def nom_de_fichier(titre: str) -> str:
 
 def decrire_provenance(provenance: OrigineDuChiffre) -> str:
     if provenance.calcul:
-        # The model's numbering of its queries is not the page's.
-        calcul = re.sub(r"\br\d+\.", "", provenance.calcul)
-        return _("Calculé par Vigie : {calcul}").format(calcul=calcul)
+        return _("Calculé par Vigie : {calcul}").format(calcul=provenance.formule)
     if provenance.colonne:
         return _("Colonne « {colonne} », ligne {ligne}").format(
             colonne=provenance.colonne, ligne=provenance.ligne
@@ -51,6 +49,13 @@ def en_html(texte: str, provenances: list[OrigineDuChiffre] | None = None) -> st
     return _PUCE.sub("• ", _CODE.sub(r"<code>\1</code>", _GRAS.sub(r"<strong>\1</strong>", html)))
 
 
+def legende(tour: Tour) -> str:
+    """Never folded away: it is what a wrong word in the answer is read against."""
+    lignes = "".join(f"<li>{escape(ligne)}</li>" for ligne in tour.legende)
+    titre = escape(tour.titre_de_la_legende)
+    return lignes and f'<div class="vigie-legende-chiffres">{titre}<ul>{lignes}</ul></div>'
+
+
 def marques(tour: Tour) -> str:
     """The badges above an answer."""
     arrets = {"annulee": (_("Arrêté"), "grise"), INTERROMPUE: (_("Interrompu"), "grise")}
@@ -65,14 +70,13 @@ def marques(tour: Tour) -> str:
     definitions = (
         _("Calcul sur vos colonnes") if tour.sans_catalogue else _("Définitions certifiées")
     )
+    # Of a model's text, only the figures are proved.
+    libre = tour.redige_par_un_modele and not tour.retenue
+    chiffres = _("Chiffres tirés du résultat") if libre else _("Chiffres vérifiés")
     possibles = [
         (not repondu, *issues.get(tour.statut, ("", ""))),
         (repondu and tour.retenue, _("Texte du modèle bloqué"), "orange"),
-        (
-            any(provenance.colonne for provenance in tour.provenances),
-            "✓ " + _("Chiffres vérifiés"),
-            "verte",
-        ),
+        (any(provenance.colonne for provenance in tour.provenances), f"✓ {chiffres}", "verte"),
         (repondu and tour.documents, "✓ " + _("Source citée"), "verte"),
         (repondu and tour.certifiee, definitions, "bleue"),
         (masquees, _("Masqué : {colonnes}").format(colonnes=", ".join(masquees)), "violette"),

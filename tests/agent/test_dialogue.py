@@ -35,9 +35,10 @@ def test_un_refus_est_corrige(gemini):
         text("**Réponse**\n38 produits.\n**Requête**\nSELECT 'autre'\n**Explication**\nTous."),
     )
     texte, etat = demander("Combien de produits ?")
-    assert texte == (
+    assert texte.replace("\u00a0", " ") == (
         f"**Réponse**\n38 produits.\n\n**Requête**\n```sql\n{PRODUITS}\n```\n\n"
-        "**Explication**\nTous."
+        "**Explication**\nTous.\n\nLes mots sont ceux du modèle. Voici ce que sont ses chiffres :\n"
+        "- Produits, décompte : 38\n- La requête n'a pas de clause WHERE."
     )
     assert etat["statut"] == "repondu"
     assert (etat["requetes"], etat["refus"]) == (["SELECT name FROM sqlite_master", PRODUITS], 1)

@@ -4,6 +4,7 @@ from agent.atelier import conversations
 from agent.jugement.brouillon import Brouillon, lire_brouillon
 from garde_fous.acces.utilisateur import utilisateur_local
 from pages.vues_analyse.presentation import Presentation
+from pages.vues_analyse.texte import marques
 from tests.outillage.agent import demander, evenements, sql
 from tests.outillage.faux_gemini import Reply, call, error, text
 
@@ -273,3 +274,28 @@ def test_le_chiffre_de_la_question_ne_prouve_rien(gemini):
     gemini(sql("SELECT COUNT(*) AS n FROM commandes"), *[text("Oui, 6 318 commandes.")] * 2)
     tour = dernier_tour(demander("Avons-nous 6 318 commandes ?")[1])
     assert (tour.retenue, tour.reponse.split()) == (True, ["N", ":", "5", "206."])
+
+
+def test_la_legende_dit_ce_que_sont_les_chiffres_quels_que_soient_les_mots(gemini):
+    gemini(sql(CANAUX), text("Le web brille : {r1.ca[1]}, {r1.ca[1] - r1.ca[2]} de plus."))
+    texte, etat = demander("Quel canal mène ?")
+    tour = dernier_tour(etat)
+    assert [" ".join(ligne.split()) for ligne in tour.legende] == [
+        "Ca, somme sur prix_unitaire, quantite : 968 571,23 € (web) ; 495 017,39 € (boutique)",
+        "Filtres : o.statut = 'livree' AND o.date_commande LIKE '2025%'.",
+        "473 553,84 € = ca[1] - ca[2]",
+    ]
+    assert all(ligne in texte for ligne in tour.legende)
+    assert "Chiffres tirés du résultat" in marques(tour)
+    assert "Chiffres vérifiés" not in marques(tour)
+
+
+def test_la_legende_d_un_indicateur_vient_du_catalogue(gemini):
+    periode = {"debut": "2025-01-01", "fin": "2025-12-31"}
+    filtre = {"axe": "canal", "valeurs": ["web"]}
+    demande = {"mesures": ["chiffre_affaires"], "periodes": [periode], "filtres": [filtre]}
+    gemini(call("calculer_indicateur", **demande), text("Nous avons fait {r1.chiffre_affaires}."))
+    chiffre, portee = dernier_tour(demander("Et le web ?")[1]).legende
+    assert " ".join(chiffre.split()) == "Chiffre d'affaires : 968 571,23 €"
+    assert "du 1er janvier 2025 au 31 décembre 2025" in portee
+    assert "web" in portee.lower()

@@ -40,6 +40,24 @@ PODIUM = preuves(
     ["Arras", 524],
     ["Dole", 164],
 )
+TRAINS = preuves(
+    "SELECT COUNT(*) AS trains, SUM(supprime) AS supprimes, AVG(attente) AS attente,"
+    " 100.0 * SUM(en_retard) / COUNT(*) AS retard FROM t",
+    ["trains", "supprimes", "attente", "retard"],
+    [5120, 87, 6.4, 12.3],
+)
+CAISSE = preuves(
+    "SELECT SUM(vente_ht) AS ca FROM t",
+    ["ca"],
+    [81_400],
+    question="Le CA a-t-il dépassé 90 000 € ?",
+)
+CIBLES = preuves(
+    "SELECT agence, ventes, objectif FROM t",
+    ["agence", "ventes", "objectif"],
+    ["Brest", 910, 850],
+    ["Nancy", 640, 700],
+)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +89,26 @@ PODIUM = preuves(
         (POSTE, "Il reste 6 700.", "Il reste 7 600."),
         (POSTE, "On a dépensé 57 300.", "On a dépensé 64 000."),
         (POSTE, "Non : 57 300, soit 2 700 de moins.", "Non : 57 300, soit 2 700 de plus."),
+        (SILOS, "Arras récolte plus que Dole.", "Dole récolte plus qu'Arras."),
+        (SILOS, "Dole is slower than Arras.", "Dole is slower than Le Mans."),
+        (SILOS, "Le Mans 2e, avec 31 150 kg.", "Dole 2e, avec 16 450 kg."),
+        (SILOS, "Le Mans est le plus lent (21 j).", "Le Mans est le plus rapide (21 j)."),
+        (SILOS, "Arras : 52 400 kg au total.", "En tout, 52 400 kg."),
+        (SILOS, "Arras : 52 400 kg.", "Arras : 52 400 m³."),
+        (SILOS, "Arras : 52 400.", "Arras : 52 400 €."),
+        (MOIS, "Le maximum est en avril.", "Le maximum est en mai."),
+        (MOIS, "Les visites baissent en mai.", "Les visites augmentent en mai."),
+        (MOIS, "Visites : 840 → 1 130.", "Visites : 1 130 → 840."),
+        (MOIS, "En hausse à 1 130 en avril.", "Stable à 1 130 en avril."),
+        (TRAINS, "87 trains ont été supprimés.", "5 120 trains ont été supprimés."),
+        (TRAINS, "Attente moyenne : 6,4.", "Attente maximale : 6,4."),
+        (TRAINS, "12.3% ran late.", "12.3% ran on time."),
+        (TRAINS, "12,3 % sont en retard.", "12,3 % sont sans retard."),
+        (CAISSE, "Revenue was €81,400.", "The margin was €81,400."),
+        (CAISSE, "81 400 € HT.", "81 400 € TTC."),
+        (CAISSE, "Non : 81 400 €, pour un objectif de 90 000 €.", "Oui, avec 81 400 €."),
+        (CIBLES, "Brest dépasse son objectif.", "Nancy dépasse son objectif."),
+        (CIBLES, "Nancy a vendu pour 640.", "Nancy a vendu pour 700."),
         (PODIUM, "Arras a 360 de plus que Dole.", "Arras pèse 76 % du total."),
     ],
 )

@@ -34,6 +34,15 @@ def ouvrir(gemini, nouvelle_page, tmp_path, request):
     return avec
 
 
+def test_les_chiffres_d_un_modele_sont_legendes_sans_rien_ouvrir(ouvrir):
+    requete = "SELECT canal, COUNT(*) AS n FROM commandes WHERE statut = 'livree' GROUP BY 1"
+    page, _modele = ouvrir(sql(requete), text("Le web fait {r1.n[web]}, soit {part(r1.n[web])}."))
+    tour = poser(page, "Combien de commandes par canal ?")
+    expect(tour.get_by_text("Chiffres tirés du résultat")).to_be_visible()
+    expect(tour.get_by_text(re.compile(r"N, décompte.:.+\(web\)"))).to_be_visible()
+    expect(tour.get_by_text("Filtres : statut = 'livree'.")).to_be_visible()
+
+
 def test_sans_cle_de_la_question_a_l_audit(serveur, nouvelle_page):
     page = nouvelle_page()
     page.goto(serveur)
