@@ -57,22 +57,24 @@ def _en_retrait(
     lignes = [
         a for a in rivaux if a.est("axe") and a.cout < 0.15 and _nomme_les_lignes(axes[a.nom])
     ]
-    sortes = [a for a in rivaux if lignes and _est_la_sorte_courante(a, connaissance)]
+    sortes = [a for a in rivaux if lignes and _part_de_la_sorte(a, connaissance)]
+    courante = not compte and any(_part_de_la_sorte(a, connaissance) > 0.5 for a in sortes)
     motif = (
         lien.est("valeur") and lien.nom in axes and "motif" in concepts_de(axes[lien.nom].colonne)
     )
     recule = (motif and _meilleur(rivaux, "mesure", "date") < _BON) or (
-        sortes and lien in (lignes if compte else sortes)
+        sortes and lien in (sortes if courante else lignes)
     )
     return replace(lien, doutes=lien.doutes | {"tournure": 0.22}) if recule else lien
 
 
-def _est_la_sorte_courante(lien: Lien, connaissance: Connaissance) -> bool:
-    if not (lien.est("valeur") and (axe := connaissance.catalogue.axes.get(lien.nom))):
-        return False
+def _part_de_la_sorte(lien: Lien, connaissance: Connaissance) -> float:
+    """The share of the rows that are of the kind that it names."""
+    axe = connaissance.catalogue.axes.get(lien.nom) if lien.est("valeur") else None
+    if not axe or lien.cout > 0.09 or not concepts_de(axe.colonne) & {"type", "categorie", "sens"}:
+        return 0
     vu, valeurs = connaissance.vu(axe), getattr(lien.formule, "valeurs", ())
-    courante = sum(vu.valeurs.get(valeur, 0) for valeur in valeurs) * 2 > vu.remplies
-    return courante and lien.cout < 0.1 and "statut" not in concepts_de(axe.colonne)
+    return sum(vu.valeurs.get(valeur, 0) for valeur in valeurs) / max(vu.remplies, 1)
 
 
 def _nomme_les_lignes(axe: Axe) -> bool:

@@ -102,6 +102,13 @@ def _grandeurs(phrase: Phrase, cadre: CadreLu, *, absence: bool) -> tuple[list[G
     if not (grandeurs or base) and phrase.dit("reference"):
         grandeurs = [Grandeur(mesure_sous_entendue(phrase))]
     heritee = base and (filtres or not axes.noms) and not phrase.premier("date", "souvent")
+    # Where `CA` picks the rows that are sales, it still asks for their amount.
+    if (
+        not grandeurs
+        and not base
+        and any(concepts_de(" ".join(phrase.mots(f.lien))) == {"ca"} for f in filtres)
+    ):
+        grandeurs = [Grandeur(faits.montant(phrase, table))]
     taux = phrase.premier("taux", "part") and not axes.noms
     if not (grandeurs or heritee or taux) and (absence or not cadre.tests):
         grandeurs = mesures_sous_entendues(phrase, axes, table, datee=cadre.datee)

@@ -25,6 +25,8 @@ def appliquer_les_fonctions(
         return []
     extremes = () if classe else _EXTREMES
     mots = phrase.prendre_tous(*FONCTIONS, *extremes)
+    # `Ventes moins achats` is no minimum.
+    phrase.douter(0.3 * any(phrase.mots(mot) in (["moins"], ["plus"]) for mot in mots))
     # `A le plus augmenté` ranks something, and is no maximum.
     phrase.douter(0.3 * (any(m.est(*_EXTREMES) for m in mots) and phrase.dit("hausse", "baisse")))
     if any(not mot.est("somme") for mot in mots) and len(grandeurs) == 1:
@@ -80,6 +82,11 @@ def _sans_fonction(phrase: Phrase, grandeur: Grandeur, axes: Axes) -> x.Expressi
             if phrase.choisir((0.2 * (not nombreux), True), (0.15 * nombreux, False)):
                 axes.groupes.remove(groupe)
                 return _par(phrase, "moyenne", formule, groupe)
+    # A `Durée` is averaged, but `jours de location` add up.
+    dits = {mot for lien in grandeur.liens for mot in phrase.mots(lien)}
+    comptee = dits & {"jours", "heures", "days", "hours", "minutes"} and isinstance(formule, x.Nom)
+    if comptee and mesure and mesure.role == "duree" and not faits.s_additionne(phrase, formule):
+        return phrase.choisir((0, x.Agregat("somme", formule)), (0.12, formule))
     return x.Agregat("moyenne", formule) if isinstance(formule, x.Duree) else formule
 
 

@@ -136,6 +136,12 @@ def _enchainer(phrase: Phrase, liens: list[Lien]) -> list[Grandeur]:
             and not operateur.est("fois", "moins")
         ):
             raise Impasse
+        # A price is per unit already.
+        prix = faits.mesure_de(phrase, gauche.formule)
+        deja = (prix and prix.role == "prix") or getattr(
+            gauche.formule, "droite", None
+        ) == lien.formule
+        phrase.douter(0.4 * bool(deja and not operateur.est("fois", "moins")))
         if gauche.formule == lien.formule:
             raise Impasse
         formule = _operer(_SIGNES.get(operateur.sens, "/"), gauche.formule, lien.formule)

@@ -29,6 +29,8 @@ _LACUNES_MAX = 2
 # Past these doubts, a reading is not even worth offering.
 _DOUTE_MAX = 2.4
 _RETARD_D_UN_CHOIX = 0.6
+# A word this far from its column is worth remembering once confirmed.
+_LOINTAIN = 0.2
 
 
 @dataclass(frozen=True)
@@ -156,7 +158,7 @@ def _lecon(
     analyse: Analyse, choisie: Proposition, offertes: Sequence[Proposition]
 ) -> tuple[str, str] | None:
     """The word that sets this choice apart from the others, and what the choice makes of it."""
-    for lien in choisie.couverture:
+    for lien in sorted(choisie.couverture, key=lambda lien: -lien.cout):
         if not (lien.est("mesure", "axe") and lien.nom):
             continue
         autres = {
@@ -165,7 +167,11 @@ def _lecon(
             for a in p.couverture
             if (a.debut, a.fin) == (lien.debut, lien.fin) and a.est("mesure", "axe")
         }
-        if lien.doutes.get("devine") or len(autres) > 1:
+        if (
+            lien.doutes.get("devine")
+            or len(autres) > 1
+            or lien.doutes.get("synonyme", 0) > _LOINTAIN
+        ):
             return analyse.ecrit(lien), lien.nom
     return None
 

@@ -48,6 +48,7 @@ def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
         and not lien.doutes.get("tournure")
     }
     filtres |= {(a.debut, a.fin) for a in nommes if a.cout < 0.2 and est_une_capitale(a, jetons)}
+    surs = filtres & {(a.debut, a.fin) for a in nommes if a.doutes.get("synonyme", 0) < 0.1}
     valeurs = {lien.debut for lien in nommes if lien.est("valeur") and lien.cout < 0.25}
     for debut, fin, sens, cout in tournures_dans(mots):
         if sens == "cause":
@@ -61,7 +62,8 @@ def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
         if sens in ("petit", *VERBES):
             doutes["ignore"] = (
                 doutes.get("ignore", 0)
-                + ((debut, fin) in filtres) * (0.1 if sens == "creux" else 0.25)
+                + ((debut, fin) in (surs if sens == "petit" else filtres))
+                * (0.1 if sens == "creux" else 0.25)
                 + 0.35 * _est_un_nom(jetons, debut, fin, verbe=sens != "petit")
                 # Nor is what is counted or grouped by ever a mere manner of speaking.
                 + 0.25 * bool(cout and _ANNONCES & {*mots[max(0, debut - 2) : debut]})
@@ -126,6 +128,8 @@ def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int)
         return False
     exclu = {
         ("baisse", "drop"): not debut,
+        ("petit", "out"): suivant == "of",
+        ("parmi", "out of"): avant & {"are", "is", "were", "was", "the"},
         ("petit", "chiffre"): suivant != "d",
         ("petit", "sous"): suivant in ("le", "la", "l", "leur", "son"),
         ("tendance", "suivi"): avant & _SUJETS,

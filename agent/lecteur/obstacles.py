@@ -193,8 +193,6 @@ def hors_donnees(analyse: Analyse) -> Abstention | None:
         # No column is named by a whole phrase such as `à cause de`.
         cause = lien.est("pourquoi") and lien.fin - lien.debut > 1 and not lien.cout
         if cause or ((futur or lien.est("futur", "pourquoi")) and _l_emporte(analyse, lien)):
-            texte = _(
-                "Vigie calcule ce qui est enregistré : ni prévision, ni explication, ni conseil."
-            )
+            texte = _("Vigie calcule ce qui est enregistré : ni prévision, ni cause, ni conseil.")
             return Abstention(texte, "hors_donnees", (analyse.ecrit(lien),))
     return None

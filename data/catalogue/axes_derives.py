@@ -95,6 +95,8 @@ def _choses_du_titre(etude: Etude, sujet: str) -> list[str]:
         for c in concepts_de(nom)
     }
     colonnes = {cle_de(nom) for nom in etude.roles if nom != etude.cle}
+    # With a `Nb entrées`, the rows are no `entrées`.
+    colonnes |= {cle_de(nom)[1:] for nom in etude.roles if mots_de(nom)[:1] in (["nb"], ["nombre"])}
     return [
         mot
         for mot in mots

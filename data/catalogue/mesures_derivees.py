@@ -10,7 +10,7 @@ from data.catalogue.etude import Etude
 from data.catalogue.expressions import colonne_sql
 from data.catalogue.lexique import concepts_de, natures_de, sens_des_mots
 from data.catalogue.modele import Axe, Mesure, Mots, Texte
-from data.catalogue.montants import est_de_l_argent, noms_des_montants
+from data.catalogue.montants import colonnes_de_sens, est_de_l_argent, noms_des_montants
 from data.catalogue.mots import au_pluriel, identifiant, mots_de
 from data.catalogue.roles import OUI, echelle_de, unite_de
 from data.origine import origine_de
@@ -22,6 +22,7 @@ CALCULE = "montant"
 _ADDITIFS = ("montant", "quantite", "niveau")
 # Where to be refused is an outcome like another, and voids nothing.
 _SOLLICITATIONS = {"devis", "opportunite", "candidat", "sinistre", "inspection", "lead"}
+_SOLLICITATIONS |= {"reclamation"}
 _DEFAVORABLES = {"cout", "depense", "delai", "retard", "rebut", "defaut", "arret", "absence"}
 _DEFAVORABLES |= {"erreur", "impaye", "penalite", "gaspillage", "rebond", "co2", "reponse"}
 _ANNULATIONS = {"annulation", "brouillon"}
@@ -124,6 +125,7 @@ def _cloisons(etude: Etude, colonne: Colonne) -> list[str]:
     # `Montant EUR` is already converted.
     if argent and not unite_de(colonne) and "converti" not in plier(colonne.nom):
         noms += _colonnes_de_devise(etude)
+    noms += colonnes_de_sens(etude, colonne.nom) if role in ("montant", "quantite") else []
     noms += [c.nom for c in etude.colonnes if origine_de(c.description) == "variantes"]
     for nom in grain.de_role(etude.roles, "categorie"):
         valeurs = [*etude.profil[nom].valeurs]

@@ -31,6 +31,7 @@ _AUTRES |= {
     "impaye",
     "machine",
 }
+_OPPOSES = (("ca", "achat"), ("ca", "depense"), ("credit", "debit"), ("entree", "sortie"))
 _COUTS = {"cout", "depense", "achat"}
 _RECETTES = {"honoraires", "port", "loyer", "cotisation", "mrr", "arr", "prix"}
 _OBJETS = {"don": "don", "depense": "dépense", "subvention": "subvention", "prime": "prime"}
@@ -103,6 +104,21 @@ def _est_un_tout(nom: str) -> bool:
     return grain.est_un_montant_nu(nom) or bool(nomme and not sens & _ACCESSOIRES)
 
 
+def colonnes_de_sens(etude: Etude, chiffre: str) -> list[str]:
+    """Those that tell purchases from sales, or money in from money out, where no sign does."""
+    if (etude.profil[chiffre].minimum or 0) < 0 or etude.profil.part_vide(chiffre) > _PART_VIDE / 2:
+        return []
+
+    def oppose(nom: str) -> bool:
+        valeurs = etude.profil[nom].valeurs
+        sens = [concepts_de(valeur) for valeur in valeurs if len(sens_des_mots(valeur)) == 1]
+        return len(valeurs) <= 4 and any(
+            any(un in s for s in sens) and any(autre in s for s in sens) for un, autre in _OPPOSES
+        )
+
+    return [*filter(oppose, grain.de_role(etude.roles, "categorie"))]
+
+
 def est_de_l_argent(mesure: Mesure) -> bool:
     monetaire = concepts_de(mesure.colonne) & {"solde", "montant", "mrr", "arr", "eur"}
     return mesure.role == "montant" or (mesure.role == "niveau" and bool(monetaire))
@@ -119,6 +135,8 @@ def noms_des_montants(etude: Etude, mesures: Mapping[str, Mesure]) -> dict[str, 
     # Where prices are before tax, an amount with tax is not the revenue.
     taxe = "ttc" in sens.get(libre, ()) and any("ht" in autre for autre in sens.values())
     if not libre or taxe or (etude.referencee and etude.titre_de_referentiel):
+        return noms
+    if colonnes_de_sens(etude, libre) or concepts_de(libre) & {"reclamation", "sinistre"}:
         return noms
     anonyme = not any(
         concept(nom).nature in ("montants", "quantites")

@@ -17,12 +17,12 @@ _INVARIABLES = frozenset(
         r"\w+",
         """mois moins plus sans sous hors dans fois cours vers tous pays mais frais taux prix fais
         sors this does less news status nous vous puis pres apres tres colis devis avis mars
-        tiers campus""",
+        tiers campus temps""",
     )
 )
 _JETON = re.compile(
     r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:[.,]\d+)?(?![\d/])|\d+(?:[/.,:-]\d+)*"
-    r"|[nN][°º]|[wW]on['’]t\b|(?:[^\W\d_]\.){2,}|[cC]\.[aA]\b|n['’]t\b"
+    r"|\b[A-Z]{1,2}[+-](?![\w+-])|[nN][°º]|[wW]on['’]t\b|(?:[^\W\d_]\.){2,}|[cC]\.[aA]\b|n['’]t\b"
     # A capital after two small letters opens a word: `InvoiceDate`, but not `kWh`.
     r"|(?:(?!n['’]t\b)[^\W\d_])+?(?:(?<=[a-z]{2})(?=[A-Z])|(?=n['’]t\b)|(?![^\W\d_]))"
     r"|[<>]=?|[%€$£#/×*=²³]"

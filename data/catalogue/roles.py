@@ -107,7 +107,10 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
         return "identifiant"
     if sens & {"tjm", "horaire"} or ("prix" in natures and unite != "%" and "montant" not in tete):
         return "prix"
-    if unite == "%" or "taux" in natures:
+    # `Bounces` are counted, and a `Bounce rate` is not.
+    if unite == "%" or (
+        "taux" in natures and ("taux" in sens or colonne.type != "entier" or mots[0][-1] != "s")
+    ):
         par_unite = unite != "%" and (unite or {"/", "per"} & {*mots} or _est_un_tarif(sens, vu))
         return "prix" if par_unite else "taux"
     if (

@@ -58,6 +58,11 @@ HEURES = """N° saisie;Date;Type évt;Nb h sup;Nb h absence
 2;14/01/2026;Heures sup;4;
 3;15/01/2026;Absence;;8
 """
+PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
+1;13/01/2026;Achat;Pomme;O+;Yes;10
+2;14/01/2026;Vente;Pomme;O-;No;200
+3;15/01/2026;Vente;Poire;O+;Yes;3000
+"""
 
 
 @pytest.mark.parametrize(
@@ -121,6 +126,15 @@ HEURES = """N° saisie;Date;Type évt;Nb h sup;Nb h absence
             },
         ),
         ({"balances": AGENCES}, {"active accounts": [[8]], "headcount": "incompris"}),
+        (
+            {"pieces": PIECES},
+            {
+                "montant HT total": [["Vente", 3200], ["Achat", 10]],
+                "montant HT des ventes par espèce": [["Poire", 3000], ["Pomme", 200]],
+                "combien de pièces O- ?": [[1]],
+                "how many rows are out of policy?": [[1]],
+            },
+        ),
         ({"saisies": HEURES}, {"combien d'heures sup en 2026 ?": [[7]]}),
     ],
 )
