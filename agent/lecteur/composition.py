@@ -345,10 +345,13 @@ def _verifier_les_restes(phrase: Phrase, mesures: list[x.Expression]) -> None:
             continue
         if lien.sens not in _RESTES or (lien.est("grandeur") and not nomme):
             raise Impasse
-        # `En quantité` and `en unités` ask for no sum of money.
+        # `En quantité` and `en unités` ask for no sum of money, nor for rows.
         physique = lien.est("grandeur") and "quantite" in concepts_de(phrase.mots(lien)[0])
-        argent = all(faits.est_monetaire(faits.mesure_de(phrase, m)) for m in mesures)
-        phrase.douter(0.25 * (physique and argent))
+        lues = [faits.mesure_de(phrase, mesure) for mesure in mesures]
+        quantite = any(
+            m and not faits.est_monetaire(m) and m.expression != "COUNT(*)" for m in lues
+        )
+        phrase.douter(0.3 * (physique and not quantite))
         # In `quel opérateur…`, the word after it was to be answered with a name.
         suivant = phrase.voisin(lien, 1)
         if (
