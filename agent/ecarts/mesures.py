@@ -14,6 +14,7 @@ from data.catalogue.lexique import concepts_de
 from data.erreurs import Refus
 
 AXES_MAX = 12
+_MEMBRES_SURS = 30
 # Against a budget, the last resort.
 MOIS = ":mois"
 
@@ -32,6 +33,7 @@ def axes_a_essayer(plan: Plan) -> list[str]:
         for lue in colonnes_lues(autre.mesure.expression, connaissance.structure.dialecte)
     }
     fixes |= {nom for f in plan.feuilles for c in f.portee.conditions for nom in x.noms_lus(c)}
+    lignes = connaissance.profil(feuille.mesure.table).lignes
     noms = [
         nom
         for nom, axe in axes.items()
@@ -39,6 +41,8 @@ def axes_a_essayer(plan: Plan) -> list[str]:
         and not axe.temporel
         and axe.role in ("", "categorie", "identifiant")
         and not (axe.entite and axe.table in (datee, feuille.mesure.table))
+        # Nor does an invoice number that was not taken for the rows' key.
+        and not connaissance.vu(axe).distinctes > max(0.8 * lignes, _MEMBRES_SURS)
         and nom not in (*fixes, *feuille.mesure.hors)
         # The latest rows are always the open ones.
         and "statut" not in concepts_de(axe.colonne)

@@ -55,6 +55,8 @@ def _preparer_l_accueil() -> None:
         ouvrir_d_avance()
         for module in _POUR_L_ACCUEIL:
             import_module(module)
+        # The profile reads headers through it.
+        import_module("data.catalogue.lexique").mots_connus()
 
 
 def _preparer_les_reponses(connaissance: "Connaissance") -> None:
