@@ -58,7 +58,10 @@ _AJOUT = sa.text(
     FROM conversations WHERE id = :conversation"""
 )
 _RETRAIT = sa.text("DELETE FROM tours WHERE trace = :trace")
-_CREATION = _CONVERSATIONS.insert()
+_CREATION = sa.text(
+    """INSERT INTO conversations (id, utilisateur, role, source, titre, mots, modifiee)
+    VALUES (:id, :utilisateur, :role, :source, :titre, :mots, :modifiee)"""
+)
 _ACTUALISATION = sa.text("UPDATE conversations SET modifiee = :instant WHERE id = :conversation")
 _REGLES = sa.text("SELECT regles FROM politiques WHERE version = :version")
 _AJOUT_DE_REGLES = sa.text(
@@ -90,7 +93,8 @@ def creer(utilisateur: Utilisateur, source: str, titre: str) -> Conversation:
     conversation = Conversation(secrets.token_hex(12), source, titre, utilisateur.role)
     valeurs = {"utilisateur": utilisateur.id, "modifiee": time.time()}
     with transaction(ecriture=True) as connexion:
-        connexion.execute(
+        stockage.executer(
+            connexion,
             _CREATION,
             asdict(conversation) | valeurs | {"mots": plier(conversation.titre)},
         )
@@ -184,16 +188,16 @@ def ajouter(tour: Tour) -> None:
         "resultat": _RESULTAT.dump_json(tour.resultat).decode(),
     }
     with transaction(ecriture=True) as connexion:
-        connexion.execute(_RETRAIT, {"trace": tour.trace})
-        connexion.execute(_AJOUT, valeurs)
+        stockage.executer(connexion, _RETRAIT, {"trace": tour.trace})
+        stockage.executer(connexion, _AJOUT, valeurs)
         _garder_les_regles(connexion, tour)
-        connexion.execute(
-            _ACTUALISATION, {"instant": time.time(), "conversation": tour.conversation}
+        stockage.executer(
+            connexion, _ACTUALISATION, {"instant": time.time(), "conversation": tour.conversation}
         )
 
 
 def _garder_les_regles(connexion: sa.Connection, tour: Tour) -> None:
-    if not tour.politique or connexion.scalar(_REGLES, {"version": tour.politique}):
+    if not tour.politique or stockage.executer(connexion, _REGLES, {"version": tour.politique}):
         return
     sienne = _EN_TETE.where(_CONVERSATIONS.c.id == tour.conversation)
     # Without them, the turn is only judged more strictly.

@@ -81,7 +81,7 @@ def verifier_quotas(contexte: Contexte) -> float:
     minuit = int(datetime.combine(date.today(), time()).timestamp()) * 1_000_000 // QUART_US
     valeurs = {"trace": contexte.trace, "minuit": minuit, "utilisateur": contexte.utilisateur.id}
     with tables.lecture() as connexion:
-        questions, nano_euros = connexion.execute(_CONSOMMATION, valeurs).one()
+        ((questions, nano_euros),) = stockage.executer(connexion, _CONSOMMATION, valeurs)
     conseil = _("Réessayez demain, ou demandez à un administrateur de relever cette limite.")
     if questions >= limites.questions_par_jour:
         message = _("Vous avez atteint votre quota de questions pour aujourd'hui ({quota}).")

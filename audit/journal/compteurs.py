@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from audit.journal import releve_de_lecture
+from audit.journal import releve_de_lecture, stockage
 from audit.journal.index import sujet
 from audit.journal.tables import COMPTEURS, Compteur, Cumuls, EvenementStocke
 
@@ -109,7 +109,7 @@ def cumuler(cumul: Cumul, ligne: EvenementStocke, contenu: dict[str, Any]) -> No
 def enregistrer(connexion: sa.Connection, cumul: Cumul) -> None:
     if cumul:
         lignes = [dict(zip(_COLONNES, c + totaux, strict=True)) for c, totaux in cumul.items()]
-        connexion.execute(_AJOUT, lignes)
+        stockage.executer(connexion, _AJOUT, *lignes)
 
 
 def corriger(

@@ -14,7 +14,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from audit.journal import releve_de_lecture
+from audit.journal import releve_de_lecture, stockage
 from audit.journal.tables import EVENEMENTS, VECTEUR, EvenementStocke, sur_sqlite
 from data.texte import plier
 
@@ -44,8 +44,10 @@ _ISSUES = {
     "echec": "erreur",
 }
 _RECHERCHE = sa.table("recherche", sa.column("rowid"), sa.column("recherche"))
-_AJOUT = "INSERT INTO recherche (rowid, termes) VALUES (?, ?)"
-_RETRAIT = "INSERT INTO recherche (recherche, rowid, termes) VALUES ('delete', ?, ?)"
+_AJOUT = sa.text("INSERT INTO recherche (rowid, termes) VALUES (:id, :termes)")
+_RETRAIT = sa.text(
+    "INSERT INTO recherche (recherche, rowid, termes) VALUES ('delete', :id, :termes)"
+)
 
 
 class Facette(StrEnum):
@@ -142,9 +144,9 @@ def indexer(
     connexion: sa.Connection, lignes: Sequence[EvenementStocke], *, retirer: bool = False
 ) -> None:
     """PostgreSQL keeps its index by itself."""
-    if sur_sqlite(connexion):
-        valeurs = [(ligne.id, ligne.termes) for ligne in lignes]
-        connexion.exec_driver_sql(_RETRAIT if retirer else _AJOUT, valeurs)
+    if lignes and sur_sqlite(connexion):
+        valeurs = ({"id": ligne.id, "termes": ligne.termes} for ligne in lignes)
+        stockage.executer(connexion, _RETRAIT if retirer else _AJOUT, *valeurs)
 
 
 def correspondances(

@@ -18,7 +18,7 @@ from audit.journal.caviardage.champs import assainir, caviarder
 from audit.journal.couts import cout
 from audit.journal.evenements import ORIGINES_INTERNES, DemandeRefusee, Evenement, ModeleAppele
 from audit.journal.stockage import StockageIndisponible
-from audit.journal.tables import EVENEMENTS, EvenementStocke
+from audit.journal.tables import EvenementStocke
 from data.configuration import configuration
 from data.erreurs import ErreurVigie
 from data.politique import Politique
@@ -36,7 +36,8 @@ _DEROULEMENT = sa.text(
     "SELECT type, contenu, termes FROM evenements "
     f"WHERE trace = :trace AND type IN {_ETAPES_HERITEES}"
 )
-_AJOUT = EVENEMENTS.insert()
+_CHAMPS = EvenementStocke._fields
+_AJOUT = sa.text(f"INSERT INTO evenements ({', '.join(_CHAMPS)}) VALUES (:{', :'.join(_CHAMPS)})")
 _en_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -186,7 +187,7 @@ def enchainer(
     connexion: sa.Connection, brouillons: Sequence[EvenementEnAttente]
 ) -> list[EvenementStocke]:
     """Numbers, seals, indexes and counts events, in a write transaction."""
-    dernier = connexion.execute(_DERNIER).first()
+    dernier = next(iter(stockage.executer(connexion, _DERNIER)), None)
     secret = chaine.cle(creer=dernier is None)
     nom = chaine.nom_de_cle(secret)
     numero, instant, nom_attendu, sceau = dernier or (0, 0, nom, chaine.ORIGINE)
@@ -207,7 +208,7 @@ def enchainer(
         lignes.append(ligne._replace(sceau=sceau))
         compteurs.cumuler(cumul, ligne, brouillon.contenu)
     if lignes:
-        connexion.execute(_AJOUT, [ligne._asdict() for ligne in lignes])
+        stockage.executer(connexion, _AJOUT, *(ligne._asdict() for ligne in lignes))
         index.indexer(connexion, lignes)
         compteurs.enregistrer(connexion, cumul)
     return lignes
@@ -219,7 +220,7 @@ def conclure(
     """Gives an answer its question's text and terms: one row then stands for the whole story."""
     trace = reponse.ligne.trace
     etapes = [
-        *connexion.execute(_DEROULEMENT, {"trace": trace}),
+        *stockage.executer(connexion, _DEROULEMENT, {"trace": trace}),
         *((e.type, e.contenu, e.termes) for e in lot if e.trace == trace),
     ]
     question, herites = reponse.contenu["question"], []

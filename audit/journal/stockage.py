@@ -4,7 +4,7 @@ import atexit
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,7 @@ Migration = str | Callable[[sa.Connection], object]
 
 ATTENTE_S = 15
 _VERROU_POSTGRES = int.from_bytes(b"vigie")
+_LECTURE_SQLITE, _ECRITURE_SQLITE = sa.text("BEGIN"), sa.text("BEGIN IMMEDIATE")
 _LECTURE_POSTGRES = (
     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;"
     # With less memory, a search checks every event of each page that holds a match.
@@ -84,7 +85,7 @@ class _Stockage:
     def lire(self) -> Iterator[sa.Connection]:
         with self.lecteur.connect() as connexion:
             if isinstance(self.adresse, Path):
-                _commencer(connexion, "BEGIN")
+                executer(connexion, _LECTURE_SQLITE)
             else:
                 connexion.exec_driver_sql(_LECTURE_POSTGRES)
             yield connexion
@@ -97,7 +98,7 @@ class _Stockage:
         with self.verrou, self.ecrivain.begin() as connexion:
             if self.surveillance:
                 self.surveillance.controler()
-                _commencer(connexion, "BEGIN IMMEDIATE")
+                executer(connexion, _ECRITURE_SQLITE)
             else:
                 connexion.exec_driver_sql(
                     f"SET LOCAL lock_timeout = '{ATTENTE_S}s';"
@@ -124,9 +125,22 @@ class _Stockage:
                 self.surveillance.fermer()
 
 
-def _commencer(connexion: sa.Connection, ordre: str) -> None:
-    """Straight to SQLite, as SQLAlchemy's own `begin` would go: its result object costs more."""
-    connexion.connection.cursor().execute(ordre)
+def executer(
+    connexion: sa.Connection, ordre: sa.TextClause, *lots: Mapping[str, Any]
+) -> Sequence[Sequence[Any]]:
+    """For the statements of every question: on SQLite, SQLAlchemy costs four times as much.
+
+    It runs once for each of the `lots`, and gives its rows as plain tuples.
+    """
+    if connexion.dialect.name != "sqlite":
+        resultat = connexion.execute(ordre, lots or None)
+        return resultat.all() if resultat.returns_rows else []
+    curseur = connexion.connection.cursor()
+    if len(lots) > 1:
+        curseur.executemany(ordre.text, lots)
+    else:
+        curseur.execute(ordre.text, *lots)
+    return curseur.fetchall()
 
 
 class _Fil(threading.local):

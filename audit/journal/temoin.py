@@ -47,7 +47,11 @@ def lire() -> Temoin | None:
 
 def perdu(connexion: sa.Connection, temoin: Temoin | None, cle: str) -> bool:
     """Whether the log lacks this event, with no restoration declared since."""
-    if not temoin or temoin.cle != cle or connexion.scalar(_PRESENT, temoin._asdict()):
+    if (
+        not temoin
+        or temoin.cle != cle
+        or stockage.executer(connexion, _PRESENT, temoin._asdict())[0][0]
+    ):
         return False
     declarees = index.correspondances(
         connexion, [[index.terme(index.Facette.TYPE, "restauration")]]
@@ -66,7 +70,7 @@ def avancer() -> None:
     with stockage.pannes_traduites():
         ancien = lire()
         with tables.lecture() as connexion:
-            dernier = next(map(Temoin._make, connexion.execute(_DERNIER)), None)
+            dernier = next(map(Temoin._make, stockage.executer(connexion, _DERNIER)), None)
             a_garder = dernier is None or perdu(connexion, ancien, dernier.cle)
         # In this order, so that a power cut never leaves the checkpoint ahead of the log.
         stockage.synchroniser()
