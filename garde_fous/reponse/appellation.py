@@ -15,6 +15,7 @@ from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 _SANS_SENS = {"a", "au", "en", "et", "par", "in", "is", "on", "per", "by", "to", "total", "nombre"}
 _GENERIQUES = {"c:montant", "c:nombre", "c:eur", "c:numero", "c:date", "c:moyen", "c:taux"}
 _OPPOSES = "ht:ttc brut:net prevu:realise debit:credit gagne:perdu entree:sortie femme:homme"
+_PASSE_PARTOUT = {"realise", "ecart", "reste"}
 _PROCHE = 0.7
 
 
@@ -49,7 +50,7 @@ def mal_nommee(
             # `170 samples were rejected` names the whole too, but is about the part.
             tout = _est_une_partie(rivale, colonne) and not rivale.formule.sans_somme
             sienne = voisins & siens - noms(rivale) or _est_une_partie(colonne, rivale)
-            if not mots.BASE.search(avant) if tout else not sienne:
+            if not (mots.BASE.search(avant) if tout else sienne):
                 return True
     return _contraire(f"{avant} {apres}", dits, colonne) or _autre_chose(nombre, dits, colonne)
 
@@ -84,12 +85,11 @@ def _proches(concepts: set[str]) -> set[str]:
 
 def _contraire(dit: str, dits: frozenset[str], colonne: ColonneDuResultat) -> bool:
     """`en retard` or `pas à l'heure` for a punctuality rate."""
-    siens = noms(colonne)
     if mots.PRIVATIF.search(colonne.tableau.execution.requete.lower().replace("_", " ")):
         return False
     if nie := mots.PRIVATIF.search(dit):
         return bool(cles(" ".join(dit[nie.end() :].split()[:2])) & cles(colonne.nom, nom=True))
-    propres = _concepts(siens)
+    propres = _concepts(noms(colonne))
     return not _concepts(dits) & propres and any(
         a in concept(b).contraires
         or b in concept(a).contraires
@@ -105,12 +105,11 @@ def _autre_chose(nombre: NombreEcrit, dits: frozenset[str], colonne: ColonneDuRe
     nature = "montants" if nombre.unite == "monnaie" else "entites"
     if nature == "entites":
         dits = cles(nombre.texte.reste[nombre.fin :][1:].split(" ")[0] * colonne.decompte)
-    autres = _concepts(dits, nature) - {"realise", "ecart", "reste"} - _concepts(noms(colonne))
-    if not (autres and _concepts(noms(colonne), nature)):
+    nommes, siens = _concepts(dits, nature), noms(colonne)
+    if not (nommes - _PASSE_PARTOUT - _concepts(siens) and _concepts(siens, nature)):
         return False
     # Of several amounts, the question does not say which one is which.
     seule = nature == "entites" or len(tableau.du_genre("mesure")) == 1
     contexte = [*tableau.preuves.questions[-2:]] * seule + [*tableau.execution.tables]
-    connus = _concepts(noms(colonne) | cles(" ".join(contexte)))
-    nommes = _concepts(dits, nature)
+    connus = _concepts(siens | cles(" ".join(contexte)))
     return not (nommes | _proches(nommes) - {"montant"}) & (connus | _proches(connus))

@@ -83,16 +83,15 @@ class _Ordre(NamedTuple):
         avant = [r for r in self.reperes if r.debut < mot.end()]
         apres = [r for r in self.reperes if mot.end() <= r.debut <= terme.end()][:1]
         mesures, paires = tableau.du_genre("mesure"), []
+        dit = net[gauche : mot.end()]
         for axe in tableau.axes:
             for a, b in product(designees(avant, axe), designees(apres, axe)):
-                paires += [
-                    (m, a, m, b) for m in self._mesures({a, b}, net[gauche : mot.end()]) if a != b
-                ]
+                paires += [(m, a, m, b) for m in self._mesures({a, b}, dit) if a != b]
         visees = [m for m in mesures if cles(terme[0]) & cles(m.nom, nom=True)]
         if not apres and len(visees) == 1 and len(mesures) == 2 and not mot["merite"]:
             # `Dole dépasse son objectif`: one column against the other.
             (autre,) = (m for m in mesures if m is not visees[0])
-            lignes = {i for axe in tableau.axes for i in designees(avant[-1:], axe)}
+            lignes = lignes_nommees(avant[-1:], tableau)
             if (autre.unite, autre.decompte) == (visees[0].unite, visees[0].decompte):
                 paires = [(autre, i, visees[0], i) for i in lignes or range(tableau.total == 1)]
         if mot["depuis"] and (droit := self.chiffres.get(terme.end())):

@@ -114,11 +114,9 @@ def _dans_un_texte(nombre: NombreEcrit, dossier: Dossier) -> Justification | Non
     for lues, source in dossier.textes:
         for donne in lues.nombres:
             # An amount may be asked or told without its currency.
-            montant = {nombre.unite, donne.unite} == {
-                "",
-                "monnaie",
-            } and source.origine == "question"
-            if (nombre.unite != donne.unite and not montant) or not nombre.vaut(donne.valeur):
+            permises = ("", "monnaie") if source.origine == "question" else ()
+            memes = nombre.unite == donne.unite or {nombre.unite, donne.unite} == {*permises}
+            if not memes or not any(nombre.vaut(lue) for lue, _ in donne.lectures):
                 continue
             if source.origine != "question" or _sans_affirmer(nombre, donne, dossier):
                 return source
@@ -178,9 +176,8 @@ def _enumere(phrase: PhraseDuNombre, tableau: ResultatLu) -> bool:
     if not (mots.DETERMINANT.search(nombre.avant) or mots.OUVERTURE.fullmatch(nombre.avant)):
         return False
     cites = [r for r in phrase.tous_les_reperes if all(p.jours < 360 for p in r.periodes)]
-    return any(
+    return nombre.valeur in (
         len({r.racines or r.periodes for r in cites if r.axe == axe and r.debut < fin})
-        == nombre.valeur
         for axe in {repere.axe for repere in cites}
         for fin in (phrase.fin, len(nombre.texte.net))
     )
@@ -205,6 +202,9 @@ def _dans_un_libelle(nombre: NombreEcrit, dossier: Dossier) -> Justification | N
         source = next((libelle.source for libelle in libelles if libelle.source), None)
         if not source or "".join(termes).isalpha():
             continue
+        semaine = nombre.nu and mots.SEMAINE_AVANT.search(nombre.avant)
+        if semaine and termes[-1].lstrip("sw0") == f"{nombre.valeur:g}":
+            return source
         elliptique = _designe(nombre) and any(t.isalpha() and t in phrase for t in termes)
         for inclus in mentions(libelles[0].valeur).nombres:
             egal = nombre.vaut(inclus.valeur) and nombre.unite == inclus.unite

@@ -49,9 +49,10 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
     """False for euros told as dollars or as orders, and for litres told as tonnes."""
     if nombre.unite == "monnaie":
         dites = devises_dans(nombre.texte.net[nombre.debut : nombre.fin])
-        prix = {"montants", "prix"} & natures_de(concepts_de(colonne.nom))
-        quantite = colonne.unite_de_mesure and not (prix or devises_dans(colonne.nom))
-        return not quantite and (not colonne.devises or dites <= colonne.devises)
+        if colonne.unite_de_mesure and not devises_dans(colonne.nom):
+            # `prix_kg` is an amount all the same.
+            return bool({"montants", "prix"} & natures_de(concepts_de(colonne.nom)))
+        return not colonne.devises or dites <= colonne.devises
     if devises_dans(colonne.unite) and any(
         voisine.decompte and nombre.mot_suivant in voisine.mots
         for voisine in colonne.tableau.colonnes

@@ -28,11 +28,13 @@ def face_a_la_question(dossier: Dossier) -> Iterator[tuple[NombreEcrit, calculs.
 def oui_ou_non_contredit(texte: TexteLu, dossier: Dossier) -> Iterator[tuple[int, int]]:
     """An opening yes or no that the result belies."""
     if dit := mots.OUI_OU_NON.match(texte.net):
-        avis = [
-            (lue.nombre >= demande.valeur) == (bool(dit["oui"]) == (demande.nuance != "moins"))
-            for demande, lue in face_a_la_question(dossier)
-            if demande.nuance in ("plus", "moins") or mots.CIBLE.search(demande.texte.net)
-            if lue.nombre != demande.valeur and not mots.NEGATION.search(demande.texte.net)
-        ]
+        avis = []
+        for demande, lue in face_a_la_question(dossier):
+            au_dessus = bool(dit["oui"]) == (demande.nuance != "moins")
+            cible = demande.nuance in ("plus", "moins") or mots.CIBLE.search(demande.texte.net)
+            # That a total is above the mark says nothing of each of its rows.
+            sure = lue.nombre != demande.valeur and (au_dessus or len(lue.cellules) == 1)
+            if cible and sure and not mots.NEGATION.search(demande.texte.net):
+                avis.append((lue.nombre > demande.valeur) == au_dessus)
         if avis and not any(avis):
             yield dit.span()

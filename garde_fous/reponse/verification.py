@@ -206,7 +206,8 @@ class _Examen:
             return False
         trouvee = Date(nombre.debut, nombre.fin, (periode,), chiffree=True)
         if connue := source_de_date(trouvee, self.texte, self.dossier):
-            self._lire_date(trouvee)
+            self.reperes.append(Repere(nombre.debut, nombre.fin, TEMPS, (), (periode,)))
+            self._noter(nombre.debut, nombre.fin, connue)
         return bool(connue)
 
     def _lire_jour(self, nombre: NombreEcrit) -> bool:

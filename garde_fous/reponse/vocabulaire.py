@@ -207,6 +207,7 @@ MAINTENANT = parmi(
     r"|sommes|encore|futur\w*|prochaine?|derniere?|today|current\w*|this (?:year|month)|now|yet"
     r"|ongoing|partiel\w*|partial|so far|to date|next|last"
 )
+SEMAINE_AVANT = avant(r"semaines?|weeks?|sem")
 PENDANT_UNE_DUREE = avant(
     r"sur|en|les|des|ces|pendant|periode de|soit|couvr\w+|over|the|these|those|in|across|a|all|last"
     r"|past|cover\w*|span\w*"

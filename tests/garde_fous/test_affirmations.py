@@ -52,6 +52,13 @@ CAISSE = preuves(
     [81_400],
     question="Le CA a-t-il dépassé 90 000 € ?",
 )
+SEMAINES = preuves(
+    "SELECT strftime('%Y-W%W', jour) AS semaine, COUNT(*) AS appels FROM t GROUP BY 1",
+    ["semaine", "appels"],
+    ["2026-W11", 310],
+    ["2026-W12", 284],
+    question="A-t-on dépassé 400 appels une semaine ?",
+)
 CIBLES = preuves(
     "SELECT agence, ventes, objectif FROM t",
     ["agence", "ventes", "objectif"],
@@ -109,6 +116,7 @@ CIBLES = preuves(
         (CAISSE, "Non : 81 400 €, pour un objectif de 90 000 €.", "Oui, avec 81 400 €."),
         (CIBLES, "Brest dépasse son objectif.", "Nancy dépasse son objectif."),
         (CIBLES, "Nancy a vendu pour 640.", "Nancy a vendu pour 700."),
+        (SEMAINES, "Non : 284 appels en semaine 12.", "Non : 284 appels en semaine 14."),
         (PODIUM, "Arras a 360 de plus que Dole.", "Arras pèse 76 % du total."),
     ],
 )
