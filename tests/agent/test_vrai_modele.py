@@ -58,7 +58,7 @@ def llama_cpp(tmp_path_factory):
 
 @pytest.fixture(params=["llama.cpp", "gemini"])
 def vrai_modele(request, dossier, regler, monkeypatch):
-    regler("[limites]\ndelai_modele_s = 300\ndelai_question_s = 400\nappels_modele = 3")
+    regler("[limites]\ndelai_modele_s = 450\ndelai_question_s = 560\nappels_modele = 3")
     if request.param == "llama.cpp":
         monkeypatch.setenv("OPENAI_BASE_URL", request.getfixturevalue("llama_cpp"))
         monkeypatch.setenv("MODEL", "openai/petit")
