@@ -176,11 +176,11 @@ def _enumere(phrase: PhraseDuNombre, tableau: ResultatLu) -> bool:
     if not (mots.DETERMINANT.search(nombre.avant) or mots.OUVERTURE.fullmatch(nombre.avant)):
         return False
     cites = [r for r in phrase.tous_les_reperes if all(p.jours < 360 for p in r.periodes)]
-    return nombre.valeur in (
+    return nombre.valeur in {
         len({r.racines or r.periodes for r in cites if r.axe == axe and r.debut < fin})
         for axe in {repere.axe for repere in cites}
         for fin in (phrase.fin, len(nombre.texte.net))
-    )
+    }
 
 
 def _rien(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
