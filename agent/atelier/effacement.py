@@ -117,6 +117,16 @@ class Occurrences:
         return f"{texte} {garde.format(nombre=self.conserves)}" if self.conserves else texte
 
 
+def hors_d_atteinte() -> str:
+    """Said before and after every erasure."""
+    return _(
+        "Vigie n'atteint pas ces copies, à traiter vous-même : ce qui a recueilli la sortie du "
+        "serveur, où chaque événement est écrit en JSON (terminal, journaux de Docker ou de "
+        "systemd, collecteur) ; les sauvegardes et le journal de transactions de PostgreSQL ; les "
+        "fichiers exportés ; vos sources et vos réglages ; ce qu'un modèle ou un service a reçu."
+    )
+
+
 def apercu(administrateur: Utilisateur, texte: str) -> Occurrences:
     porte.exiger(Contexte(administrateur), "administrer")
     gomme = Gomme(texte)

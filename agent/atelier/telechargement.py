@@ -56,17 +56,22 @@ class Telechargement:
             else:
                 lignes, formats = pour_excel(lignes, entetes)
                 ecrire_xlsx(flux, titres, a_l_heure_de(fuseau, lignes), formats)
-        annonce = annoncer("resultat", format_, len(lignes), [self.execution])
+        annonce = annoncer("resultat", format_, [(self.execution, len(lignes))])
         return export.livrer(self.contexte, annonce, flux.getvalue())
 
 
 def annoncer(
     objet: Literal["resultat", "conversation", "tableau"],
     format_: str,
-    lignes: int,
-    executions: Sequence[Execution],
+    ecrits: Sequence[tuple[Execution, int]],
     **details: object,
 ) -> ExportRealise:
+    """`ecrits` has each result, with the number of its rows that the file holds."""
+    executions = [execution for execution, _lignes in ecrits]
+    resultats = tuple(
+        {"tables": execution.tables, "colonnes_lues": execution.colonnes_lues, "lignes": lignes}
+        for execution, lignes in ecrits
+    )
     lues = {
         colonne: usage
         for usage in ("filtree", "agregee", "montree")
@@ -77,9 +82,10 @@ def annoncer(
     return ExportRealise(
         objet=objet,
         format=format_,
-        lignes=lignes,
+        lignes=sum(lignes for _execution, lignes in ecrits),
         tables=tuple(dict.fromkeys(table for e in executions for table in e.tables)),
         colonnes_lues=lues,
+        resultats=resultats if len(resultats) > 1 else (),
         details=details,
     )
 
@@ -108,12 +114,15 @@ def rapport(
     contexte = Contexte(utilisateur, conversation.source, conversation.id)
     porte.exiger(contexte, "analyser")
     tours = conversations.tours(conversation)
-    montres = [tour for tour in tours if tour.montre_un_resultat and tour.resultat]
+    ecrits = [
+        (tour.executions[-1], len(tour.resultat["lignes"][:LIGNES_DU_RAPPORT]))
+        for tour in tours
+        if tour.montre_un_resultat and tour.resultat
+    ]
     annonce = annoncer(
         "conversation",
         "html",
-        sum(len(tour.resultat["lignes"][:LIGNES_DU_RAPPORT]) for tour in montres if tour.resultat),
-        [tour.executions[-1] for tour in montres],
+        ecrits,
         reponses=[reference(tour.trace) for tour in tours],
     )
     return export.livrer(

@@ -40,8 +40,11 @@ def exporter(
     annonce = annoncer(
         "tableau",
         format_.extension,
-        sum(len(t.resultat["lignes"][: format_.lignes_max]) for t in tours if t.resultat),
-        [tour.executions[-1] for tour in tours],
+        [
+            (t.executions[-1], len(t.resultat["lignes"][: format_.lignes_max]))
+            for t in tours
+            if t.resultat
+        ],
         titre=tableau.titre,
         mois=ecrire_mois(consultation.mois),
     )

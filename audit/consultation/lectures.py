@@ -24,6 +24,7 @@ from audit.journal.releve_de_lecture import FICHIER, LUE, MODELE, SIGNES, TABLE
 from audit.journal.tables import COMPTEURS
 from audit.porte import lignes_du_modele
 from data.erreurs import ErreurVigie
+from data.langue import _
 from data.sources import noms_des_sources, source
 from garde_fous.resultat import Usage
 
@@ -73,11 +74,14 @@ def _usage(objets: Iterable[str], cherche: str) -> Usage:
 
 def lister(filtre: FiltreDuJournal) -> Iterator[AccesAuxDonnees]:
     """Oldest first. `filtre.lue` names the table or the column; empty, it means any."""
+    nom = releve.nom(filtre.lue.strip(TABLE))
     yield from _deduites(recherche.parcourir(_anciennes(filtre)), filtre.lue)
     for entree in recherche.parcourir(recentes(filtre)):
-        contenu = entree.evenement.model_dump()
-        if lignes := releve.lignes(entree.evenement.type, contenu):
-            yield AccesAuxDonnees(entree, contenu["tables"], contenu["colonnes_lues"], lignes)
+        for lu in releve.resultats(entree.evenement.model_dump()):
+            if lignes := releve.lignes(entree.evenement.type, lu):
+                lecture = AccesAuxDonnees(entree, tuple(lu["tables"]), lu["colonnes_lues"], lignes)
+                if not nom or nom in (objet[1:] for objet in lecture.objets()):
+                    yield lecture
 
 
 def objets_connus(nom_source: str = "") -> list[str]:
@@ -90,8 +94,31 @@ def objets_connus(nom_source: str = "") -> list[str]:
     return list(dict.fromkeys(noms))
 
 
-def existe(objet: str) -> bool:
-    return not objet or releve.nom(objet) in map(releve.nom, objets_connus())
+def _designes(saisi: str, connus: Sequence[str]) -> list[str]:
+    """That table or `table.colonne`, known today or from the log; else the columns so named."""
+    nom = releve.nom(saisi)
+    if nom in map(releve.nom, connus) or recherche.plus_recente(FiltreDuJournal(lue=saisi)):
+        return [saisi]
+    return [objet for objet in connus if releve.nom(objet).endswith(f".{nom}")]
+
+
+def completer(saisi: str, connus: Sequence[str]) -> str:
+    """Gives a bare column its table, when only one has it."""
+    designes = _designes(saisi, connus) if (saisi := saisi.strip()) else []
+    return designes[0] if len(designes) == 1 else saisi
+
+
+def doute_sur_le_nom(saisi: str, connus: Sequence[str]) -> str:
+    """Empty if the name is sure. Otherwise, to find no read does not mean that there was none."""
+    if not saisi or len(designes := _designes(saisi, connus)) == 1:
+        return ""
+    if designes:
+        message = _("Plusieurs tables ont une colonne « {nom} ». Écrivez l'une d'elles : {noms}.")
+        return message.format(nom=saisi, noms=", ".join(designes))
+    return _(
+        "Ni les règles d'aujourd'hui ni le journal ne connaissent « {nom} ». Vérifiez ce nom : "
+        "écrivez une table, ou une colonne sous la forme table.colonne."
+    ).format(nom=saisi)
 
 
 def recentes(filtre: FiltreDuJournal) -> FiltreDuJournal:

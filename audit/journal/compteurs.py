@@ -89,9 +89,10 @@ def _faits(ligne: EvenementStocke, contenu: dict[str, Any]) -> Iterator[tuple[st
 
 
 def _lectures(ligne: EvenementStocke, contenu: dict[str, Any]) -> Iterator[tuple[str, str, Cumuls]]:
-    if mesures := releve_de_lecture.lignes(ligne.type, contenu):
-        for cle in releve_de_lecture.cles(releve_de_lecture.objets(contenu)):
-            yield from ((m, cle, Cumuls(nombre=1, lignes=lignes)) for m, lignes in mesures.items())
+    for resultat in releve_de_lecture.resultats(contenu):
+        if mesures := releve_de_lecture.lignes(ligne.type, resultat):
+            for cle in releve_de_lecture.cles(releve_de_lecture.objets(resultat)):
+                yield from ((m, cle, Cumuls(nombre=1, lignes=n)) for m, n in mesures.items())
 
 
 def cumuler(cumul: Cumul, ligne: EvenementStocke, contenu: dict[str, Any]) -> None:

@@ -139,6 +139,8 @@ class ExportRealise(Evenement):
     # For a file of results: what they were read from.
     tables: tuple[str, ...] = ()
     colonnes_lues: dict[str, Usage] | None = None
+    # When it holds several: the `tables`, `colonnes_lues` and `lignes` of each.
+    resultats: tuple[dict[str, Any], ...] = ()
 
 
 class AvisDonne(Evenement):

@@ -20,6 +20,11 @@ def nom(objet: str) -> str:
     return objet.casefold().replace("|", "¦")[:_LONGUEUR_NOM]
 
 
+def resultats(contenu: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
+    """A file's rows count for the columns of the result that they belong to, and for no other."""
+    return contenu.get("resultats") or [contenu]
+
+
 def lignes(type_: str, contenu: Mapping[str, Any]) -> dict[str, int]:
     """By measure. Empty when the event gave nothing to anyone, or did not record its columns."""
     if contenu.get("colonnes_lues") is None:

@@ -1,7 +1,7 @@
 """Who read a table or a column, and who could."""
 
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import datetime, time, timedelta, tzinfo
 
 import streamlit as st
 from markupsafe import Markup
@@ -9,6 +9,7 @@ from markupsafe import Markup
 from audit.consultation import lectures, recherche
 from audit.consultation.habilitations import Habilitation, habilitations
 from audit.journal import releve_de_lecture as releve
+from audit.journal.compteurs import QUART_US
 from audit.journal.entree import Entree, en_instant
 from data.formats import formater_nombre
 from data.langue import N_, _
@@ -32,7 +33,10 @@ _ACCES: dict[str, tuple[str, Ton]] = {
 def qui_a_lu(lecture: DemandeDeLAuditeur) -> None:
     filtre = lecture.filtre
     deduites, incomplet = lectures.dernieres_deduites(filtre)
-    if not (filtre.lue or filtre.utilisateur):
+    doute = "" if deduites else lectures.doute_sur_le_nom(filtre.lue, objets_connus(filtre.source))
+    if doute:
+        inerte.alerte(doute, "warning")
+    elif not (filtre.lue or filtre.utilisateur):
         conseil = _(
             "Choisissez une table ou une colonne pour savoir qui l'a lue, ou un utilisateur pour "
             "savoir ce qu'il a lu."
@@ -50,6 +54,8 @@ def qui_a_lu(lecture: DemandeDeLAuditeur) -> None:
             "des {nombre} dernières requêtes d'alors ; « vigie audit acces » les déduit de toutes."
         )
         inerte.alerte(limite.format(nombre=lectures.DEDUITES_MAX), "warning")
+    if doute:
+        return
     if filtre.lue:
         _afficher_qui_peut(lecture)
     recentes = lectures.recentes(filtre)
@@ -60,6 +66,13 @@ def qui_a_lu(lecture: DemandeDeLAuditeur) -> None:
         _afficher_les_deduites(deduites[: recherche.TAILLE_PAGE], lecture)
 
 
+def _quart_d_heure(instant_us: int, fuseau: tzinfo) -> str:
+    """The totals keep no finer time; the list below them has that of each read."""
+    debut = instant_us - instant_us % QUART_US
+    fin = en_instant(debut + QUART_US).astimezone(fuseau)
+    return f"{heure(en_instant(debut), fuseau)}–{fin:%H:%M}"
+
+
 def _afficher_les_bilans(
     bilans: dict[str, lectures.TotalDesLectures], lecture: DemandeDeLAuditeur
 ) -> None:
@@ -68,14 +81,14 @@ def _afficher_les_bilans(
     balises.tableau(
         [
             _("Colonne") if par_colonne else _("Utilisateur"),
-            _("Dernière fois, vers"),
+            _("Dernière fois"),
             *(_(libelle) for libelle in libelles.USAGES.values()),
             *(_("Lignes lues"), _("Téléchargées"), _("Transmises à un modèle")),
         ],
         (
             [
                 noms.get(cle, cle) if par_colonne else cle,
-                heure(en_instant(bilan.dernier_us), lecture.fuseau),
+                _quart_d_heure(bilan.dernier_us, lecture.fuseau),
                 *(bilan.requetes[usage] for usage in releve.SIGNES),
                 *(bilan.lignes[m] for m in (releve.LUE, releve.FICHIER, releve.MODELE)),
             ]
@@ -117,7 +130,10 @@ def _afficher_la_grille(roles: list[Habilitation], cherche: str) -> None:
     ]
     lecteurs = [role for role in roles if role.politique or role.panne]
     if not colonnes and not any(role.panne for role in roles):
-        inerte.paragraphe(_("Aucun rôle n'y a accès."), discret=True)
+        if doute := lectures.doute_sur_le_nom(cherche, objets_connus("")):
+            inerte.alerte(doute, "warning")
+        else:
+            inerte.paragraphe(_("Aucun rôle n'y a accès."), discret=True)
         return
     balises.tableau(
         [_("Colonne"), *(titre_du_role(role.role) for role in lecteurs)],

@@ -82,8 +82,9 @@ def _choisir(nom: str, valeurs: Mapping[str, Iterable[str]]) -> str:
     format_: Callable[[str], str] = _titre_de_source if nom == "source" else str
     if nom in _LIBELLES:
         format_ = partial(libelles.nom, _LIBELLES[nom])
+    choix = lectures.completer(adresse.lire(nom), options) if nom == "lue" else adresse.lire(nom)
     # A value that only the URL knows still filters: dropping it would show more than was asked.
-    if (choix := adresse.lire(nom)) and choix not in options:
+    if choix and choix not in options:
         options.append(choix)
     titre, tous = _CHAMPS[nom]
     st.selectbox(

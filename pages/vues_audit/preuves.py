@@ -128,6 +128,7 @@ def _afficher_le_formulaire(lecture: DemandeDeLAuditeur) -> None:
     with st.container(border=True):
         balises.titre(_("« {texte} » figure ici").format(texte=apercu.texte))
         inerte.paragraphe(str(bilan))
+        inerte.alerte(effacement.hors_d_atteinte(), "warning")
         if not any(bilan.nombres.values()):
             return
         for exemple in bilan.exemples:
@@ -146,7 +147,8 @@ def _afficher_le_formulaire(lecture: DemandeDeLAuditeur) -> None:
 def _effacer(apercu: _Apercu) -> None:
     """Bound to the text that was previewed, and done once."""
     administrateur, etat = reprendre_session("administrer"), st.session_state
-    with retour.annonce(_("Le texte est effacé.")), apercu.verrou:
+    fait = " ".join([_("Le texte est effacé."), effacement.hors_d_atteinte()])
+    with retour.annonce(fait), apercu.verrou:
         if not apercu.efface:
             effacement.effacer(administrateur, apercu.texte, etat["audit_motif"])
             apercu.efface = True

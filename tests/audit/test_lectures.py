@@ -173,3 +173,36 @@ def test_un_fichier_n_est_reconnu_que_tel_qu_il_est_sorti(magasin):
     assert reference.reference(sortie.trace) in rapport
     assert reference.reference(tour.trace) in rapport
     assert recherche.histoire(sortie.trace) == [sortie]
+
+
+def test_les_lignes_d_un_fichier_ne_comptent_que_pour_les_colonnes_de_leur_resultat(magasin):
+    conversation, _tour = repondre("SELECT ville FROM clients LIMIT 9")
+    for requete in (
+        "SELECT region FROM clients WHERE ville <> 'x' LIMIT 40",
+        "SELECT canal FROM commandes LIMIT 26",
+    ):
+        assert suivi.executer(ALICE, conversation, "essai", requete).termine.wait(60)
+    rediger_le_rapport(ALICE, conversation, "fr")
+    attendues = {"clients.ville": 9, "clients.region": 40, "clients": 49, "commandes.canal": 26}
+    for lue, lignes in attendues.items():
+        assert lectures.bilans(FiltreDuJournal(lue=lue))["alice"].lignes[FICHIER] == lignes
+    assert lister("commandes.canal", "lignes_telechargees") == [(0,), (26,)]
+    assert evenements("export")[-1].lignes == 75
+    assert integrite.verifier().evenements
+
+
+def test_une_colonne_sans_sa_table_est_retrouvee_ou_dite_douteuse(dossier):
+    def acces(colonne):
+        return CliRunner().invoke(vigie, ["audit", "acces", "--colonne", colonne])
+
+    executer("SELECT id, ville FROM clients LIMIT 7")
+    assert "alice\tmontree\t7" in acces("VILLE").stdout
+    assert (acces("id").exit_code, acces("vile").exit_code) == (2, 2)
+    assert "clients.id" in acces("id").stderr and "commandes.id" in acces("id").stderr
+    assert "table.colonne" in acces("vile").stderr
+
+
+def test_l_effacement_nomme_les_copies_qu_il_n_atteint_pas(dossier):
+    for suite in ([], ["--motif", "Demande", "--oui"], ["--json"]):
+        sortie = CliRunner().invoke(vigie, ["audit", "effacer", "--texte", "Jo Durand", *suite])
+        assert sortie.exit_code == 0 and "la sortie du serveur" in sortie.stderr

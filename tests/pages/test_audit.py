@@ -1,8 +1,11 @@
 """Every view of the audit page, without a browser."""
 
+import re
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from audit import porte
 from audit.journal import evenements as ev
 from audit.journal import journal
 from audit.journal.entree import CLASSES
@@ -119,3 +122,18 @@ def test_un_journal_falsifie_s_affiche_avec_son_alerte(dossier, vue, changement)
     journal.inscrire(contexte(), *EVENEMENTS)
     falsifier(f"UPDATE evenements SET {changement} WHERE id IN (2, 11)")
     assert "Journal altéré" in ouvrir(vue=vue)
+
+
+def test_une_colonne_sans_sa_table_ne_passe_jamais_pour_non_lue(dossier):
+    porte.executer(contexte(), "SELECT id, ville FROM clients LIMIT 7", origine="analyste")
+    html = ouvrir(vue="lectures", lue="VILLE")
+    assert "Qui a lu clients.ville" in html
+    assert re.search(r"\d\d:(00|15|30|45)–\d\d:(00|15|30|45)", html)
+    for vue in ("lectures", "droits"):
+        for lue, conseil in (("id", "Plusieurs tables"), ("vile", "Vérifiez ce nom")):
+            app = AppTest.from_function(page, default_timeout=60)
+            app.query_params.update(vue=vue, lue=lue)
+            dit = "".join(
+                str(e.proto) for genre in ("html", "warning") for e in app.run().get(genre)
+            )
+            assert conseil.split()[-1] in dit and "Aucun r" not in dit

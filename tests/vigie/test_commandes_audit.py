@@ -123,8 +123,8 @@ def test_acces_liste_les_lectures_d_une_colonne(dossier):
     assert (lecture["trace"], lecture["lignes"]) == (recherche.entree(1).trace, 2)
     assert len(lancer("audit", "acces", "--table", "produits").stdout.splitlines()) == 3
     faute = lancer("audit", "acces", "--colonne", "produits.pri", "--json")
-    assert (faute.stdout, "vérifiez ce nom" in faute.stderr) == ("[]\n", True)
-    assert lancer("audit", "acces", "--colonne", "prix").exit_code == 2
+    assert (faute.stdout, "Vérifiez ce nom" in faute.stderr) == ("[]\n", True)
+    assert lancer("audit", "acces", "--colonne", "nom").exit_code == 2
 
 
 def test_effacer_ne_fait_que_compter_sans_oui(deux_questions):

@@ -98,15 +98,17 @@ def acces(colonne: str, table: str, en_json: bool, **criteres: Any) -> None:
     from audit.consultation import lectures
     from audit.consultation.reference import reference
 
-    if colonne and "." not in colonne and not table:
-        raise click.UsageError(_("Écrivez la colonne avec sa table : clients.ville."))
-    lue = f"{table}.{colonne}" if colonne and "." not in colonne else colonne or table
-    filtre = _filtre(lue=lue, **criteres)
+    lue = f"{table}.{colonne}" if table and colonne and "." not in colonne else colonne or table
     with erreurs_expliquees(en_json):
+        connus = lectures.objets_connus(criteres["source"]) if lue else []
+        lue = lectures.completer(lue, connus)
+        filtre = _filtre(lue=lue, **criteres)
         trouvees = [lecture.en_donnees(lue) for lecture in lectures.lister(filtre)]
-        if not trouvees and not lectures.existe(lue):
-            avis = _("Aucune politique ne connaît aujourd'hui « {nom} » : vérifiez ce nom.")
-            ecrire(avis.format(nom=lue), err=True)
+        doute = "" if trouvees else lectures.doute_sur_le_nom(lue, connus)
+    if doute and colonne and "." not in lue:
+        raise click.UsageError(doute)
+    if doute:
+        ecrire(doute, err=True)
     if en_json:
         ecrire_json(trouvees)
         return
@@ -228,9 +230,10 @@ def effacer(texte: str, motif: str, oui: bool, en_json: bool) -> None:
         bilan = effacement.effacer(moi, texte, motif) if oui else effacement.apercu(moi, texte)
     if en_json:
         ecrire_json({"efface": oui, **bilan.nombres, "conserves": bilan.conserves})
-        return
-    suite = _("Le texte est effacé.") if oui else _("Rien n'est effacé sans --oui et --motif.")
-    ecrire(f"{bilan}\n{suite}")
+    else:
+        suite = _("Le texte est effacé.") if oui else _("Rien n'est effacé sans --oui et --motif.")
+        ecrire(f"{bilan}\n{suite}")
+    ecrire(effacement.hors_d_atteinte(), err=True)
 
 
 @commande.command(help=_("Liste ce qui demande l'attention d'un auditeur."))

@@ -32,7 +32,7 @@ _INTERDITS = re.compile("[\0\ud800-\udfff]")
 _CHAMPS_INTACTS = {
     "code", "statut", "origine", "verdict", "action", "objet", "methode", "format", "issue",
     "point", "ticket", "empreinte_resultat", "empreinte_texte", "sceau", "sceaux",
-    "colonnes_lues", "empreinte_fichier", "donnees", "alerte",
+    "colonnes_lues", "empreinte_fichier", "donnees", "alerte", "resultats",
 }  # fmt: skip
 _CHAMPS_DE_PROSE = ("question", "message", "texte", "arguments", "elements", "mots_incompris")
 # An engine's error names its kind first, and may then quote the cell on which it failed.
