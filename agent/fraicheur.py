@@ -1,25 +1,23 @@
 """How recent the data behind an answer is."""
 
-from collections.abc import Iterable
-
 from agent.connaissance import Connaissance
+from agent.indicateurs import Calcul
 from data.annotations import lire_annotation
 from data.formats import formater_date
 from data.langue import _
 from data.provenance import provenance
 
 
-def dire_la_fraicheur(connaissance: Connaissance, tables: Iterable[str]) -> str:
-    """The last day that those tables cover and, for files, when they were imported."""
-    catalogue, lues = connaissance.catalogue, [t for t in tables if t in connaissance.tables]
+def dire_la_fraicheur(connaissance: Connaissance, calcul: Calcul) -> str:
+    """The last day that its tables cover and, for files, when they were imported."""
+    catalogue = connaissance.catalogue
+    lues = [table for table in calcul.execution.tables if table in connaissance.tables]
     dates = {m.date for m in catalogue.mesures.values() if m.table in lues} & catalogue.axes.keys()
     jours = (catalogue.axes[nom] for nom in dates if catalogue.axes[nom].type != "annee")
     fins = [bornes[1] for axe in jours if (bornes := connaissance.couverture(axe))]
-    phrases = (
-        [_("Dernière date des données : {jour}.").format(jour=formater_date(max(fins)))]
-        if fins
-        else []
-    )
+    phrases = []
+    if fin := calcul.fin_du_realise or max(fins, default=None):
+        phrases.append(_("Dernière date des données : {jour}.").format(jour=formater_date(fin)))
     # A view by period is as fresh as the table that it restates.
     noms = {lire_annotation(connaissance.tables[nom].description).deplie or nom for nom in lues}
     origines = provenance(connaissance.source.base)

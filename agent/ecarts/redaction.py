@@ -59,7 +59,7 @@ def entetes_des_parts(total: Calcul, decomposition: Decomposition) -> tuple[Ente
     return (
         Entete(majuscule(axe.libelle), "axe", valeurs=noms, sens_des_valeurs=sens),
         Entete(_("Mouvement"), "axe", valeurs=_natures(decomposition)),
-        Entete(_("Nombre"), "mesure"),
+        Entete(_("Valeurs regroupées"), "mesure", regroupe=True),
         *chiffres,
         _entete_de_l_ecart(total),
     )

@@ -44,10 +44,11 @@ def expliquer_l_ecart(question: Question, lue: AExpliquer) -> Issue:
         *redaction.dire_la_methode(decomposition),
         *expliquer(total.plan),
         *comprise.remarques,
-        dire_la_fraicheur(connaissance, total.execution.tables),
+        dire_la_fraicheur(connaissance, total),
     )
     reponse = "\n".join(filter(None, (texte, *reserves)))
-    return Issue("repondu", reponse, "", " ".join(filter(None, phrases)), montres, provenances)
+    explication = " ".join(filter(None, phrases))
+    return Issue("repondu", reponse, "", explication, montres, provenances, mots=comprise.mots)
 
 
 def _comparer(question: Question, demande: Demande) -> Calcul:

@@ -20,6 +20,13 @@ def incomparable(message: str, conseil: str) -> Refus:
     return Refus(INCOMPARABLE, message, conseil)
 
 
+def perimetres_differents() -> Refus:
+    return incomparable(
+        _("Votre rôle ne lit pas le réalisé et le budget sur le même périmètre."),
+        _("Un administrateur peut poser le même filtre de lignes sur les deux tables."),
+    )
+
+
 def budgets_de(connaissance: Connaissance) -> list[Budget]:
     return connaissance.retenir(
         "budgets", lambda: trouver_les_budgets(connaissance.catalogue, connaissance.profils)

@@ -44,16 +44,28 @@ class Cadre:
     demande: Demande
     # What was cut, in sentences.
     reserves: tuple[str, ...] = ()
+    # Against a budget, whose own dates run ahead: the last that has actuals.
+    fin_du_realise: date | None = None
 
 
 def cadrer(plan: Plan, lire: Lire) -> Cadre:
     """`lire` runs a demand as it stands."""
-    cadre = Cadre(plan.demande)
-    for budget in budgets_du_plan(plan):
+    cadre, budgets = Cadre(plan.demande), budgets_du_plan(plan)
+    for budget in budgets:
         cadre = _sur_le_budget(plan, cadre, budget, lire)
     if plan.demande.comparaison in (ECART, VARIATION):
         cadre = _a_jours_egaux(plan, cadre, lire)
-    return Cadre(cadre.demande, tuple(dict.fromkeys(cadre.reserves)))
+    fins = filter(None, (_fin_du_realise(plan.connaissance, budget, lire) for budget in budgets))
+    return Cadre(cadre.demande, tuple(dict.fromkeys(cadre.reserves)), max(fins, default=None))
+
+
+def _fin_du_realise(connaissance: Connaissance, budget: Budget, lire: Lire) -> date | None:
+    date_ = connaissance.catalogue.mesures[budget.realise].date
+    axe = connaissance.catalogue.axes.get(date_)
+    if not (axe and axe.type != "annee" and (couverture := connaissance.couverture(axe))):
+        return None
+    reel = _etendue(connaissance, au_reel(x.Nom(budget.realise), [budget]), date_, lire)
+    return min(reel.fin, couverture[1]) if reel else None
 
 
 def budgets_du_plan(plan: Plan) -> list[Budget]:
@@ -177,12 +189,13 @@ def _verifier_le_grain(plan: Plan, sujets: list[Periode], reel: Etendue, prevu: 
 
 
 def _commune(periode: Periode, reel: Etendue, prevu: Etendue) -> Periode | None:
-    """In whole units of the budget. A month under way is left out, unless it is the only one."""
+    """In whole units of the budget. A month under way is left out, unless the period ends with it
+    or has no other."""
     premier = calendrier.bornes(calendrier.bornes(reel.debut, "mois")[0], prevu.grain)[0]
     debut = max(periode.debut or date.min, prevu.debut, premier)
     dernier = min(periode.fin or date.max, prevu.fin, _clos(reel.fin))
     ouverture, fin = calendrier.bornes(dernier, prevu.grain)
-    if dernier < fin and debut < ouverture and prevu.grain == "mois":
+    if dernier < fin != periode.fin and debut < ouverture and prevu.grain == "mois":
         fin = ouverture - calendrier.UN_JOUR
     return Periode(debut=debut, fin=fin, axe=periode.axe) if debut <= dernier else None
 
@@ -205,11 +218,7 @@ def _couper(
     demande, reserves = cadre.demande, [*cadre.reserves]
     gardees = [periode for periode in communes.values() if periode]
     if gardees[-1].fin and _clos(reel.fin) < gardees[-1].fin:
-        reserves.append(
-            _(
-                "La période est en cours : le réalisé s'arrête au {jour}, son budget est entier."
-            ).format(jour=formater_date(reel.fin))
-        )
+        reserves.append(_dire_le_budget_entier(reel.fin))
     tout = Periode(debut=min(reel.debut, prevu.debut), fin=max(reel.fin, prevu.fin))
     if all(commune in (periode, tout) for periode, commune in communes.items()):
         return Cadre(demande, tuple(reserves))
@@ -218,12 +227,22 @@ def _couper(
     else:
         periodes = [*(periode for periode in demande.periodes if periode not in communes), *gardees]
     if len(reserves) == len(cadre.reserves):
-        reserves.append(
-            _("Comparé {dates}, où le réalisé et le budget sont tous deux connus.").format(
-                dates=calendrier.dates_exactes(Periode(debut=gardees[0].debut, fin=gardees[-1].fin))
-            )
+        gardee = Periode(debut=gardees[0].debut, fin=gardees[-1].fin)
+        voulue = max(periode.fin or date.max for periode in communes)
+        inacheve = (gardee.fin or date.max) < min(voulue, reel.fin, prevu.fin)
+        modele = (
+            _("Comparé {dates} : {mois} est laissé de côté, car ce mois n'est pas terminé.")
+            if inacheve
+            else _("Comparé {dates}, où le réalisé et le budget sont tous deux connus.")
         )
+        dates, mois = calendrier.dates_exactes(gardee), formater_date(reel.fin, "MMMM y")
+        reserves.append(modele.format(dates=dates, mois=mois))
     return Cadre(demande.avec(periodes=periodes), tuple(reserves))
+
+
+def _dire_le_budget_entier(arret: date) -> str:
+    modele = _("La période est en cours : le réalisé s'arrête au {jour}, son budget est entier.")
+    return modele.format(jour=formater_date(arret))
 
 
 def _aligner(demande: Demande, coupee: Periode) -> list[Periode]:
@@ -285,6 +304,8 @@ def _a_jours_egaux(plan: Plan, cadre: Cadre, lire: Lire) -> Cadre:
     if not periodes:
         return cadre
     reserve = _("La période est en cours : arrêtée au {jour}, elle est comparée aux mêmes jours.")
+    if _dire_le_budget_entier(dernier) in cadre.reserves:
+        reserve = _("Les autres périodes sont arrêtées au même jour.")
     reserve = reserve.format(jour=formater_date(dernier))
     return Cadre(demande.avec(periodes=periodes), (*cadre.reserves, reserve))
 

@@ -4,12 +4,13 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
 from agent.indicateurs import formules, series
-from agent.indicateurs.budgets import incomparable
+from agent.indicateurs.budgets import perimetres_differents
 from agent.indicateurs.cadrage import budgets_du_plan, cadrer
 from agent.indicateurs.certifiees import entetes_libres, requete_certifiee
 from agent.indicateurs.compilation import compiler
@@ -22,7 +23,6 @@ from audit import porte
 from audit.contexte import Contexte
 from audit.journal.evenements import Origine
 from data.erreurs import Refus
-from data.langue import _
 from garde_fous.resultat import Execution, Resultat
 
 
@@ -42,6 +42,8 @@ class Calcul:
     reserves: tuple[str, ...] = ()
     # The same figures over fewer axes, the grand total last.
     totaux: tuple["Calcul", ...] = ()
+    # Against a budget: the last day that has actuals.
+    fin_du_realise: date | None = None
 
     @property
     def est_relu(self) -> bool:
@@ -89,7 +91,8 @@ def calculer(
     axes = _axes_des_totaux(plan, calcul.execution.resultat) if totaux else []
     entiere = plan.demande.avec(ordre=None, trier_par="")
     sommes = (_executer(planifier(connaissance, entiere.avec(axes=a)), executer) for a in axes)
-    return replace(calcul, demande=demande, reserves=cadre.reserves, totaux=tuple(sommes))
+    calcul = replace(calcul, reserves=cadre.reserves, fin_du_realise=cadre.fin_du_realise)
+    return replace(calcul, demande=demande, totaux=tuple(sommes))
 
 
 def _exiger_le_meme_perimetre(contexte: Contexte, plan: Plan) -> None:
@@ -100,10 +103,7 @@ def _exiger_le_meme_perimetre(contexte: Contexte, plan: Plan) -> None:
     for budget in budgets_du_plan(plan):
         filtrees = porte.connexion(contexte.source, contexte.utilisateur.role).tables_filtrees()
         if len({mesures[nom].table in filtrees for nom in (budget.realise, budget.mesure)}) > 1:
-            raise incomparable(
-                _("Votre rôle ne lit pas le réalisé et le budget sur le même périmètre."),
-                _("Un administrateur peut poser le même filtre de lignes sur les deux tables."),
-            )
+            raise perimetres_differents()
 
 
 def _axes_des_totaux(plan: Plan, resultat: Resultat) -> list[list[str]]:

@@ -1,5 +1,7 @@
 """A demand as a question in words. Two demands that differ read differently."""
 
+from collections.abc import Mapping
+
 from agent.connaissance import Connaissance
 from agent.indicateurs import calendrier, formules
 from agent.indicateurs import expressions as x
@@ -27,12 +29,17 @@ def mesures_de(connaissance: Connaissance, demande: Demande) -> list[x.Expressio
 
 
 def dire_les_periodes(connaissance: Connaissance, demande: Demande) -> str:
+    periodes = demande.periodes
+    if demande.comparaison == ECART and len({periode.axe for periode in periodes}) == 1:
+        # The latest is the subject, in whichever order they came.
+        periodes = sorted(periodes, key=lambda periode: str(periode.debut or ""), reverse=True)
+
     def dire(rang: int) -> str:
-        periode = demande.periodes[rang]
+        periode = periodes[rang]
         texte = calendrier.nommer_periode(periode) if rang else calendrier.situer_periode(periode)
         return f"{texte} ({Libelles(connaissance).terme(periode.axe)})" if periode.axe else texte
 
-    dites = [*map(dire, range(len(demande.periodes)))]
+    dites = [*map(dire, range(len(periodes)))]
     return " vs ".join(dites) if demande.comparaison == ECART else formater_liste(dites)
 
 
@@ -68,8 +75,10 @@ def _classement(demande: Demande, axes: list[AxeChoisi]) -> str:
     return modele.format(tete=tete, choses=formater_liste([axe.pluriel for axe in axes]))
 
 
-def enoncer(connaissance: Connaissance, demande: Demande) -> str:
-    libelles = Libelles(connaissance)
+def enoncer(
+    connaissance: Connaissance, demande: Demande, mots: Mapping[str, str] | None = None
+) -> str:
+    libelles = Libelles(connaissance, mots)
     mesure = formater_liste([libelles.mesure(m) for m in mesures_de(connaissance, demande)])
     if modele := _COMPARAISONS.get(demande.comparaison or ""):
         mesure = _(modele).format(mesure=mesure)

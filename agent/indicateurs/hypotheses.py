@@ -8,8 +8,8 @@ from agent.indicateurs import expressions as x
 from agent.indicateurs.bloc import filtre_par_defaut
 from agent.indicateurs.budgets import au_budget, budgets_de, tables_a_part
 from agent.indicateurs.calcul import calculer
-from agent.indicateurs.demande import Demande, Filtre
-from agent.indicateurs.faces import Face
+from agent.indicateurs.demande import ECART, VARIATION, Demande, Filtre
+from agent.indicateurs.faces import Face, periodes_comparees
 from agent.indicateurs.libelles import Libelles, majuscule
 from agent.indicateurs.plan import Plan
 from agent.indicateurs.typage import Feuille, feuilles_de
@@ -141,7 +141,11 @@ def _annulees(contexte: Contexte, plan: Plan, feuille: Feuille) -> Iterator[str]
             yield _("sans les lignes {quoi}").format(quoi=quoi)
         elif nombre:
             modele = ngettext("sans {nombre} ligne {quoi}", "sans {nombre} lignes {quoi}", nombre)
-            yield modele.format(nombre=formater_nombre(nombre), quoi=quoi)
+            dit = modele.format(nombre=formater_nombre(nombre), quoi=quoi)
+            comparee = plan.demande.comparaison in (ECART, VARIATION)
+            if comparee and len(periodes_comparees(plan.demande)) > 1:
+                dit = _("{lignes} sur l'ensemble des périodes comparées").format(lignes=dit)
+            yield dit
 
 
 def _filtre_ecrit(plan: Plan, feuille: Feuille) -> str:

@@ -1,6 +1,6 @@
 """Formulas and conditions in words, with their units."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import calendrier
@@ -46,14 +46,16 @@ def nombre_de(choses: str) -> str:
 
 
 class Libelles:
-    """In the reader's language."""
+    """In the reader's language. `mots` are the analyst's words for measures named by a header."""
 
-    def __init__(self, connaissance: Connaissance) -> None:
+    def __init__(self, connaissance: Connaissance, mots: Mapping[str, str] | None = None) -> None:
         self.connaissance, self.catalogue = connaissance, connaissance.catalogue
+        self.mots = mots or {}
 
     def terme(self, nom: str) -> str:
-        if nom in self.catalogue.mesures:
-            return str(self.catalogue.mesures[nom].libelle)
+        if mesure := self.catalogue.mesures.get(nom):
+            libelle = str(mesure.libelle)
+            return self.mots.get(nom, libelle) if mesure.role and mesure.colonne else libelle
         if nom in self.catalogue.axes:
             return str(self.catalogue.axes[nom].libelle)
         return (

@@ -23,7 +23,7 @@ def restituer(question: Question, obtenu: Obtenu, comprise: Comprise) -> Issue:
         phrases = [_("Question certifiée."), str(certifiee.description)]
     reponse = "\n".join(filter(None, (redige.texte, *calcul.reserves, hypotheses)))
     suite = _("Le reste vient de la question précédente.") * comprise.suite
-    fraicheur = dire_la_fraicheur(connaissance, execution.tables)
+    fraicheur = dire_la_fraicheur(connaissance, calcul)
     explication = " ".join(filter(None, (*phrases, *comprise.remarques, suite, fraicheur)))
     total = calcul.totaux[-1:] if any(cellule.totale for cellule in redige.cellules) else ()
     montres = [*(Obtenu(t.execution, t.entetes, t) for t in total), obtenu]
@@ -32,4 +32,4 @@ def restituer(question: Question, obtenu: Obtenu, comprise: Comprise) -> Issue:
         for cellule in redige.cellules
         for cite in [montres[0 if cellule.totale else -1]]
     ]
-    return Issue("repondu", reponse, "", explication, montres, provenances)
+    return Issue("repondu", reponse, "", explication, montres, provenances, mots=comprise.mots)

@@ -51,6 +51,8 @@ def dresser_le_tour(question: Question, issue: Issue) -> Tour:
         suggestions=list(issue.suggestions),
         mots_incompris=list(issue.mots_incompris),
         lecons=dict(issue.lecons),
+        mots={nom: mot for t in question.precedents for nom, mot in t.mots.items()}
+        | {**issue.mots},
         proposition_ticket=next(filter(None, tickets), None),
         etapes=list(parcours.etapes),
         requetes=[appel.requete or "" for appel in proposees] or _requete_donnee(question),

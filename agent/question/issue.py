@@ -53,6 +53,8 @@ class Issue:
     suggestions: Sequence[str] = ()
     mots_incompris: Sequence[str] = ()
     lecons: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # By measure, the question's own word for it.
+    mots: Mapping[str, str] = field(default_factory=dict)
     # Whether it leans on the question before; None if the model cannot tell.
     suite: bool | None = None
     # The rule or the limit that ended it, for the log.

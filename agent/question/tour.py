@@ -134,6 +134,8 @@ class Tour(BaseModel):
     vide: bool = False
     # What `calculer_indicateur` was asked, when it gave the result.
     demande: dict[str, Any] | None = None
+    # By measure, the analyst's own word for it in this conversation.
+    mots: dict[str, str] = {}
     # The question can be asked again outside its conversation.
     autonome: bool = False
     # It comes from the page's controls: its words only describe `demande`, and were never read.

@@ -57,10 +57,25 @@ def decrire_colonnes(resultat: Resultat, connues: list[Entete]) -> list[Entete]:
 
 
 def decimales_des_colonnes(lignes: list[list[Any]], entetes: list[Entete]) -> list[int]:
-    return [
-        decimales_communes((r[i] for r in lignes if est_un_nombre(r[i])), entete.unite)
+    """A figure, its references and its gaps have the same."""
+    decimales = [
+        _decimales([r[i] for r in lignes if est_un_nombre(r[i])], entete)
         for i, entete in enumerate(entetes)
     ]
+    familles: dict[int, set[int]] = {}
+    for position, entete in enumerate(entetes):
+        if entete.compare and entete.unite != "%":
+            familles.setdefault(entete.compare[0], set()).update((position, *entete.compare))
+    for famille in familles.values():
+        communes = max(decimales[position] for position in famille)
+        decimales = [communes if i in famille else siennes for i, siennes in enumerate(decimales)]
+    return decimales
+
+
+def _decimales(valeurs: list[float], entete: Entete) -> int:
+    """In a comparison, a figure with no unit is written as money is: with two decimals or none."""
+    decimales = decimales_communes(valeurs, entete.unite)
+    return 2 if decimales and not entete.unite and (entete.signee or entete.serie) else decimales
 
 
 def ecrire_cellule(valeur: Any, entete: Entete, decimales: int = 0) -> str:
@@ -69,6 +84,8 @@ def ecrire_cellule(valeur: Any, entete: Entete, decimales: int = 0) -> str:
             # A sum of floats that should be nought rarely is.
             valeur = round(valeur, 2 if entete.unite == "%" else 8) or 0
         signe = "+" * (entete.signee and (valeur or 0) > 0)
+        if valeur and not entete.unite and _decimales([valeur], entete) == 2:
+            decimales = 2
         return signe + formater_nombre(valeur, entete.unite, decimales)
     if valeur is None:
         return _("(vide)")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.resultats.entete import Entete
+from data.texte import plier
 from garde_fous.resultat import Resultat
 
 COLONNES_MAX = 15
@@ -24,6 +25,11 @@ class Croisement:
 TOTAL = object()
 
 
+def _rang(membre: Any) -> tuple[bool, float, str]:
+    """Not by amount: a column keeps its place from one month to the next."""
+    return membre is None, membre if isinstance(membre, int | float) else 0, plier(str(membre))
+
+
 def croiser(
     lignes: list[list[Any]], entetes: Sequence[Entete], totaux: Sequence[Resultat]
 ) -> Croisement | None:
@@ -36,6 +42,8 @@ def croiser(
         return None
     travers = next((axe for axe in courts if entetes[axe].role == "temps"), courts[0])
     bas = 1 - travers
+    if entetes[travers].role != "temps":
+        valeurs[travers].sort(key=_rang)
     cases = {(ligne[bas], ligne[travers]): ligne[2] for ligne in lignes}
     cases |= {(membre, TOTAL): total for membre, total in totaux[bas]["lignes"]}
     cases |= {(TOTAL, membre): total for membre, total in totaux[travers]["lignes"]}

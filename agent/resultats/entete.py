@@ -24,6 +24,8 @@ class Entete:
     sens: int = 0
     # For the headings of an income statement: the same, for the gaps of each one's row.
     sens_des_valeurs: dict[str, int] = field(default_factory=dict)
+    # It counts the values that each row gathers, and says nothing where all are 1.
+    regroupe: bool = False
 
     @property
     def signee(self) -> bool:

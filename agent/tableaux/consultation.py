@@ -16,8 +16,9 @@ from agent.ecarts.lecture import AExpliquer
 from agent.ecarts.reponse import expliquer_l_ecart
 from agent.indicateurs import Demande, calculer, calendrier
 from agent.indicateurs import expressions as x
+from agent.indicateurs.budgets import perimetres_differents
 from agent.indicateurs.demande import Filtre
-from agent.indicateurs.enonce import conditions_de, dire_la_portee, enoncer, mesures_de
+from agent.indicateurs.enonce import conditions_de, dire_la_portee, mesures_de
 from agent.lecteur.verdicts import Comprise
 from agent.modeles import local
 from agent.modeles.choix import LOCAL
@@ -28,6 +29,7 @@ from agent.question.question import Parcours, Question
 from agent.question.tour import Tour
 from agent.tableaux import depot, regles
 from agent.tableaux.mois import caler, ecrire_mois, nommer_mois, periodes_de
+from agent.tableaux.titre import titrer
 from agent.tableaux.tuile import Tableau, Tuile
 from audit import porte
 from audit.consultation.reference import reference
@@ -290,7 +292,7 @@ def _en_panne(tuile: Tuile) -> TuileLue:
 
 def _pour_un_autre(lue: TuileLue, *, filtree: bool) -> TuileLue:
     """Under another policy, its words or its refusal may name a closed column or value."""
-    if lue.code:
+    if lue.code and lue.message != str(perimetres_differents()):  # That one names nothing.
         return _fermee(lue.tuile)
     if not (filtree and lue.tuile.genre == "sql"):
         return replace(lue, question="")
@@ -306,13 +308,8 @@ def _pour_un_autre(lue: TuileLue, *, filtree: bool) -> TuileLue:
 def _nommer(lue: TuileLue, connaissance: Connaissance, demande: Demande | None) -> TuileLue:
     if not demande or demande.question_certifiee:
         return replace(lue, portee=_("dates fixées par sa requête"))
-    sujet = demande.avec(periodes=[], filtres=[], conditions=[])
-    if lue.tuile.genre == "ecart":
-        titre = _("{mesure} : d'où vient l'écart").format(
-            mesure=enoncer(connaissance, sujet.avec(axes=[]))
-        )
-    else:
-        titre = enoncer(connaissance, sujet)
+    # Named once, before its periods are cut.
+    titre = lue.titre or titrer(connaissance, lue.tuile, demande)
     filtres = dire_la_portee(connaissance, demande.avec(periodes=[], contre=[]))
     entiere, courte = (
         ", ".join([regles.dire_les_dates(connaissance, demande, references=avec), *filtres])

@@ -85,6 +85,13 @@ def lister(utilisateur: Utilisateur, *, tous: bool = False) -> list[Tableau]:
     return sorted(filter(None, vus), key=lambda tableau: (plier(tableau.titre), tableau.id))
 
 
+def derniers_utilises(utilisateur: Utilisateur) -> list[str]:
+    """The ids of their own boards, the last one used first."""
+    ids = sa.select(_TABLEAUX.c.id).where(_TABLEAUX.c.proprietaire == utilisateur.id)
+    with transaction() as connexion:
+        return list(connexion.scalars(ids.order_by(_TABLEAUX.c.utilise.desc())))
+
+
 def ouvrir(utilisateur: Utilisateur, id_: str, *, tous: bool = False) -> Tableau:
     """A board that is not theirs to open and an absent one get the same refusal."""
     utilisateur.exiger("analyser")
@@ -112,12 +119,13 @@ def _relire(id_: str, contenu: str) -> Tuile:
 
 
 def trouver(utilisateur: Utilisateur, nom: str) -> Tableau:
-    """For the command line: by its id or its title. An administrator reaches any board."""
+    """For the command line: by id or title, one's own first. An administrator reaches any."""
     trouves: dict[str, Tableau] = {}
     for langue in LANGUES:  # The demo's board has a title in each.
         with en_langue(langue):
             connus = lister(utilisateur, tous=True)
         trouves |= {t.id: t for t in connus if plier(nom).strip() in (t.id, plier(t.titre))}
+    trouves = {id_: t for id_, t in trouves.items() if t.proprietaire == utilisateur.id} or trouves
     if len(trouves) == 1:
         return ouvrir(utilisateur, next(iter(trouves)), tous=True)
     if trouves:

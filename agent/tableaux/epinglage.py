@@ -5,6 +5,8 @@ from textwrap import shorten
 
 from agent.connaissance import Connaissance, connaitre
 from agent.indicateurs.demande import Demande
+from agent.indicateurs.enonce import mesures_de
+from agent.indicateurs.expressions import noms_lus
 from agent.question.tour import Tour, demande_a_suivre
 from agent.resultats.colonnes import decrire_colonnes
 from agent.resultats.croisement import croiser
@@ -48,10 +50,12 @@ def tuiles_de(contexte: Contexte, tour: Tour) -> list[Tuile]:
     if not (demande := demande_a_suivre([tour])):
         return [principale, *autres]
     connaissance = connaitre(contexte)
+    lues = {nom for mesure in mesures_de(connaissance, demande) for nom in noms_lus(mesure)}
     typee = principale.avec(
         genre="ecart" if any(entete.cascade for entete in tour.entetes) else "indicateur",
         titre=titre if demande.question_certifiee else "",
         demande=tour.demande,
+        mots={nom: mot for nom, mot in tour.mots.items() if nom in lues},
         requete="",
         axe_de_date=regles.date_de(connaissance, demande),
     )

@@ -38,6 +38,8 @@ class Tuile(BaseModel):
     question: str = ""
     # A `Demande`, with the dates that it was pinned with. An erasure may have spoilt it.
     demande: dict[str, Any] | None = None
+    # By measure, the analyst's own word for it, which its default title uses.
+    mots: dict[str, str] = {}
     requete: str = ""
     regle: Regle | None = None
     # The axis that dates it, and the day on which it was asked.

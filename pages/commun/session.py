@@ -4,14 +4,14 @@ A page can be run without `app.py`, so none may count on another having done thi
 """
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import get_args
 
 import streamlit as st
 from streamlit import config
 
-from agent.atelier import conservation
+from agent.atelier import conservation, conversations
 from audit import porte
 from audit.contexte import Contexte
 from audit.journal import reglages, traces
@@ -27,6 +27,8 @@ from pages.commun.theme import LOGO, appliquer_theme
 
 # Outlives a change of role: a question sent just then is read from it before the page is redrawn.
 CLE_DE_SAISIE = "question"
+# The source last imported or chosen, on whichever page.
+CLE_DE_SOURCE = "source"
 _DROIT, _UTILISATEURS, _ONGLET = "session_droit", "session_utilisateurs", "session_onglet"
 
 
@@ -76,6 +78,14 @@ def reprendre_session(droit: Droit) -> Utilisateur:
     except ErreurVigie:
         st.rerun()  # The whole page runs again, and `ouvrir_page` gives the reason.
     return utilisateur
+
+
+def derniere_source(utilisateur: Utilisateur, offertes: Sequence[str]) -> str:
+    """That of this visit, else that of their latest conversation, else the first."""
+    nom = st.session_state.get(CLE_DE_SOURCE)
+    if nom not in offertes and utilisateur.peut("analyser"):
+        nom = next((c.source for c in conversations.lister(utilisateur, limite=1)), None)
+    return nom if nom and nom in offertes else next(iter(offertes), "")
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from data.erreurs import ErreurVigie, Refus
 from data.sources import noms_des_sources, source
 from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
-from pages.commun.session import reprendre_session
+from pages.commun.session import CLE_DE_SOURCE, derniere_source, reprendre_session
 
 # An answer that comes this fast is drawn at once, with no waiting state in between.
 _PATIENCE_S = 0.4
@@ -41,16 +41,17 @@ def situer(utilisateur: Utilisateur) -> Situation:
     etat, url = st.session_state, st.query_params
     revient = "c" not in url and "source" not in url
     identifiant = etat.get("conversation") if revient else url.get("c")
-    nom = etat.get("source") if revient else url.get("source")
+    nom = etat.get(CLE_DE_SOURCE) if revient else url.get("source")
     conversation = _ouvrir(utilisateur, identifiant) if identifiant else None
+    if revient and conversation and conversation.source != nom:
+        conversation = None  # Another source was imported or chosen since.
     if conversation:
         nom = conversation.source
     elif nom not in noms_des_sources(utilisateur.role):
         if nom and not revient:
             _refuser_le_lien(utilisateur, nom)
-        nom = (
-            next(iter(noms_des_sources(utilisateur.role)), None) or source("", utilisateur.role).nom
-        )
+        offertes = noms_des_sources(utilisateur.role)
+        nom = derniere_source(utilisateur, offertes) or source("", utilisateur.role).nom
     _retenir(nom, conversation.id if conversation else None)
     return Situation(utilisateur, nom, conversation)
 
@@ -74,7 +75,7 @@ def _ouvrir(utilisateur: Utilisateur, identifiant: str) -> Conversation | None:
 
 
 def _retenir(nom: str, conversation: str | None) -> None:
-    st.session_state.update(source=nom, conversation=conversation)
+    st.session_state.update({CLE_DE_SOURCE: nom, "conversation": conversation})
     voulus = {"c": conversation} if conversation else {"source": nom}
     if st.query_params.to_dict() != voulus:
         st.query_params.from_dict(voulus)

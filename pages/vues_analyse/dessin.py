@@ -125,7 +125,7 @@ def _tracer(lignes: list[list[Any]], entetes: list[Entete], forme: Forme) -> tup
     taux = forme.taux if forme.genre != "nuage" and forme.serie is None else None
     if forme.genre == "barres" and x.role == "axe" and taux is None:
         valeurs = alt.X("y:Q", title=titre_y, stack=None, axis=axe_y)
-        return _barres(points, valeurs, bulle, couleur)
+        return _barres(points, valeurs, bulle, couleur, comme_la_table=comparees)
     abscisse = _abscisse(points, x, forme, sans_annee=comparees)
     base = alt.Chart(points.drop(columns="cle"), height=_HAUTEUR).encode(
         x=abscisse, y=alt.Y("y:Q", title=titre_y, stack=None, axis=axe_y), tooltip=bulle, **couleur
@@ -197,11 +197,18 @@ def _abscisse(points: pd.DataFrame, entete: Entete, forme: Forme, *, sans_annee:
 
 
 def _barres(
-    points: pd.DataFrame, valeurs: alt.X, bulle: list[alt.Tooltip], couleur: dict[str, Any]
+    points: pd.DataFrame,
+    valeurs: alt.X,
+    bulle: list[alt.Tooltip],
+    couleur: dict[str, Any],
+    *,
+    comme_la_table: bool,
 ) -> tuple[Graphique, bool]:
     ordre = list(points.groupby("x", sort=False)["y"].sum().sort_values(ascending=False).index)
     gardees = ordre[:BARRES_MAX]
     points = points[points["x"].isin(gardees)].drop(columns="cle")
+    if comme_la_table:
+        gardees = list(points["x"].unique())
     series = points["serie"].nunique()
     hauteur = (
         len(gardees) * max(40 if len(gardees) <= 6 else 30, 11 * series + 8)

@@ -154,12 +154,17 @@ class Presentation:
         def cases(ligne: list[Any], depuis: int = 0) -> str:
             return "".join(
                 _case("td", self._jugement(i, ligne, classes[i]), self.cellule(i, ligne[i]))
-                for i in range(depuis, len(classes))
+                for i in montrees[depuis:]
             )
 
         lignes = self.lignes[:lignes_max]
         classes = list(map(classer, range(len(self.entetes))))
-        titres = (_case("th", f'class="{c}"', self.titre(i)) for i, c in enumerate(classes))
+        montrees = [
+            i
+            for i, entete in enumerate(self.entetes)
+            if not (entete.regroupe and all(ligne[i] == 1 for ligne in lignes))
+        ]
+        titres = (_case("th", f'class="{classes[i]}"', self.titre(i)) for i in montrees)
         pied = ""
         if total := self.total:
             axes = len(classes) - len(total.entetes)

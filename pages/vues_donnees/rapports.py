@@ -13,7 +13,7 @@ from data.langue import _
 from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.commun.compte import titre_du_role
-from pages.commun.session import erreurs_affichees
+from pages.commun.session import CLE_DE_SOURCE, erreurs_affichees
 from pages.vues_donnees import elements
 
 _RAPPORT = "donnees_rapport"
@@ -28,6 +28,7 @@ class _Retenu:
 
 def retenir(onglet: str, source: str, rapport: Rapport) -> None:
     st.session_state[_RAPPORT] = _Retenu(onglet, source, rapport)
+    st.session_state[CLE_DE_SOURCE] = source
 
 
 def oublier() -> None:
@@ -101,7 +102,7 @@ def _afficher_les_suites(cle: str, source: str, *, prete: bool) -> None:
             icon=":material/shield_lock:",
             type="secondary" if prete else "primary",
             on_click=st.session_state.update,
-            args=({"donnees_onglet": elements.onglet_des_acces(), "donnees_source": source},),
+            args=({"donnees_onglet": elements.onglet_des_acces(), CLE_DE_SOURCE: source},),
         )
         if prete:
             st.button(
@@ -109,5 +110,5 @@ def _afficher_les_suites(cle: str, source: str, *, prete: bool) -> None:
                 key=f"{cle}_sens",
                 icon=":material/psychology:",
                 on_click=st.session_state.update,
-                args=({"donnees_onglet": elements.onglet_du_sens(), "donnees_source": source},),
+                args=({"donnees_onglet": elements.onglet_du_sens(), CLE_DE_SOURCE: source},),
             )

@@ -26,7 +26,7 @@ _CHOIX_MONTRES = 20
 
 def afficher_le_sens(utilisateur: Utilisateur) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if not (nom := choisir_la_source()):
+        if not (nom := choisir_la_source(utilisateur)):
             return
         contexte = Contexte(utilisateur, nom)
         connaissance = connaitre(contexte)

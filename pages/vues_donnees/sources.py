@@ -17,7 +17,7 @@ from data.structure import Table
 from data.texte import libelle
 from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
-from pages.commun.session import erreurs_affichees
+from pages.commun.session import CLE_DE_SOURCE, derniere_source, erreurs_affichees
 from pages.vues_donnees import confirmation, elements, regles
 from pages.vues_donnees.fichiers import afficher_fichiers
 from pages.vues_donnees.roles import afficher_roles
@@ -26,7 +26,7 @@ _RETRAIT = "retrait"
 _MOTEURS = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgres": "PostgreSQL", "trino": "Trino"}
 
 
-def choisir_la_source() -> str | None:
+def choisir_la_source(utilisateur: Utilisateur) -> str | None:
     sources = configuration().sources
     titres = {nom: sources[nom].titre or libelle(nom) for nom in noms_des_sources()}
     if not titres:
@@ -34,13 +34,19 @@ def choisir_la_source() -> str | None:
             _("Aucune source pour l'instant : importez un fichier ou connectez une base.")
         )
         return None
+
+    def changer() -> None:
+        st.session_state[CLE_DE_SOURCE] = st.session_state["donnees_source"]
+        confirmation.abandonner()
+
+    st.session_state["donnees_source"] = derniere_source(utilisateur, [*titres])
     return st.selectbox(
         _("Source"),
         titres,
         format_func=titres.__getitem__,
         key="donnees_source",
         width=320,
-        on_change=confirmation.abandonner,
+        on_change=changer,
     )
 
 
@@ -48,7 +54,7 @@ def afficher_sources(utilisateur: Utilisateur) -> None:
     confirmation.afficher_l_issue(_RETRAIT)
     reglages = configuration()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if not (nom := choisir_la_source()):
+        if not (nom := choisir_la_source(utilisateur)):
             return
         contexte = Contexte(utilisateur, nom)
         elements.lien_vers_les_questions(nom, "sources_question")

@@ -24,7 +24,7 @@ def aller(id_: str = "", mois: date | None = None) -> None:
 
 
 def situer(utilisateur: Utilisateur, connus: list[Tableau]) -> tuple[Tableau | None, date | None]:
-    """Coming back from another page reopens the board that was left."""
+    """Coming back from another page reopens the board that was left, or else one's own."""
     tableau = mois = None
     with incidents_retenus():
         try:
@@ -35,8 +35,9 @@ def situer(utilisateur: Utilisateur, connus: list[Tableau]) -> tuple[Tableau | N
         if texte := st.query_params.get("mois"):
             mois = lire_mois(texte)
     if not tableau and connus:
-        quitte = next((t for t in connus if t.id == st.session_state.get("tableau")), connus[0])
-        tableau = depot.ouvrir(utilisateur, quitte.id)
+        ids = [connu.id for connu in connus]
+        preferes = (st.session_state.get("tableau", ""), *depot.derniers_utilises(utilisateur))
+        tableau = depot.ouvrir(utilisateur, next((id_ for id_ in preferes if id_ in ids), ids[0]))
     id_ = tableau.id if tableau else ""
     st.session_state["tableau"] = id_
     if (st.query_params.get("t", ""), "mois" in st.query_params) != (id_, bool(mois)):

@@ -77,7 +77,7 @@ def epingler(source: str, tour: Tour) -> None:
                     return
         tableau = offerts.get(id_) or depot.creer(utilisateur, source, nom)
         depot.ajouter(utilisateur, tableau, tuile, *autres)
-        st.session_state["tableau_epingle"] = tableau.id
+        st.session_state.update(tableau_epingle=tableau.id, tableau=tableau.id)
         with formulaire.container():
             inerte.alerte(_("Épinglée à « {titre} ».").format(titre=tableau.titre), "success")
             st.page_link(

@@ -141,14 +141,23 @@ def test_la_revue_d_octobre_puis_celle_de_novembre(serveur, nouvelle_page):
     exports = [*map(export_du, pd.period_range("2025-01", OCTOBRE))]
     importer(page, serveur, [*exports, fichier("budget_2026.csv", BUDGET)])
 
+    au_repos(page)
+    page.get_by_role("tab", name="Sources et accès").click()
+    choisie = page.get_by_role("combobox", name=re.compile("Source$")).locator("visible=true")
+    expect(choisie).to_have_value("Factures")
+    page.get_by_role("link", name="Analyse").click()
+    expect(page).to_have_url(re.compile("source=factures"))
+
     for rang, question in enumerate(QUESTIONS):
         page.goto(f"{serveur}/?source=factures")
         cliquer(poser(page, question), "Épingler")
         if not rang:
-            page.get_by_label("Nom du tableau").fill("Comité")
+            page.get_by_label("Nom du tableau").fill("Suivi")
         cliquer(page.get_by_role("dialog"), "Épingler")
-        expect(page.get_by_text("Épinglée à « Comité »")).to_be_visible()
-    page.get_by_role("link", name="Ouvrir le tableau").click()
+        expect(page.get_by_text("Épinglée à « Suivi »")).to_be_visible()
+    page.goto(serveur)
+    expect(page).to_have_url(re.compile("source=factures"))
+    page.get_by_role("link", name="Tableaux de bord").click()
     tuiles = dessine(page, "Octobre 2026")
     page.get_by_text("Modifier", exact=True).click()
     for rang in (4, 5):

@@ -173,6 +173,6 @@ def test_le_tableau_de_la_demo_repond_en_entier(dossier, qui):
     with en_langue("en"):
         (demo,) = depot.lister(qui)
         *calculees, commentaire = lire(demo, qui=qui)
-    assert (demo.titre, calculees[0].titre) == ("Monthly review", "Revenue")
+    assert (demo.titre, calculees[0].titre) == ("Monthly review", "Revenue vs M-1 and Y-1")
     assert [lue.message for lue in calculees if not lue.tour] == []
     assert commentaire.texte.startswith("**Reading")
