@@ -3,7 +3,7 @@
     python -m scripts.ajuster_lecteur tests/cas/metiers/*
 
 Each file's questions are decided by weights fitted on the other files. The threshold is the
-highest that then costs about the least, a wrong answer counting as ten questions back.
+one that then costs the least, a wrong answer counting as ten questions back.
 """
 
 import os
@@ -25,8 +25,7 @@ from scripts.exemples_du_lecteur import Exemple, exemples_de
 Vecteur = NDArray[np.float64]
 TRAITS = (*DOUTES, *SIGNAUX)
 COUT_D_UNE_ERREUR = 10
-# The cost is nearly flat about its least. Of the thresholds this close, the highest asks least.
-_PALIER = 1.05
+_SEUILS = (0.04, 0.06, 0.08, 0.1, 0.15, 0.2)
 # Files rarely lack the very column that a question needs.
 _POIDS_D_UN_RETRAIT = 0.3
 # How sharply the cheapest reading is preferred, and how strongly the weights are held near 1.
@@ -103,9 +102,8 @@ def ajuster(exemples: Sequence[Exemple]) -> tuple[Poids, Vecteur]:
     def cout(seuil: float) -> float:
         return float(importance @ np.where(risques < seuil, COUT_D_UNE_ERREUR * fausses, 1))
 
-    couts = {centiemes / 100: cout(centiemes / 100) for centiemes in range(2, 50)}
-    seuil = max(seuil for seuil in couts if couts[seuil] <= _PALIER * min(couts.values()))
-    for essai in sorted({0.04, 0.06, 0.08, 0.1, 0.15, 0.2, seuil}):
+    seuil = min(_SEUILS, key=cout)
+    for essai in _SEUILS:
         bilan = Counter(
             (bool(e.retiree), bool(fausse))
             for e, r, fausse in zip(exemples, risques, fausses, strict=True)
