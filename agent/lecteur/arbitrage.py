@@ -57,7 +57,10 @@ def _en_retrait(
     lignes = [
         a for a in rivaux if a.est("axe") and a.cout < 0.15 and _nomme_les_lignes(axes[a.nom])
     ]
-    sortes = [a for a in rivaux if lignes and _part_de_la_sorte(a, connaissance)]
+    # A `site` is any row of the sites, though the word also translates the kind `Usine`.
+    ecart = min((a.doutes.get("synonyme", 0) for a in lignes), default=-1)
+    proches = [a for a in rivaux if a.doutes.get("synonyme", 0) <= ecart]
+    sortes = [a for a in proches if _part_de_la_sorte(a, connaissance)]
     courante = not compte and any(_part_de_la_sorte(a, connaissance) > 0.5 for a in sortes)
     motif = (
         lien.est("valeur") and lien.nom in axes and "motif" in concepts_de(axes[lien.nom].colonne)
@@ -71,7 +74,8 @@ def _en_retrait(
 def _part_de_la_sorte(lien: Lien, connaissance: Connaissance) -> float:
     """The share of the rows that are of the kind that it names."""
     axe = connaissance.catalogue.axes.get(lien.nom) if lien.est("valeur") else None
-    if not axe or lien.cout > 0.09 or not concepts_de(axe.colonne) & {"type", "categorie", "sens"}:
+    exacte = lien.cout < 0.09 and not lien.doutes.get("incomplet")
+    if not (axe and exacte) or not concepts_de(axe.colonne) & {"type", "categorie", "sens"}:
         return 0
     vu, valeurs = connaissance.vu(axe), getattr(lien.formule, "valeurs", ())
     return sum(vu.valeurs.get(valeur, 0) for valeur in valeurs) / max(vu.remplies, 1)

@@ -175,7 +175,7 @@ def _partager(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
         return demande
     if not demande.axes:
         raise Impasse
-    phrase.prendre(part, *phrase.prendre_tous("parmi"))
+    phrase.prendre_tous("part", "parmi")
     nombre = next(
         (n for n in phrase.libres("nombre") if phrase.dit("top", "meilleur", "max")), None
     )

@@ -349,7 +349,8 @@ def _verifier_les_restes(phrase: Phrase, mesures: list[x.Expression]) -> None:
         physique = lien.est("grandeur") and "quantite" in concepts_de(phrase.mots(lien)[0])
         lues = [faits.mesure_de(phrase, mesure) for mesure in mesures]
         quantite = any(
-            m and not faits.est_monetaire(m) and m.expression != "COUNT(*)" for m in lues
+            m and m.role != "prix" and not faits.est_monetaire(m) and m.expression != "COUNT(*)"
+            for m in lues
         )
         phrase.douter(0.3 * (physique and not quantite))
         # In `quel opérateur…`, the word after it was to be answered with a name.

@@ -31,6 +31,7 @@ _AUTRES |= {
     "impaye",
     "machine",
 }
+_DIRECTIONS = {"sens", "type", "ecriture", "journal", "categorie"}
 _OPPOSES = (("ca", "achat"), ("ca", "depense"), ("credit", "debit"), ("entree", "sortie"))
 _COUTS = {"cout", "depense", "achat"}
 _RECETTES = {"honoraires", "port", "loyer", "cotisation", "mrr", "arr", "prix"}
@@ -112,8 +113,14 @@ def colonnes_de_sens(etude: Etude, chiffre: str) -> list[str]:
     def oppose(nom: str) -> bool:
         valeurs = etude.profil[nom].valeurs
         sens = [concepts_de(valeur) for valeur in valeurs if len(sens_des_mots(valeur)) == 1]
-        return len(valeurs) <= 4 and any(
-            any(un in s for s in sens) and any(autre in s for s in sens) for un, autre in _OPPOSES
+        # An `Inbound` lead is no money coming in.
+        return (
+            len(valeurs) <= 4
+            and bool(concepts_de(nom) & _DIRECTIONS)
+            and any(
+                any(un in s for s in sens) and any(autre in s for s in sens)
+                for un, autre in _OPPOSES
+            )
         )
 
     return [*filter(oppose, grain.de_role(etude.roles, "categorie"))]

@@ -135,6 +135,10 @@ PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
                 "how many rows are out of policy?": [[1]],
             },
         ),
+        (
+            {"deals": "Deal;Source;Amount\nD1;Inbound;1\nD2;Outbound;20\n"},
+            {"total amount": [[21]]},
+        ),
         ({"saisies": HEURES}, {"combien d'heures sup en 2026 ?": [[7]]}),
     ],
 )
