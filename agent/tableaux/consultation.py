@@ -187,7 +187,8 @@ class Consultation:
         with en_langue(self.langue), self._a_l_heure_de_la_source():
             lue = self._calculer(tuile)
             definition = lue.tour.explication if lue.tour else lue.message
-            dits = (tuile.titre or lue.titre, lue.portee, tuile.question, definition)
+            nom = tuile.titre or lue.titre or tuile.question
+            dits = (nom, lue.portee, tuile.question, definition)
             self._inscrire("tuile", "\n".join(dict.fromkeys(filter(None, dits))), lue.code)
         return lue
 

@@ -10,14 +10,10 @@ import sqlalchemy as sa
 from audit.consultation import recherche
 from audit.consultation.recherche import FiltreDuJournal
 from audit.journal import chaine, compteurs, index, integrite, journal, tables
+from audit.journal.evenements import CHAMPS_LIBRES
 from audit.journal.gomme import Gomme
 from audit.journal.tables import EVENEMENTS, EvenementStocke
 
-# What people wrote or were told. The rest says who did what and when, and stays.
-_EFFACABLES = {
-    "question", "texte", "message", "sql_propose", "sql_execute", "parametres", "arguments",
-    "elements", "mots_incompris", "commentaire", "details", "motif",
-}  # fmt: skip
 _EXEMPLES, _HISTOIRES_PAR_LOT = 5, 100
 
 
@@ -37,7 +33,7 @@ def _contenu(ligne: EvenementStocke) -> tuple[dict[str, Any], dict[str, Any]]:
         contenu = {**json.loads(ligne.contenu)}
     except (ValueError, TypeError):
         raise integrite.JournalAltere("modifie", ligne.id) from None
-    return {nom: valeur for nom, valeur in contenu.items() if nom in _EFFACABLES}, contenu
+    return {nom: valeur for nom, valeur in contenu.items() if nom in CHAMPS_LIBRES}, contenu
 
 
 def relever(gomme: Gomme, depuis: int = 0) -> TexteTrouve:

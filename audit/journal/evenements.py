@@ -13,6 +13,11 @@ Origine = Literal[
 ]  # fmt: skip
 # Vigie's own looks at a column's values, as opposed to what someone asked for.
 ORIGINES_INTERNES = ("echantillon", "sondage")
+# What people wrote or were told. The rest says who did what and when, and stays.
+CHAMPS_LIBRES = {
+    "question", "texte", "message", "sql_propose", "sql_execute", "parametres", "arguments",
+    "elements", "mots_incompris", "commentaire", "details", "motif",
+}  # fmt: skip
 
 
 class Evenement(BaseModel):

@@ -11,6 +11,7 @@ from opentelemetry import trace
 
 from audit.contexte import Contexte
 from audit.journal.entree import a_plat
+from audit.journal.evenements import CHAMPS_LIBRES
 from audit.journal.tables import EvenementStocke
 from data.environnement import variable
 
@@ -30,9 +31,12 @@ def activer_lignes_json() -> None:
 
 def publier(lignes: Sequence[EvenementStocke]) -> None:
     if _lignes.handlers:
+        # No erasure reaches what collects these lines.
+        tus = CHAMPS_LIBRES if variable("VIGIE_SORTIE_SANS_TEXTE") else set()
         for ligne in lignes:
+            champs = {nom: valeur for nom, valeur in a_plat(ligne).items() if nom not in tus}
             # ASCII only, so that no character can end the line or drive a terminal.
-            _lignes.info(json.dumps(a_plat(ligne)))
+            _lignes.info(json.dumps(champs))
 
 
 def activer_traces() -> None:

@@ -33,6 +33,7 @@ _VERDICTS: dict[revue.Verdict, str] = {
 # Colouring a longer query would freeze the browser.
 _SQL_COLORE_MAX = 20_000
 _DOUBLE_CLIC_S = 0.5
+_ETAPES_D_UNE_TUILE = (ev.OutilAppele, ev.RequeteExecutee, ev.RequeteEchouee, ev.DemandeRefusee)
 
 
 def ouvrir_histoire(trace: str, fuseau: tzinfo) -> None:
@@ -70,16 +71,57 @@ def _afficher_histoire(citee: str, fuseau: tzinfo) -> None:
         ]
         st.html(bloc("question", question_de(histoire)) + balises.fiche(entete))
         _afficher_la_politique(debut)
-        with st.container(gap=None):
-            for echantillons, entrees in groupby(histoire, _est_un_echantillon):
-                if echantillons:
-                    _afficher_echantillons(list(entrees))
-                    continue
-                for entree in entrees:
-                    with st.container(key=f"audit_etape_{entree.id}", gap="xsmall"):
-                        _afficher_etape(auditeur, entree, debut, fuseau)
+        tuiles, reste = _par_tuile(histoire)
+        if tuiles:
+            balises.titre(_("Tuiles"), _("Ouvrez-en une pour voir d'où viennent ses chiffres."))
+            with st.container(gap="xsmall"):
+                for tuile, etapes in tuiles:
+                    _afficher_tuile(auditeur, tuile, etapes, debut, fuseau)
+        _afficher_etapes(auditeur, reste, debut, fuseau)
         if question_de(histoire):
             proposer_promotion(auditeur, trace)
+
+
+def _par_tuile(histoire: list[Entree]) -> tuple[list[tuple[Entree, list[Entree]]], list[Entree]]:
+    """Each tile of a board with its own steps, which are logged before it; then the others."""
+    tuiles: list[tuple[Entree, list[Entree]]] = []
+    etapes: list[Entree] = []
+    for entree in histoire:
+        fait = entree.evenement
+        if isinstance(fait, ev.TableauUtilise) and fait.action in ("consulte", "tuile"):
+            tuiles += [(entree, etapes)] if fait.action == "tuile" else []
+            etapes = []
+        elif isinstance(fait, _ETAPES_D_UNE_TUILE):
+            etapes.append(entree)
+    rangees = {entree.id for tuile, siennes in tuiles for entree in (tuile, *siennes)}
+    return tuiles, [entree for entree in histoire if entree.id not in rangees]
+
+
+def _afficher_tuile(
+    auditeur: Utilisateur, tuile: Entree, etapes: list[Entree], debut: Entree, fuseau: tzinfo
+) -> None:
+    fait = tuile.evenement
+    assert isinstance(fait, ev.TableauUtilise)
+    titre = inerte.etiquette(fait.texte.partition("\n")[0] or _("Tuile"))
+    with st.expander(titre, icon=":material/block:" if fait.code else ":material/dashboard:"):
+        _afficher_etapes(auditeur, [tuile], debut, fuseau)
+        _afficher_la_politique(tuile)
+        if etapes:
+            with st.expander(_("Ses requêtes et ses données"), type="compact"):
+                _afficher_etapes(auditeur, etapes, debut, fuseau)
+
+
+def _afficher_etapes(
+    auditeur: Utilisateur, etapes: list[Entree], debut: Entree, fuseau: tzinfo
+) -> None:
+    with st.container(gap=None):
+        for echantillons, entrees in groupby(etapes, _est_un_echantillon):
+            if echantillons:
+                _afficher_echantillons(list(entrees))
+                continue
+            for entree in entrees:
+                with st.container(key=f"audit_etape_{entree.id}", gap="xsmall"):
+                    _afficher_etape(auditeur, entree, debut, fuseau)
 
 
 def _afficher_la_politique(debut: Entree) -> None:

@@ -1,5 +1,6 @@
 """The import tab: upload, check what was read, say where it goes, import."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,7 +22,7 @@ from data.importation.lecture import identifiant, lire_octets
 from data.importation.memoire import doutes
 from data.importation.modeles import ErreurImport, FichierLu
 from data.importation.plan import Choix, Destination
-from data.langue import _, langue_courante
+from data.langue import _, langue_courante, ngettext
 from garde_fous.acces.utilisateur import Utilisateur
 from pages.commun import inerte
 from pages.vues_donnees import piles, rapports
@@ -223,8 +224,16 @@ def _afficher_fichiers(
     )
     apercu = issue if isinstance(issue, Apercu) else None
     masquer: list[str] = []
+    semblables = _semblables([depose for _nom, depose in deposes], destinations)
+    cartes = st.container()
+    titre = ngettext(
+        "{nombre} autre fichier, lu de la même façon",
+        "{nombre} autres fichiers, lus de la même façon",
+        len(semblables),
+    )
+    repli = st.expander(titre.format(nombre=len(semblables))) if semblables else cartes
     for nom, depose in deposes:
-        with st.container(border=True):
+        with (repli if depose.cle in semblables else cartes).container(border=True):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.subheader(inerte.etiquette(nom), anchor=False)
                 afficher_options(depose)
@@ -247,6 +256,21 @@ def _afficher_fichiers(
             # The remarks have just been read in the preview.
             rapports.retenir("import", contexte.source, replace(rapport, remarques=()))
         st.rerun()
+
+
+def _semblables(deposes: Sequence[Depose], destinations: Sequence[Destination]) -> set[str]:
+    """The files that only add rows to an earlier one's table, and raise no new remark."""
+    tetes = [destination.pile.morceaux[0].lecture for destination in destinations]
+    dites: set[str] = set()
+    semblables = set()
+    for depose in deposes:
+        if tetes and isinstance(lecture := depose.issue, FichierLu):
+            # Each month's total is skipped at another row.
+            remarques = {re.sub(r"\d+", "", remarque.texte) for remarque in lecture.remarques}
+            if remarques <= dites and not any(lecture is tete for tete in tetes):
+                semblables.add(depose.cle)
+            dites |= remarques
+    return semblables
 
 
 def _afficher_l_erreur(depose: Depose, erreur: ErreurImport) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from audit.administration.imports import Apercu
+from data.formats import formater_nombre
 from data.importation.empilement import Morceau, cle_de_colonne
 from data.importation.modeles import TYPES
 from data.importation.plan import Choix, Destination, Mode
@@ -66,6 +67,12 @@ def afficher(
     nombre = len(destination.pile.colonnes)
     largeur = ngettext("{nombre} colonne", "{nombre} colonnes", nombre).format(nombre=nombre)
     lignes = elements.compter_lignes(sum(morceau.table.lignes for morceau in morceaux))
+    if (fichiers := len({id(morceau.lecture) for morceau in morceaux})) > 1:
+        lignes = _("{lignes} en {nombre} fichiers, dont {siennes} dans celui-ci").format(
+            lignes=lignes,
+            nombre=fichiers,
+            siennes=formater_nombre(sum(morceau.table.lignes for morceau in siens)),
+        )
     st.markdown(f"**{inerte.etiquette(destination.table)}** · {lignes} · {largeur}")
     if destination.parente:
         _demander_le_mode(destination, destination.parente.nom, reponses)

@@ -6,9 +6,11 @@ from secrets import token_hex
 
 import streamlit as st
 
-from data.configuration import Restriction
+from audit.administration import jumelles
+from audit.contexte import Contexte
+from data.configuration import Restriction, configuration
 from data.importation.sensibles import colonnes_a_examiner
-from data.langue import _
+from data.langue import _, langue_courante
 from data.structure import Table
 from pages.commun import inerte
 from pages.commun.session import erreurs_affichees
@@ -137,3 +139,16 @@ def afficher_boutons(
         inerte.alerte(_("Enregistré dans vigie.toml et inscrit au journal."), "success")
         for suite in suites:
             inerte.alerte(suite)
+
+
+def signaler_les_tables_entieres(contexte: Contexte, role: str | None = None) -> None:
+    """Of the saved rules, however they were written. The data is read again when they change."""
+    cle, reglages = (
+        f"regles_jumelles_{contexte.source}/{role}",
+        (configuration(), langue_courante()),
+    )
+    with erreurs_affichees():
+        if st.session_state.get(cle, [None])[0] != reglages:
+            st.session_state[cle] = (reglages, jumelles.avertir(contexte, role))
+        for avis in st.session_state[cle][1]:
+            inerte.alerte(avis, "warning")

@@ -23,6 +23,7 @@ def afficher_roles(
     contexte: Contexte, tables: Sequence[Table], en_attente: Callable[[], list[str]]
 ) -> None:
     """`tables` are those that the source allows. `en_attente` saves its pending masks."""
+    regles.signaler_les_tables_entieres(contexte)
     reglages = configuration()
     roles = {
         n: titre_du_role(n) for n, r in reglages.tous_les_roles.items() if "analyser" in r.droits
@@ -56,6 +57,7 @@ def afficher_roles(
 
     regles.afficher_boutons(brouillon, voulues, enregistrer)
     if actuelles is not None:
+        regles.signaler_les_tables_entieres(contexte, role)
         _afficher_apercu(contexte, role, tables)
 
 

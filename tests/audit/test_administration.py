@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from audit import porte
-from audit.administration import bases, imports, politiques, retours
+from audit.administration import bases, imports, jumelles, politiques, retours
 from audit.consultation import recherche
 from audit.contexte import Contexte
 from audit.journal.stockage import StockageIndisponible
@@ -392,3 +392,23 @@ def test_un_mauvais_mot_de_passe_ne_conseille_pas_de_reessayer(base_postgres, mo
 def test_une_base_deposee_est_renvoyee_vers_la_connexion():
     with pytest.raises(ErreurVigie, match="Connecter une base"):
         lecture(b"SQLite format 3\0" + b"\0" * 99, "compta.sqlite")
+
+
+def test_une_table_qui_reste_entiere_avec_les_valeurs_filtrees_est_signalee():
+    importer("LIB_REGION;Agence;MT\nBretagne;1;5\nCorse;2;7\nAlsace;3;9\n", "ventes.csv")
+    importer("Zone;Budget\nBRETAGNE;50\nCorse;70\n", "budget.csv")
+    importer("Article;Stock\nVis;1\nClou;2\n", "stocks.csv")
+
+    def avis(filtres, entieres=()):
+        regles = Restriction(filtres_lignes=filtres, tables_entieres=list(entieres))
+        avant = politiques.regles_de(configuration(), "crm", "analyste")
+        politiques.modifier_role(sur(), "analyste", avant, regles)
+        return jumelles.avertir(sur(), "analyste")
+
+    bretagne = {"ventes": "lib_region = 'Bretagne'"}
+    (seul,) = avis(bretagne)
+    assert all(mot in seul for mot in ("« budget »", "« Zone »", "ventes.LIB_REGION"))
+    assert avis(bretagne | {"budget": "Zone = 'BRETAGNE'"}) == avis(bretagne, ["budget"]) == []
+    assert avis({"ventes": "Agence = 1"}) == []
+    regler(filtres_lignes=bretagne)
+    assert jumelles.avertir(sur()) == [seul]

@@ -70,3 +70,15 @@ def test_les_lignes_json_et_les_traces_suivent_le_journal_sans_rien_reveler(gemi
     assert noms >= {"vigie.question", "vigie.requete", "generate_content", "execute_tool"}
     assert {portee.trace_id.hex() for portee in portees} == {entree.trace for entree in entrees}
     assert b"ornithorynque" not in b"".join(collecteur.recus)
+
+
+def test_les_lignes_json_peuvent_ne_rien_garder_de_ce_qu_un_effacement_retirerait(dossier):
+    reglages = os.environ | {"VIGIE_SORTIE_SANS_TEXTE": "1"}
+    commande = [sys.executable, "-c", SERVEUR]
+    fin = subprocess.run(
+        commande, env=reglages, cwd=RACINE, capture_output=True, text=True, check=True
+    )
+    lignes = [json.loads(ligne) for ligne in fin.stderr.splitlines() if ligne.startswith("{")]
+    assert {"question", "reponse"} <= {ligne["type"] for ligne in lignes}
+    assert len(lignes) == len(list(recherche.parcourir()))
+    assert "ornithorynque" not in fin.stderr

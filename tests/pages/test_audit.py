@@ -6,6 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from audit import porte
+from audit.consultation import recherche
 from audit.journal import evenements as ev
 from audit.journal import journal
 from audit.journal.entree import CLASSES
@@ -13,6 +14,7 @@ from garde_fous import CODES_REFUS
 from pages.vues_audit import libelles
 from pages.vues_audit.navigation import VUES
 from tests.outillage.journal import contexte, falsifier
+from tests.outillage.tableaux import lire, tableau_de
 
 PIEGE = '<img src="x" onerror="alert(1)"> ![a](b) $x$'
 EVENEMENTS = [
@@ -137,3 +139,21 @@ def test_une_colonne_sans_sa_table_ne_passe_jamais_pour_non_lue(dossier):
                 str(e.proto) for genre in ("html", "warning") for e in app.run().get(genre)
             )
             assert conseil.split()[-1] in dit and "Aucun r" not in dit
+
+
+def test_l_histoire_d_un_tableau_s_ouvre_sur_ses_tuiles_chacune_avec_sa_requete(
+    dossier, monkeypatch
+):
+    monkeypatch.setattr(
+        "pages.vues_audit.histoire.reprendre_session", lambda _d: contexte().utilisateur
+    )
+    lues = lire(tableau_de("CA par canal en 2026", "SELECT count(*) AS n FROM produits"))
+    app = AppTest.from_function(page, default_timeout=60)
+    app.query_params.update(vue="integrite", trace=list(recherche.parcourir())[-1].trace)
+    volets = [*app.run().expander, *app.status]
+    for lue, table, autre in zip(
+        lues, ("canal", "produits"), ("count(*) AS n", "canal"), strict=True
+    ):
+        (volet,) = (v for v in volets if v.label.replace("\\", "") == lue.titre)
+        requetes = " ".join(code.value for code in volet.code)
+        assert table in requetes and autre not in requetes

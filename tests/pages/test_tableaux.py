@@ -85,6 +85,6 @@ def test_epingler_commenter_ranger_partager_et_retrouver(serveur, nouvelle_page)
 
     page.goto(f"{serveur}/audit?trace={breton.locator('.vigie-reference').inner_text()}")
     expect(dialogue).to_contain_text(
-        re.compile("demo-analyste_bretagne.*Tableau ouvert.*SELECT.*CA de novembre", re.S)
+        re.compile("demo-analyste_bretagne.*CA de novembre.*SELECT.*Tableau ouvert", re.S)
     )
     assert page.sorties == breton.sorties == []
