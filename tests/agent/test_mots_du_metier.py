@@ -16,6 +16,17 @@ D1;13/01/2026;Rennes;10;1000;
 D2;14/01/2026;Rennes;30;2000;150
 D3;15/02/2026;Angers;20;2400;
 """
+VACATIONS = """N° vacation;Date;Code site;Heures
+V1;13/01/2026;S01;10
+V2;14/01/2026;S02;8
+V3;15/01/2026;S03;5
+V4;16/01/2026;S01;2
+"""
+SITES = """Code site;Nom site;Type site
+S01;Parc Nord;Usine
+S02;Pôle Sud;Usine
+S03;Quai Est;Bureaux
+"""
 CONTENEURS = """Container No;ETD;Carrier;TEU;Delay (days);Revenue
 C1;13/01/2026;Alba;2;0;100
 C2;14/01/2026;Alba;1;0;200
@@ -140,6 +151,10 @@ PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
             {"total amount": [[21]]},
         ),
         ({"saisies": HEURES}, {"combien d'heures sup en 2026 ?": [[7]]}),
+        (
+            {"vacations": VACATIONS, "sites": SITES},
+            {"heures par site": [["Parc Nord", 12], ["Pôle Sud", 8], ["Quai Est", 5]]},
+        ),
     ],
 )
 def test_les_mots_d_un_metier_donnent_la_juste_valeur(dossier, fichiers, attendus):
