@@ -325,8 +325,8 @@ def _repondre(question: Question, tuile: Tuile, demande: Demande | None) -> Issu
         return executer_le_sql(question, tuile.requete, "tableau")
     if tuile.genre == "ecart":
         demande = demande.avec(axes=[]) if tuile.axe_libre else demande
-        return expliquer_l_ecart(question, AExpliquer(Comprise(demande)))
-    return local.calculer(question, Comprise(demande))
+        return expliquer_l_ecart(question, AExpliquer(Comprise(demande, mots=tuile.mots)))
+    return local.calculer(question, Comprise(demande, mots=tuile.mots))
 
 
 def _remplir(lue: TuileLue, tour: Tour) -> TuileLue:

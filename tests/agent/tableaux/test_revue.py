@@ -61,6 +61,7 @@ def test_les_tuiles_ont_les_mots_de_l_analyste_et_ne_se_repetent_pas(lecteur):
     ]
     notes = " ".join(lues[1].notes)
     assert notes.count("en cours") == 1 and "arrêtées au même jour" in notes
+    assert "CA" in notes and "= total de MT HT" in notes
     assert "sans 2 lignes pour STATUT Annulée sur l'ensemble des périodes comparées" in notes
     periodes = [{"debut": f"2026-{m}-01", "fin": f"2026-{m}-30"} for m in ("09", "11")]
     demande = Demande(periodes=periodes, comparaison="ecart")
