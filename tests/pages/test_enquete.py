@@ -98,7 +98,7 @@ def test_une_histoire_fermee_ne_se_rouvre_pas_au_clic_suivant(serveur, nouvelle_
     journal.inscrire(ou := contexte(), DemandeRefusee(code="syntaxe", message="Non."))
     page = nouvelle_page()
     page.goto(f"{serveur}/audit?vue=journal&trace={ou.trace}")
-    expect(page.get_by_text("Journal intact")).to_be_visible()
+    expect(page.get_by_text("Journal intact · vérifié")).to_be_visible()
     # Both leave before the server has answered, as they do when it is busy.
     page.evaluate("""() => {
         document.querySelector('[role=dialog] [aria-label=Close]').click();
