@@ -67,9 +67,9 @@ _BAISSE = (
     r"|ralentissement|effondr\w+|cede\w*|plung\w+|[▼↓↘📉]"
 )
 _HAUSSE = (
-    r"hausse|augment\w+|progress\w+|croissance|cru|gain\w*|gagn\w+|bond\w*|grimp\w+"
+    r"hausse|augment\w+|progress\w+|croissance|cru|gain\w*|gagn\w+|(?:re)?bond\w*|grimp\w+"
     r"|increas\w+|gr[eo]w\w*|r[io]s(?:e|en|es|ing)|(?<!made )(?<!make )(?<!makes )up(?! to)"
-    r"|jump\w*|climb\w*|surg\w+|[▲↑↗📈]"
+    r"|jump\w*|rebound\w*|climb\w*|surg\w+|[▲↑↗📈]"
 )
 _DE = r"(?: (?:de|d'|by|of|est de|was|is))? ?(?:environ|pres de|about|around|nearly|roughly)?"
 BAISSE, BAISSE_AVANT = parmi(_BAISSE), avant(rf"(?:{_BAISSE}){_DE}")
