@@ -22,6 +22,8 @@ def lire_periodes(
     liens = phrase.prendre_tous("periode")
     moments = en_exercices(phrase, {a: a.moment for a in liens if a.moment}, table)
     compare = phrase.dit(*COMPARATIFS) or (phrase.dit("tendance") and not grains)
+    # `De mars à juin` compares its two ends only when it has nothing else to be compared with.
+    seul = len(moments) == 1 and not phrase.dit("reference")
     nommes = [m.periode for m in moments.values() if not m.recul]
     # In `novembre vs N-1`, and in `et l'année précédente ?`, it counts from the other period.
     precedente = any(
@@ -67,7 +69,7 @@ def lire_periodes(
             periode.model_copy(
                 update={"axe": periode.axe or _date_nommee(phrase, lien, table, len(liens))}
             )
-            for periode in _resoudre(phrase, moment, table, grains, compare=compare)
+            for periode in _resoudre(phrase, moment, table, grains, compare=compare and seul)
         ]
     return [*dict.fromkeys(_aligner(periodes, [*moments.values()]))]
 

@@ -81,6 +81,15 @@ def test_plusieurs_references_tiennent_dans_un_tableau(lecteur):
     assert lignes("CA cumulé par mois en 2026 vs 2025")[10][1:3] == pytest.approx(cumuls)
 
 
+def test_une_plage_de_mois_se_compare_en_entier(lecteur):
+    reel = ca("2026-03-01", "2026-06-30")
+    prevu = BUDGET[BUDGET["Mois"].isin([f"0{mois}/2026" for mois in range(3, 7)])][PREVU].sum()
+    assert lignes("CA de mars à juin 2026 vs budget")[0][:2] == pytest.approx([reel, prevu])
+    attendue = pytest.approx([ca("2025-03-01", "2025-06-30"), reel])
+    assert lignes("CA de mars à juin 2026 vs N-1")[0][:2] == attendue
+    assert lignes("revenue from March to June 2026 vs last year")[0][:2] == attendue
+
+
 def test_une_periode_en_cours_se_compare_aux_memes_jours(lecteur):
     decembre, an_passe = ca("2026-12-01", "2026-12-18"), ca("2025-12-01", "2025-12-18")
     texte, etat = poser("CA de décembre vs N-1")
