@@ -1,6 +1,7 @@
 """A whole "why" question, against one grouped query for each axis through the same door."""
 
 import asyncio
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +12,7 @@ from agent.agent import demander
 from audit import porte
 from audit.contexte import Contexte
 from benchmarks.banc_import import LIGNES, par_vigie
-from benchmarks.mesure import Mesure, mediane_ms
+from benchmarks.mesure import Mesure, duree_ms
 from data.importation.colonnes import SANS_BARRE
 from garde_fous.acces.utilisateur import utilisateur_local
 
@@ -57,5 +58,7 @@ def mesurer() -> Iterator[Mesure]:
         ecrire(fichier := Path(dossier, "ventes.csv"))
         par_vigie(fichier, "ecarts")
     expliquer()  # Profiles the table.
-    duree, reference = mediane_ms(expliquer, 5), mediane_ms(grouper, 5)
+    # In turn, so that a machine whose speed drifts weighs on both alike.
+    paires = [(duree_ms(expliquer), duree_ms(grouper)) for _ in range(15)]
+    duree, reference = map(statistics.median, zip(*paires, strict=True))
     yield Mesure("A change broken down over 1,000,000 rows and 8 axes", duree, "ms", 3, reference)
