@@ -82,6 +82,10 @@ def hors_boucle(fonction, *arguments, **options):
         return fil.submit(fonction, *arguments, **options).result()
 
 
+def au_repos(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
 def envoyer(page, question):
     champ = page.get_by_test_id("stChatInputTextArea")
     champ.fill(question)

@@ -163,7 +163,7 @@ def test_les_etapes_un_clic_l_arret_et_le_repli_local(ouvrir):
 
 
 def test_les_resultats_qui_trompent_d_autres_outils(ouvrir):
-    piege = "de 12 $ à 15 $ ![x](/piege.png) [lien](/piege) <b>gras</b>"
+    piege = "de $a$ à $b$ ![x](/piege.png) [lien](/piege) <b>gras</b>"
     zones = "CASE id WHEN 1 THEN 'Nord' WHEN 2 THEN 'Sud' ELSE 'Est' END"
     page, _ = ouvrir(
         sql(

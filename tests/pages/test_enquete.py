@@ -16,7 +16,7 @@ from data.erreurs import Refus
 from garde_fous.acces.utilisateur import Utilisateur, utilisateur_local
 from tests.outillage.agent import demander, evenements
 from tests.outillage.journal import AUDITEUR, contexte, falsifier
-from tests.outillage.navigateur import hors_boucle, poser
+from tests.outillage.navigateur import au_repos, hors_boucle, poser
 
 pytestmark = pytest.mark.navigateur
 
@@ -171,6 +171,8 @@ def test_un_double_clic_ne_juge_qu_un_refus_meme_sur_un_petit_ecran(serveur, nou
     page.goto(f"{serveur}/audit?vue=journal")
     expect(page.locator(".audit-rangee").first).to_be_in_viewport()
     page.goto(f"{serveur}/audit?vue=refus")
+    expect(page.locator(".audit-rangee")).to_have_count(3)
+    au_repos(page)
     page.get_by_role("button", name="Justifié").dblclick(delay=120)
     expect(page.get_by_text("Verdict enregistré pour le refus n° 3")).to_be_visible()
     expect(page.locator(".audit-valeur").first).to_have_text("2")

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from audit.consultation.reference import export_de
 from tests.outillage import gestion
-from tests.outillage.navigateur import poser
+from tests.outillage.navigateur import au_repos, poser
 from tests.pages.test_tableaux import TUILES, choisir, cliquer, valider
 
 pytestmark = pytest.mark.navigateur
@@ -109,14 +109,12 @@ def verifier(tuiles, mois):
     assert dits[-3:] == au_centime(effets(mois))
 
 
-def au_repos(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-
-
 def importer(page, serveur, fichiers, *, ajout=False):
     page.goto(f"{serveur}/donnees")
     page.locator("input[type=file]").set_input_files(fichiers)
-    expect(page.get_by_role("button", name="Options de lecture")).to_have_count(len(fichiers))
+    # Files that are read like an earlier one are folded away.
+    options = page.get_by_role("button", name="Options de lecture", include_hidden=True)
+    expect(options).to_have_count(len(fichiers))
     if ajout:
         expect(page.get_by_role("radio", name="Ajouter ces lignes")).to_be_checked()
     au_repos(page)
