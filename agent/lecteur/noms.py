@@ -17,6 +17,7 @@ from data.texte import plier
 
 # Past this, values are names and codes: they have no word families, and stemming them is slow.
 _VALEURS_FLECHIES = 60
+_NEUTRES = frozenset({"libelle", "numero"})
 _INDICE, _VERBE, _CHOSE = 0.04, 0.06, 0.14
 _CHOSES = ("dossier", "opération", "transaction", "affaire", "job", "case", "matter", "deal")
 
@@ -140,13 +141,16 @@ def _nomme_autre_chose(titre: str, lignes: Axe, connaissance: Connaissance) -> b
         return True  # The lines of an order are not orders.
     sens = concepts_de(titre)
     choses = {nom for nom in sens if natures_de(frozenset([nom])) == {"entites"}}
+    # Rows that a `Payout ID` numbers are no sellers, even in `seller_payouts.csv`.
+    cle = concepts_de(lignes.colonne) - _NEUTRES
+    etrangere = not lignes.colonne or (cle and cle.isdisjoint(sens))
     colonnes = (
-        concepts_de(axe.colonne) - {"libelle", "numero"}
+        concepts_de(axe.colonne) - _NEUTRES
         for axe in connaissance.catalogue.axes.values()
-        if axe.table == lignes.table and axe.role == "categorie" and not lignes.colonne
+        if axe.table == lignes.table and axe.role == "categorie" and etrangere
     )
     if choses:
-        return any(c and c <= choses for c in colonnes)
+        return any(c & choses and c <= sens for c in colonnes)
     mesures = connaissance.catalogue.mesures.values()
     chiffree = any(concepts_de(m.colonne) & sens for m in mesures if m.table == lignes.table)
     return bool(natures_de(sens) & (CHIFFRES if chiffree else CHIFFRES - {"quantites"}))

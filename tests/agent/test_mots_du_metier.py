@@ -16,6 +16,13 @@ D1;13/01/2026;Rennes;10;1000;
 D2;14/01/2026;Rennes;30;2000;150
 D3;15/02/2026;Angers;20;2400;
 """
+VERSEMENTS = """Payout ID;Seller Name;Date;Amount
+P1;Alba;13/01/2026;10
+P2;Alba;14/01/2026;20
+P3;Brio;15/01/2026;40
+P4;Brio;16/01/2026;80
+P5;Alba;17/01/2026;5
+"""
 VACATIONS = """N° vacation;Date;Code site;Heures
 V1;13/01/2026;S01;10
 V2;14/01/2026;S02;8
@@ -150,6 +157,7 @@ PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
             {"deals": "Deal;Source;Amount\nD1;Inbound;1\nD2;Outbound;20\n"},
             {"total amount": [[21]]},
         ),
+        ({"seller_payouts": VERSEMENTS}, {"how many sellers in 2026?": [[2]]}),
         ({"saisies": HEURES}, {"combien d'heures sup en 2026 ?": [[7]]}),
         (
             {"vacations": VACATIONS, "sites": SITES},
