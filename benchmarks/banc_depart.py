@@ -10,7 +10,7 @@ from functools import partial
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.mesure import Mesure, duree_ms, mediane_ms
+from benchmarks.mesure import Mesure, duree_ms, en_alternance, mediane_ms
 from data.environnement import dossier
 from tests.outillage.navigateur import OPTIONS, chemin_chromium, cookie_du_proprietaire
 from tests.outillage.serveur import atelier, port_libre, processus_servant
@@ -74,8 +74,7 @@ def mesurer() -> Iterable[Mesure]:
         "`vigie --help`", mediane_ms(lambda: _python("-m", "vigie", "--help"), 9), "ms", 300
     )
     importer_adk = partial(_python, "-c", "from google.adk import Agent, Runner")
-    paires = [(duree_ms(demander), duree_ms(importer_adk)) for _ in range(5)]
-    question, adk = map(statistics.median, zip(*paires, strict=True))
+    question, adk = en_alternance(demander, importer_adk, 5)
     # Version 0.1.0 took 3.8 times this baseline, and the aim is under half of that.
     yield Mesure("`vigie demander` with no key, against importing ADK", question, "ms", 1.8, adk)
 

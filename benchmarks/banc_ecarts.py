@@ -1,7 +1,6 @@
 """A whole "why" question, against one grouped query for each axis through the same door."""
 
 import asyncio
-import statistics
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +11,7 @@ from agent.agent import demander
 from audit import porte
 from audit.contexte import Contexte
 from benchmarks.banc_import import LIGNES, par_vigie
-from benchmarks.mesure import Mesure, duree_ms
+from benchmarks.mesure import Mesure, en_alternance
 from data.importation.colonnes import SANS_BARRE
 from garde_fous.acces.utilisateur import utilisateur_local
 
@@ -58,7 +57,5 @@ def mesurer() -> Iterator[Mesure]:
         ecrire(fichier := Path(dossier, "ventes.csv"))
         par_vigie(fichier, "ecarts")
     expliquer()  # Profiles the table.
-    # In turn, so that a machine whose speed drifts weighs on both alike.
-    paires = [(duree_ms(expliquer), duree_ms(grouper)) for _ in range(15)]
-    duree, reference = map(statistics.median, zip(*paires, strict=True))
+    duree, reference = en_alternance(expliquer, grouper, 15)
     yield Mesure("A change broken down over 1,000,000 rows and 8 axes", duree, "ms", 3, reference)

@@ -1,15 +1,14 @@
 """What the SQL guard adds to a small query, and to large DuckDB and PostgreSQL aggregates."""
 
 import sqlite3
-import statistics
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 
 import duckdb
 import psycopg
 
 import garde_fous
-from benchmarks.mesure import Mesure, duree_ms
+from benchmarks.mesure import Mesure, en_alternance
 from data.environnement import dossier
 from tests.outillage.postgres import serveur_temporaire
 
@@ -27,14 +26,6 @@ CREATION_POSTGRES = """CREATE UNLOGGED TABLE ventes AS SELECT i AS id,
     'client ' || i % 100000 AS client, 'region ' || i % 13 AS region, 'canal ' || i % 3 AS canal,
     DATE '2020-01-01' + i % 2000 AS jour, (i % 100000 / 100.0)::numeric(9, 2) AS montant
     FROM generate_series(1, 2000000) i"""
-
-
-def en_alternance(
-    gardee: Callable[[], object], brute: Callable[[], object], tours: int
-) -> tuple[float, float]:
-    """Both medians, taken in turns so that they bear the same noise."""
-    durees = [(duree_ms(gardee), duree_ms(brute)) for _tour in range(tours)]
-    return statistics.median(d[0] for d in durees), statistics.median(d[1] for d in durees)
 
 
 def mesurer() -> Iterable[Mesure]:

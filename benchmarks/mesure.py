@@ -36,5 +36,13 @@ def mediane_ms(action: Callable[[], object], repetitions: int = 21) -> float:
     return statistics.median(duree_ms(action) for _ in range(repetitions))
 
 
+def en_alternance(
+    action: Callable[[], object], reference: Callable[[], object], tours: int
+) -> tuple[float, float]:
+    """Both medians, taken in turns so that they bear the same noise."""
+    durees = [(duree_ms(action), duree_ms(reference)) for _tour in range(tours)]
+    return statistics.median(d[0] for d in durees), statistics.median(d[1] for d in durees)
+
+
 def executer_banc(nom: str) -> list[Mesure]:
     return list(import_module(f"benchmarks.banc_{nom}").mesurer())
