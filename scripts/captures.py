@@ -11,6 +11,7 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 from tests.outillage.navigateur import (
     OPTIONS,
     PATIENCE_MS,
+    au_repos,
     chemin_chromium,
     cookie_du_proprietaire,
     poser,
@@ -22,7 +23,7 @@ CHIFFRES = ("revenue", "quantity", "number of paid invoices", "average amount")
 
 
 def _capturer(page: Page, fichier: Path) -> None:
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    au_repos(page)
     page.mouse.move(0, 0)
     page.wait_for_timeout(1500)  # Charts, fonts and the page's own scrolling settle.
     page.get_by_test_id("stMain").evaluate("page => page.scrollTo(0, 0)")

@@ -96,5 +96,5 @@ def envoyer(page, question):
 def poser(page, question):
     envoyer(page, question)
     expect(page.locator(".vigie-attente")).to_have_count(0)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    au_repos(page)
     return page.locator(TOURS).last

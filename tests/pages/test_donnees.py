@@ -11,6 +11,7 @@ from data.configuration import configuration
 from garde_fous.acces.utilisateur import utilisateur_local
 from tests.outillage.fichiers import lecture
 from tests.outillage.imports import lignes
+from tests.outillage.navigateur import au_repos
 
 pytestmark = pytest.mark.navigateur
 
@@ -147,10 +148,6 @@ def deposer(page, fichiers):
 
 def bouton(page, nom):
     return page.get_by_role("button", name=re.compile(f"{nom}$")).locator("visible=true")
-
-
-def au_repos(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def test_de_mois_en_mois_puis_retour_en_arriere(serveur, nouvelle_page):

@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 from audit.consultation.recherche import parcourir
 from garde_fous.acces.utilisateur import Utilisateur
 from tests.outillage.agent import demander
-from tests.outillage.navigateur import cookie_du_proprietaire, hors_boucle
+from tests.outillage.navigateur import au_repos, cookie_du_proprietaire, hors_boucle
 from tests.outillage.oidc import ecrire_secrets, fournisseur
 from tests.outillage.serveur import RACINE, atelier, port_libre, processus_servant
 
@@ -79,7 +79,7 @@ def est_ouverte(page, adresse):
 
 
 def attendre_la_fin(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    au_repos(page)
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
