@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import filterfalse
 
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "’": "'"})
 
@@ -12,7 +13,7 @@ def plier(texte: str) -> str:
     if texte.isascii():
         return texte.lower()
     decompose = unicodedata.normalize("NFKD", texte.casefold().translate(_LIGATURES))
-    return "".join(lettre for lettre in decompose if not unicodedata.combining(lettre))
+    return "".join(filterfalse(unicodedata.combining, decompose))
 
 
 def libelle(identifiant: str) -> str:

@@ -1,12 +1,13 @@
 """Tries each axis through the audited door, and keeps the one that concentrates the change."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from typing import Any, NamedTuple
 
 from agent.ecarts import mesures
-from agent.ecarts.requetes import Membres, cotes, groupes
+from agent.ecarts.requetes import Membres, cotes, groupes, par_cote
 from agent.indicateurs import Calcul
 from agent.indicateurs.budgets import INCOMPARABLE
 from agent.indicateurs.compilation import Compilation
@@ -61,6 +62,13 @@ class Mouvement(NamedTuple):
     nomme: bool = True
 
 
+class Essai(NamedTuple):
+    plan: Plan
+    mouvements: list[Mouvement]
+    # If it took these to try the axis.
+    parts: Execution | None = None
+
+
 def _concentration(mouvements: list[Mouvement], sens: int) -> float:
     """How much more of the movement its first members carry than their weight would give."""
     ecarts = sum(abs(m.ecart) for m in mouvements) or 1
@@ -86,12 +94,12 @@ def decomposer(question: Question, total: Calcul, axes: list[str]) -> Decomposit
                 "« {mesure} » n'est ni une somme ni un taux : ses parts ne feraient pas son écart."
             ).format(mesure=total.plan.feuilles[0].mesure.libelle)
         )
-    plans = _plans(question, total, axes, taux=taux)
-    plan = plans[0]
-    parts = _executer(question, _membres(plan, taux=taux).parts(taux=taux))
+    essais = _essais(question, total, axes, taux=taux)
+    plan = essais[0].plan
+    parts = essais[0].parts or _parts(question, plan, taux=taux)
     if not _fait_le_total(_ecarts(parts), total):
         raise _sans_axe()
-    essayes = tuple(autre.axes[0].libelle for autre in plans)
+    essayes = tuple(essai.plan.axes[0].libelle for essai in essais)
     return _avec_ses_effets(question, total, Decomposition(plan, parts, taux, essayes))
 
 
@@ -99,45 +107,53 @@ def _sans_axe() -> Refus:
     return indecomposable(_("Aucun axe ne partage cet écart en parts dont il soit la somme."))
 
 
-def _plans(question: Question, total: Calcul, axes: list[str], *, taux: bool) -> list[Plan]:
+def _essais(question: Question, total: Calcul, axes: list[str], *, taux: bool) -> list[Essai]:
     """One for each axis whose parts add up, the one that concentrates the change first."""
     assert total.plan
     connaissance, demande = question.connaissance, total.plan.demande
     if axes:
-        return [planifier(connaissance, demande.avec(axes=axes[:1]))]
-    essais: list[tuple[float, Plan]] = []
+        return [Essai(planifier(connaissance, demande.avec(axes=axes[:1])), [])]
+    essais: list[Essai] = []
     for axe in mesures.axes_a_essayer(total.plan):
         if axe == mesures.MOIS and essais:
             break
         try:
-            plan = planifier(connaissance, demande.avec(axes=[axe]))
-            mouvements = _mouvements(question, plan, taux=taux)
+            essai = _essayer(question, planifier(connaissance, demande.avec(axes=[axe])), taux=taux)
         except Refus as refus:
             # An axis that the role or the measure rules out leaves the others to try.
             if refus.code not in (*CODES_DE_POLITIQUE, "indicateur_invalide", INCOMPARABLE):
                 raise
             continue
-        plusieurs = sum(mouvement.nombre for mouvement in mouvements) > 1
-        if plusieurs and _fait_le_total([mouvement.ecart for mouvement in mouvements], total):
-            essais.append((_concentration(mouvements, sens_de(total) or 1), plan))
+        plusieurs = sum(mouvement.nombre for mouvement in essai.mouvements) > 1
+        if plusieurs and _fait_le_total([mouvement.ecart for mouvement in essai.mouvements], total):
+            essais.append(essai)
     if not essais:
         raise _sans_axe()
-    return [plan for _score, plan in sorted(essais, key=lambda essai: -essai[0])]
+    sens = sens_de(total) or 1
+    return sorted(essais, key=lambda essai: -_concentration(essai.mouvements, sens))
 
 
-def _mouvements(question: Question, plan: Plan, *, taux: bool) -> list[Mouvement]:
-    """A plain grouped query is much quicker to check and to run, while its rows are few."""
-    membres, axe = _membres(plan, taux=taux), plan.axes[0].definition
-    if not taux and axe and 0 < plan.connaissance.vu(axe).distinctes <= _MEMBRES_LUS:
-        resultat = _executer(question, membres.tous).resultat
-        paires = ((avant or 0, apres or 0) for _nom, avant, apres in resultat["lignes"])
+def _essayer(question: Question, plan: Plan, *, taux: bool) -> Essai:
+    """Two periods' plain groups are much quicker to check and to run, while their rows are few."""
+    axe = plan.axes[0].definition
+    courte = axe and 0 < plan.connaissance.vu(axe).distinctes <= _MEMBRES_LUS
+    if courte and not (taux or plan.demande.contre):
+        resultat = _executer(question, par_cote(plan)).resultat
+        paires: dict[tuple[Any, ...], list[float]] = defaultdict(lambda: [0, 0])
+        for *membre, valeur, cote in resultat["lignes"]:
+            paires[tuple(membre)][cote] += valeur or 0
         if not resultat["tronque"]:
-            return [Mouvement(a, b, b - a) for a, b in paires if a or b]
-    reunis = groupes(plan.demande).values()
-    return [
+            return Essai(plan, [Mouvement(a, b, b - a) for a, b in paires.values() if a or b])
+    parts, reunis = _parts(question, plan, taux=taux), groupes(plan.demande).values()
+    mouvements = [
         Mouvement(r[AVANT], r[APRES], r[-1], r[NOMBRE], r[MEMBRE] not in reunis)
-        for r in _executer(question, membres.parts(taux=taux)).resultat["lignes"]
+        for r in parts.resultat["lignes"]
     ]
+    return Essai(plan, mouvements, parts)
+
+
+def _parts(question: Question, plan: Plan, *, taux: bool) -> Execution:
+    return _executer(question, _membres(plan, taux=taux).parts(taux=taux))
 
 
 def avant_et_apres(total: Calcul) -> tuple[Any, Any]:

@@ -1,8 +1,10 @@
 """The SQL of a decomposition. The engine sees every member, however few rows a role is shown."""
 
+import re
 from dataclasses import replace
 
 from agent.indicateurs import expressions as x
+from agent.indicateurs.agregation import Agregation
 from agent.indicateurs.compilation import Compilation, compiler
 from agent.indicateurs.demande import Demande
 from agent.indicateurs.plan import ColonnePrevue, Plan
@@ -41,6 +43,21 @@ def cotes(plan: Plan) -> list[x.Expression]:
     return [plan.colonnes[alias].calcul for alias in (face.reference, face.valeur)]
 
 
+def par_cote(plan: Plan) -> Compilation:
+    """For each period, a row for each member: its value, then 0 for the reference or else 1.
+
+    Nobody reads it as a table: pairing the sides in SQL would double the time to check and plan it.
+    """
+    chantier, axe, requetes = Chantier(plan.connaissance.tables), plan.axes[0].alias, []
+    for cote, calcul in enumerate(cotes(plan)):
+        seul = replace(plan, colonnes={f"{axe}_valeur": ColonnePrevue(calcul, calcul)})
+        requete = Agregation(seul, chantier, continue_=False).requete()
+        requete.colonnes[f"{axe}_cote"] = str(cote)
+        requetes.append(requete.corps())
+    sql = chantier.entete() + "\nUNION ALL\n".join(requetes)
+    return Compilation(sql, {n: chantier.parametres[n] for n in re.findall(r":(p\d+)\b", sql)}, [])
+
+
 class Membres:
     """One row for each value of the plan's axis: the measure and its weight, before and after."""
 
@@ -48,7 +65,7 @@ class Membres:
         calculs = [*cotes(plan), *poids]
         noms = ("valeur_avant", "valeur_apres", "poids_avant", "poids_apres")
         colonnes = {nom: ColonnePrevue(c, c) for nom, c in zip(noms, calculs, strict=False)}
-        self.tous = compiler(replace(plan, colonnes=colonnes), classee=False)
+        self._tous = compiler(replace(plan, colonnes=colonnes), classee=False)
         self._axe = citer(plan.axes[0].alias)
         self._groupes = groupes(plan.demande)
         self._tables = plan.connaissance.tables
@@ -110,15 +127,16 @@ class Membres:
 
     def _ouvrir(self) -> tuple[Chantier, str]:
         chantier = Chantier(self._tables)
-        groupes = chantier.etape("valeurs", self.tous.sql)
+        groupes = chantier.etape("valeurs", self._tous.sql)
         chiffres = (
-            f"COALESCE({nom}, 0) AS {nom.removeprefix('valeur_')}" for nom in self.tous.colonnes[1:]
+            f"COALESCE({nom}, 0) AS {nom.removeprefix('valeur_')}"
+            for nom in self._tous.colonnes[1:]
         )
         colonnes = ",\n  ".join([f"CAST({self._axe} AS VARCHAR) AS nom", *chiffres])
         return chantier, chantier.etape("membres", f"SELECT\n  {colonnes}\nFROM {groupes}")
 
     def _fermer(self, chantier: Chantier, fin: str, parametres: dict[str, str]) -> Compilation:
-        return Compilation(chantier.entete() + fin, {**self.tous.parametres, **parametres}, [])
+        return Compilation(chantier.entete() + fin, {**self._tous.parametres, **parametres}, [])
 
 
 def _reel(sql: str) -> str:

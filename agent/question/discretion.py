@@ -12,22 +12,19 @@ from data.texte import plier
 from garde_fous.resultat import Execution
 
 _LONGUEUR_MIN = 3
+_MOT = re.compile(r"[^\W_]+")
 
 
 def cite_une_cellule(texte: str, executions: Iterable[Execution]) -> bool:
     """Only a text cell is looked for: a figure shows the query that it comes from."""
     mots = _mots(texte)
-    return any(
-        len(cherches := _mots(cellule)) >= _LONGUEUR_MIN + 2 and cherches in mots
-        for execution in executions
-        for ligne in execution.resultat["lignes"]
-        for cellule in ligne
-        if isinstance(cellule, str)
-    )
+    lignes = (ligne for execution in executions for ligne in execution.resultat["lignes"])
+    cellules = {cellule for ligne in lignes for cellule in ligne if isinstance(cellule, str)}
+    return any(len(c) >= _LONGUEUR_MIN + 2 and c in mots for c in map(_mots, cellules))
 
 
 def _mots(texte: str) -> str:
-    return " ".join(["", *re.findall(r"[^\W_]+", plier(texte)), ""])
+    return " ".join(["", *_MOT.findall(plier(texte)), ""])
 
 
 def sans_lignes(

@@ -103,6 +103,12 @@ def test_une_moyenne_se_partage_en_mix_et_taux(ventes):
     assert obtenues["effet_taux"].to_dict() == pytest.approx(taux.to_dict())
 
 
+def test_un_axe_essaye_par_ses_parts_n_est_pas_relu(ventes):
+    _, etat = expliquer("Pourquoi la note moyenne a baissé en novembre ?")
+    lues = [e.sql_propose for e in evenements("requete", etat["trace"]) if e.origine == "catalogue"]
+    assert len(lues) == len({*lues}) == 5  # The whole, three axes and the effects.
+
+
 def test_une_fausse_premisse_est_dite_d_abord(ventes):
     texte, _etat = expliquer("Pourquoi le CA a augmenté en novembre ?")
     assert texte.startswith("**Réponse**\nCe n'est pas une hausse, mais une baisse.")
