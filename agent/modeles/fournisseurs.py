@@ -10,6 +10,7 @@ from google.genai import types
 from pydantic import ValidationError
 
 from agent.modeles.choix import PREFIXE_OPENAI, cle_gemini
+from agent.modeles.requete_legere import alleger
 from data.configuration import configuration
 from data.environnement import variable
 from data.erreurs import ErreurConfiguration
@@ -50,6 +51,7 @@ def preparer_le_client(nom: str, requete: LlmRequest) -> BaseLlm:
         raise _mal_regle(nom, decrire_erreurs(cause)) from cause
     for champ in lus.model_fields_set - _RESERVES:
         setattr(requete.config, champ, getattr(lus, champ))
+    alleger(requete)
     return _gemini(nom, variable("GOOGLE_GEMINI_BASE_URL"), cle_gemini())
 
 

@@ -10,6 +10,7 @@ from google.adk.agents.llm_agent import LlmAgent
 from google.adk.agents.run_config import RunConfig
 from google.adk.events import Event
 from google.adk.models.base_llm import BaseLlm
+from google.adk.models.llm_request import LlmRequest
 from google.adk.plugins.plugin_manager import PluginManager
 from google.adk.sessions import InMemorySessionService, Session
 from google.adk.telemetry import ContentCapturingMode, TelemetryConfig
@@ -83,8 +84,8 @@ class ModeleDeLangage:
                 impose=self.client,
                 question=question,
                 passe=[message(role, texte) for role, texte in rappels(question)],
-                outils=[OutilAdk(outil, question) for outil in offerts],
             ),
+            tools=[_Trousse([OutilAdk(outil, question) for outil in offerts])],
             # A function, because ADK would read braces in a plain string as placeholders.
             instruction=lambda _contexte: instruction,
             before_tool_callback=refuser_les_autres,
@@ -129,6 +130,19 @@ class OutilAdk(BaseTool):
             raise RuntimeError("Vigie's tools only run inside its agent.")
         # Received before any `await`, so that parallel calls keep the model's order.
         return await question.faire(executer, recevoir(question, self.name, args), self._outil)
+
+
+class _Trousse(BaseTool):
+    """Declares all the tools at once: one by one, each costs ADK a task and a context per call."""
+
+    def __init__(self, outils: list[BaseTool]) -> None:
+        super().__init__(name="outils", description="")
+        self._outils = outils
+
+    async def process_llm_request(
+        self, *, tool_context: ToolContext, llm_request: LlmRequest
+    ) -> None:
+        llm_request.append_tools(self._outils)
 
 
 @cache

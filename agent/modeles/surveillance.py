@@ -9,9 +9,8 @@ from typing import Annotated, Any
 from google.adk.models.base_llm import BaseLlm
 from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
-from google.adk.tools.base_tool import BaseTool
 from google.genai import types
-from pydantic import GetPydanticSchema, InstanceOf
+from pydantic import GetPydanticSchema
 
 from agent.modeles.fournisseurs import preparer_le_client
 from agent.modeles.pannes import PanneDuModele, exiger_une_reponse, panne_de
@@ -35,7 +34,6 @@ class ModeleSurveille(BaseLlm):
     # Held as it is: pydantic has no schema for its lock.
     question: Annotated[Question, GetPydanticSchema(lambda _type, schema: schema(Any))]
     passe: list[types.Content]
-    outils: list[InstanceOf[BaseTool]]
     impose: BaseLlm | None = None
 
     async def generate_content_async(
@@ -45,15 +43,9 @@ class ModeleSurveille(BaseLlm):
         with en_langue(question.langue):
             _verifier_les_limites(question, limites)
             question.parcours.appels_modele += 1
+            llm_request.contents = self.passe + llm_request.contents
             client = self.impose or preparer_le_client(self.model, llm_request)
-            llm_request.model, llm_request.contents = (
-                client.model,
-                self.passe + llm_request.contents,
-            )
-            # Given to the agent instead, each tool would cost ADK a context and a copy, each call.
-            if self.outils:
-                llm_request.config.tools = []
-                llm_request.append_tools(self.outils)
+            llm_request.model = client.model
             reponse = await _insister(question, limites, client, llm_request)
         yield reponse
 

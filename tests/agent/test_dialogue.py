@@ -14,6 +14,7 @@ from google.genai import types
 
 import agent
 from agent.atelier import tickets
+from agent.modeles import fournisseurs
 from audit.journal import stockage
 from garde_fous.acces.utilisateur import Utilisateur, utilisateur_local
 from tests.outillage.agent import demander, evenements, sql
@@ -191,6 +192,32 @@ def test_tout_agent_est_controle(dossier, fabriquer):
     texte, etat = demander("Combien de clients ?", agent=fabriquer(Menteur(model="menteur")))
     assert (etat["statut"], etat["modele"]) == ("abstention", "menteur")
     assert "6318" not in texte
+
+
+def test_un_rappel_voit_les_outils_et_peut_en_appeler_un(dossier):
+    def repondre(callback_context, llm_request):
+        assert "executer_sql" in llm_request.tools_dict
+        if llm_request.contents[-1].parts[0].function_response:
+            return LlmResponse(content=types.ModelContent("Il y a 38 produits."))
+        appel = types.Part.from_function_call(name="executer_sql", args={"requete": PRODUITS})
+        return LlmResponse(content=types.ModelContent(appel))
+
+    changements = {"model": Menteur(model="menteur"), "before_model_callback": repondre}
+    _, etat = demander("Combien de produits ?", agent=agent.root_agent.clone(update=changements))
+    assert (etat["statut"], etat["dernier_resultat"]["lignes"]) == ("repondu", [[38]])
+    assert [e.outil for e in evenements("appel_outil", etat["trace"])] == ["executer_sql"]
+
+
+def test_une_requete_allegee_envoie_la_meme_chose(gemini, monkeypatch):
+    corps = []
+    for _essai in ("allégée", "telle quelle"):
+        serveur = gemini(sql(PRODUITS), text("38."))
+        assert demander("Combien de produits ?")[1]["statut"] == "repondu"
+        corps.append([requete.body for requete in serveur.requests[-2:]])
+        monkeypatch.setattr(fournisseurs, "alleger", lambda _requete: None)
+    assert corps[0] == corps[1]
+    # The day that the client's own types answer `in`, `alleger` should go.
+    assert not hasattr(types.Part, "__contains__")
 
 
 def test_un_runner_nu_garde_les_controles_et_la_conversation(gemini):
