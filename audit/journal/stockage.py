@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -70,6 +70,7 @@ class _Stockage:
         creer = _moteur_sqlite if isinstance(adresse, Path) else _moteur_postgres
         self.lecteur = creer(str(adresse), pool_size=4, max_overflow=28)
         self.ecrivain = creer(str(adresse), pool_size=1, max_overflow=0)
+        self._gardee: sa.Connection | None = None
         if isinstance(adresse, Path) and not self.archive:
             adresse.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not adresse.exists():
@@ -80,6 +81,11 @@ class _Stockage:
                 # The first read creates the WAL file, which lasts as long as this connection.
                 connexion.exec_driver_sql("PRAGMA schema_version").all()
                 self.surveillance = Surveillance(adresse)
+            self._gardee = self.ecrivain.connect()
+
+    def connexion_d_ecriture(self) -> AbstractContextManager[sa.Connection]:
+        """A server's is checked by its pool; for a file, that trip costs as much as a write."""
+        return nullcontext(self._gardee) if self._gardee else self.ecrivain.connect()
 
     @contextmanager
     def lire(self) -> Iterator[sa.Connection]:
@@ -95,7 +101,7 @@ class _Stockage:
         if self.archive:
             raise OSError(_("{fichier} est en lecture seule").format(fichier=self.adresse))
         suites: dict[Callable[[], object], None] = {}
-        with self.verrou, self.ecrivain.begin() as connexion:
+        with self.verrou, self.connexion_d_ecriture() as connexion, connexion.begin():
             if self.surveillance:
                 self.surveillance.controler()
                 executer(connexion, _ECRITURE_SQLITE)
@@ -119,6 +125,9 @@ class _Stockage:
 
     def fermer(self) -> None:
         with self.verrou:
+            if self._gardee:
+                self._gardee.close()
+                self._gardee = None
             self.lecteur.dispose()
             self.ecrivain.dispose()
             if self.surveillance:
@@ -261,13 +270,15 @@ def compacter(tables: Sequence[str]) -> None:
     """Rewrites the files, so that nothing of a changed row stays in their free space or the WAL."""
     with pannes_traduites():
         stockage = _stockage()
-        with stockage.verrou, stockage.ecrivain.connect() as connexion:
+        with stockage.verrou, stockage.connexion_d_ecriture() as connexion:
             if not stockage.surveillance:
                 autonome = connexion.execution_options(isolation_level="AUTOCOMMIT")
                 autonome.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(tables)}")
                 return
-            connexion.exec_driver_sql("VACUUM")
-            if connexion.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            with connexion.begin():
+                connexion.exec_driver_sql("VACUUM")
+                genee = connexion.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            if genee:
                 raise StockageIndisponible(
                     _("une longue lecture empêche de nettoyer ses fichiers"),
                     _("Le texte n'est plus lisible dans Vigie. Relancez l'effacement pour finir."),

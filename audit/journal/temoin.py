@@ -3,6 +3,7 @@
 import hashlib
 import re
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,10 +79,16 @@ def avancer() -> None:
             _ecrire(dernier, ancien)
 
 
+@lru_cache(maxsize=1)
+def _verrou(chemin: Path) -> FileLock:
+    """Each thread takes it for itself."""
+    return FileLock(chemin.with_suffix(".point.lock"))
+
+
 def _ecrire(nouveau: Temoin, ancien: Temoin | None) -> None:
     chemin = fichier()
     texte = f"{nouveau.numero}:{nouveau.sceau} {nouveau.instant} {nouveau.cle}"
-    with FileLock(chemin.with_suffix(".point.lock")):
+    with _verrou(chemin):
         actuel = lire()
         if actuel and actuel != ancien and actuel.numero >= nouveau.numero:
             return
