@@ -21,6 +21,7 @@ from benchmarks.mesure import Mesure
 from benchmarks.modele_simule import modele_simule, question_numero
 from data.sources import source
 from garde_fous.acces.utilisateur import Utilisateur
+from vigie import SEUIL_DE_COLLECTE
 
 ANALYSTES = 50
 QUESTIONS_PAR_ANALYSTE = 6
@@ -106,5 +107,7 @@ def mesurer() -> Iterable[Mesure]:
     with modele_simule():
         yield from asyncio.run(_endurance())
         yield from asyncio.run(_question_entiere())
+    # A crowd means a server, so the collector is set as `vigie` sets it.
+    gc.set_threshold(SEUIL_DE_COLLECTE)
     with modele_simule(delai_s=1):
         yield from asyncio.run(_affluence())

@@ -12,12 +12,11 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.mesure import Mesure, duree_ms, en_alternance, mediane_ms
 from data.environnement import dossier
-from tests.outillage.navigateur import OPTIONS, chemin_chromium, cookie_du_proprietaire
+from tests.outillage.navigateur import FINIE, OPTIONS, chemin_chromium, cookie_du_proprietaire
 from tests.outillage.serveur import atelier, port_libre, processus_servant
 
 QUESTIONS = ("CA par région", "CA par canal", "CA par catégorie", "top 5 produits")
 LECTURE_S = 2
-_FINIE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 _PAGE_NUE = 'import streamlit as st\nst.title("Page nue")\nst.chat_input()\n'
 
 
@@ -27,7 +26,7 @@ def _python(*arguments: str) -> None:
 
 def _ouvrir(page: Page, url: str) -> None:
     page.goto(url)
-    page.locator(_FINIE).locator("h1").first.wait_for()
+    page.locator(FINIE).locator("h1").first.wait_for()
 
 
 def _poser(page: Page, question: str, rang: int) -> float:
@@ -36,7 +35,7 @@ def _poser(page: Page, question: str, rang: int) -> float:
     debut = time.perf_counter()
     champ.press("Enter")
     # Asked at each frame: a locator's own retries would add up to half a second.
-    page.wait_for_function(f"document.querySelectorAll('{_FINIE} .vigie-reponse').length > {rang}")
+    page.wait_for_function(f"document.querySelectorAll('{FINIE} .vigie-reponse').length > {rang}")
     return (time.perf_counter() - debut) * 1000
 
 

@@ -9,11 +9,10 @@ from playwright.sync_api import Browser, sync_playwright
 from agent import demander
 from benchmarks.mesure import Mesure, duree_ms
 from data.environnement import dossier
-from tests.outillage.navigateur import OPTIONS, chemin_chromium, cookie_du_proprietaire
+from tests.outillage.navigateur import FINIE, OPTIONS, chemin_chromium, cookie_du_proprietaire
 from tests.outillage.serveur import atelier
 
 QUESTIONS = ("CA par région", "CA par mois en 2026", "nombre de clients", "top 5 produits")
-_FINIE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 
 
 async def _conversation(tours: int) -> str:
@@ -31,7 +30,7 @@ def _affichage_ms(navigateur: Browser, url: str, repere: str) -> float:
 
         def afficher() -> None:
             page.goto(url)
-            page.locator(_FINIE).locator(repere).first.wait_for()
+            page.locator(FINIE).locator(repere).first.wait_for()
 
         return duree_ms(afficher)
 

@@ -14,6 +14,7 @@ from tests.outillage.serveur import atelier
 NOMS = ("chromium", "chromium-browser", "google-chrome")
 OPTIONS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PATIENCE_MS = 120_000
+FINIE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 TOURS = '[class*="st-key-tour_"]'
 
 
@@ -83,7 +84,7 @@ def hors_boucle(fonction, *arguments, **options):
 
 
 def au_repos(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.locator(FINIE)).to_be_attached()
 
 
 def envoyer(page, question):
