@@ -144,7 +144,9 @@ def _sur_le_budget(plan: Plan, cadre: Cadre, budget: Budget, lire: Lire) -> Cadr
         return cadre
     if reelle.table == prevue.table and not budget.scenario:
         # On the same rows the two share their grain: only months that lack one of them are cut.
-        reel, prevu = (_en_mois(etendue) for etendue in (reel, prevu))
+        # Days that only have their budget so far are cut too.
+        fin = _clos(reel.fin) if reel.fin < prevu.fin else None
+        reel, prevu = _en_mois(reel, fin), _en_mois(prevu)
     else:
         _verifier_le_grain(plan, sujets, reel, prevu)
     communes = {p: _commune(p, reel, prevu) for p in sujets or [Periode()]}
@@ -153,9 +155,9 @@ def _sur_le_budget(plan: Plan, cadre: Cadre, budget: Budget, lire: Lire) -> Cadr
     return _couper(cadre, communes, reel, prevu)
 
 
-def _en_mois(etendue: Etendue) -> Etendue:
+def _en_mois(etendue: Etendue, arret: date | None = None) -> Etendue:
     debut, fin = (calendrier.bornes(jour, "mois") for jour in (etendue.debut, etendue.fin))
-    return Etendue(debut[0], fin[1], "jour")
+    return Etendue(debut[0], arret or fin[1], "jour")
 
 
 def _annee_du_budget(plan: Plan, table: str, reelle: str, reel: Etendue | None) -> Etendue | None:
@@ -189,13 +191,12 @@ def _verifier_le_grain(plan: Plan, sujets: list[Periode], reel: Etendue, prevu: 
 
 
 def _commune(periode: Periode, reel: Etendue, prevu: Etendue) -> Periode | None:
-    """In whole units of the budget. A month under way is left out, unless the period ends with it
-    or has no other."""
+    """In whole units of the budget. One under way is left out, unless the period has no other."""
     premier = calendrier.bornes(calendrier.bornes(reel.debut, "mois")[0], prevu.grain)[0]
     debut = max(periode.debut or date.min, prevu.debut, premier)
     dernier = min(periode.fin or date.max, prevu.fin, _clos(reel.fin))
     ouverture, fin = calendrier.bornes(dernier, prevu.grain)
-    if dernier < fin != periode.fin and debut < ouverture and prevu.grain == "mois":
+    if dernier < fin and debut < ouverture and prevu.grain in ("mois", "trimestre"):
         fin = ouverture - calendrier.UN_JOUR
     return Periode(debut=debut, fin=fin, axe=periode.axe) if debut <= dernier else None
 
@@ -231,12 +232,13 @@ def _couper(
         voulue = max(periode.fin or date.max for periode in communes)
         inacheve = (gardee.fin or date.max) < min(voulue, reel.fin, prevu.fin)
         modele = (
-            _("Comparé {dates} : {mois} est laissé de côté, car ce mois n'est pas terminé.")
+            _("Comparé {dates} : {encours} est laissé de côté, car il n'est pas terminé.")
             if inacheve
             else _("Comparé {dates}, où le réalisé et le budget sont tous deux connus.")
         )
-        dates, mois = calendrier.dates_exactes(gardee), formater_date(reel.fin, "MMMM y")
-        reserves.append(modele.format(dates=dates, mois=mois))
+        debut, fin = calendrier.bornes(reel.fin, prevu.grain)
+        encours = calendrier.nommer_periode(Periode(debut=debut, fin=fin))
+        reserves.append(modele.format(dates=calendrier.dates_exactes(gardee), encours=encours))
     return Cadre(demande.avec(periodes=periodes), tuple(reserves))
 
 

@@ -112,7 +112,7 @@ def test_un_budget_a_part_n_est_jamais_gonfle(lecteur):
     assert taux["Nord"] == pytest.approx(100 * reels["Nord"] / prevus["Nord"])
     assert {*jugements(lecteur, "CA vs budget par région").values()} == {1}
     mois = lignes("variation du CA par mois en 2026", "et vs budget ?")
-    assert [ligne[2] for ligne in mois] == [*BUDGET.groupby("Mois")[PREVU].sum()]
+    assert [ligne[2] for ligne in mois] == [*clos.groupby("Mois")[PREVU].sum()]
     assert "son budget est entier" in poser("CA de décembre vs budget")[0]
 
 
