@@ -4,14 +4,17 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from agent.connaissance import Connaissance
 from agent.indicateurs import calendrier
 from agent.indicateurs import expressions as x
 from agent.indicateurs.compilation import compiler
 from agent.indicateurs.plan import Plan, planifier
 from agent.indicateurs.typage import Feuille, est_additive, feuilles_de
+from data.catalogue import Axe
 from data.catalogue.expressions import alias_de, analyser, colonnes_lues
 from data.catalogue.lexique import concepts_de
 from data.erreurs import Refus
+from data.origine import nom_d_origine
 
 AXES_MAX = 12
 _MEMBRES_SURS = 30
@@ -48,7 +51,11 @@ def axes_a_essayer(plan: Plan) -> list[str]:
         and "statut" not in concepts_de(axe.colonne)
         and (alias_de(axe.table), axe.colonne) not in lues
         and connaissance.graphe.mene_a_une_ligne(feuille.mesure.table, axe.table)
+        and not _nomme_sa_periode(connaissance, axe, axes.get(feuille.date))
     ]
+    # A name is grouped by its code already.
+    codes = {(axes[nom].table, axes[nom].cle) for nom in noms if axes[nom].cle != axes[nom].colonne}
+    noms = [nom for nom in noms if (axes[nom].table, axes[nom].colonne) not in codes]
     # Of a code and its name, which tie, the first is kept.
     noms.sort(key=lambda nom: axes[nom].role == "identifiant")
     if not plan.demande.contre:
@@ -57,6 +64,13 @@ def axes_a_essayer(plan: Plan) -> list[str]:
     periodes = plan.demande.periodes
     longue = not periodes or calendrier.grain_de(periodes[0]) != "mois"
     return [*partages, *[MOIS] * (longue and _est_au_budget(plan, MOIS))]
+
+
+def _nomme_sa_periode(connaissance: Connaissance, axe: Axe, date: Axe | None) -> bool:
+    """As the file of a monthly export does. With one file for each branch, it is a real axis."""
+    colonne = connaissance.colonne(axe.table, axe.colonne)
+    origine = colonne and nom_d_origine(colonne.description)
+    return bool(origine and date and connaissance.determine(date, axe))
 
 
 def _est_au_budget(plan: Plan, axe: str) -> bool:
@@ -112,4 +126,6 @@ def quantite_et_article(plan: Plan) -> tuple[str, str] | None:
         return axes[ecrit].quantite, ecrit
     comptees = [nom for nom in quantites if catalogue.mesures[nom].role == "quantite"]
     articles = [nom for nom, axe in axes.items() if "produit" in concepts_de(axe.colonne)]
-    return (comptees[0], articles[0]) if len(comptees) == 1 and articles else None
+    # The finest: within a family, a shift towards dearer products would pass for a price effect.
+    article = max(articles, key=lambda nom: plan.connaissance.vu(axes[nom]).distinctes, default="")
+    return (comptees[0], article) if len(comptees) == 1 and article else None

@@ -19,6 +19,8 @@ from data.langue import _
 def expliquer_l_ecart(question: Question, lue: AExpliquer) -> Issue:
     """Raises `Refus` for a change that has no parts."""
     comprise, connaissance = lue.comprise, question.connaissance
+    # A button has no words of its own.
+    mots = {**next((tour.mots for tour in question.precedents[-1:]), {}), **comprise.mots}
     total = _comparer(question, comprise.demande.avec(axes=[]))
     assert total.plan
     decomposition, sens = decomposer(question, total, comprise.demande.axes), sens_de(total)
@@ -29,7 +31,7 @@ def expliquer_l_ecart(question: Question, lue: AExpliquer) -> Issue:
     ensemble = question.parcours.obtenus[0]
     montres = [ensemble, parts]
     dits = [
-        (ensemble, rediger(total)),
+        (ensemble, rediger(total, mots)),
         (parts, redaction.dire_les_parts(decomposition, parts, sens)),
     ]
     if decomposition.effets:
@@ -39,7 +41,7 @@ def expliquer_l_ecart(question: Question, lue: AExpliquer) -> Issue:
         dits.append((effets, redaction.dire_les_effets(effets)))
     dementi = redaction.dementir(lue.sens, sens, budget=bool(demande.contre))
     texte, provenances = _assembler(dementi, dits, montres)
-    reserves = (*total.reserves, dire_les_hypotheses(question.contexte, total.plan, comprise.mots))
+    reserves = (*total.reserves, dire_les_hypotheses(question.contexte, total.plan, mots))
     phrases = (
         *redaction.dire_la_methode(decomposition),
         *expliquer(total.plan),

@@ -1,5 +1,6 @@
 """A result in sentences. Each figure is written from its cell, and keeps the way back to it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from string import Formatter
@@ -64,14 +65,15 @@ def enumerer(morceaux: list[Redige]) -> Redige:
     return _joindre(morceaux, dernier=_(" et "))
 
 
-def rediger(calcul: Calcul) -> Redige:
+def rediger(calcul: Calcul, mots: Mapping[str, str] | None = None) -> Redige:
+    """A gap is said in `mots`, the analyst's words for measures that only a header names."""
     assert calcul.plan
-    return _Redacteur(calcul, calcul.plan).rediger()
+    return _Redacteur(calcul, calcul.plan, mots).rediger()
 
 
 class _Redacteur:
-    def __init__(self, calcul: Calcul, plan: Plan) -> None:
-        self.calcul, self.plan, self.demande = calcul, plan, plan.demande
+    def __init__(self, calcul: Calcul, plan: Plan, mots: Mapping[str, str] | None) -> None:
+        self.calcul, self.plan, self.demande, self.mots = calcul, plan, plan.demande, mots
         resultat = calcul.execution.resultat
         self.lignes, self.colonnes = resultat["lignes"], resultat["colonnes"]
         self.chiffres = [rang for rang, nom in enumerate(self.colonnes) if nom in plan.colonnes]
@@ -160,7 +162,7 @@ class _Redacteur:
         phrases = []
         for valeur, groupe in groupby(self.plan.faces, lambda face: face.valeur):
             faces = [*groupe]
-            mesure = Libelles(connaissance).mesure(faces[0].mesure)
+            mesure = Libelles(connaissance, self.mots).mesure(faces[0].mesure)
             titre = majuscule(", ".join([mesure, *dire_la_portee(connaissance, sans_dates)]))
             references = _joindre([*map(contre, faces)], _(" ; "))
             phrases.append(self._paire(titre, cellule(valeur) + f"{quand}, " + references) + ".")

@@ -1,6 +1,7 @@
 """A board in HTML, the same on the page and in the printable file."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from html import escape
@@ -19,6 +20,7 @@ from pages.vues_analyse.texte import en_html
 
 FEUILLE = Path(__file__).with_name("tableau.css")
 LIGNES_MAX = 200
+_RECUL = re.compile(r"\b\w{1,4}-\d{1,4}\b")
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,14 @@ def note(texte: str) -> str:
     return texte and f'<p class="tableau-note">{escape(texte)}</p>'
 
 
+def _insecable(titre: str) -> str:
+    """A browser would end a line after the hyphen of `N-1`."""
+    return _RECUL.sub(r'<span class="tableau-lie">\g<0></span>', escape(titre))
+
+
 def _tete(lue: TuileLue) -> str:
     fixe = f' <span class="vigie-marque vigie-orange">{_("Ne suit pas le mois")}</span>' * lue.fixe
-    titre = lue.titre and f'<h2 class="tableau-titre">{escape(lue.titre)}</h2>'
+    titre = lue.titre and f'<h2 class="tableau-titre">{_insecable(lue.titre)}</h2>'
     portee = escape(majuscule(lue.portee))
     return titre + (portee and f'<p class="tableau-portee">{portee}{fixe}</p>')
 

@@ -109,6 +109,25 @@ def test_un_axe_essaye_par_ses_parts_n_est_pas_relu(ventes):
     assert len(lues) == len({*lues}) == 5  # The whole, three axes and the effects.
 
 
+def test_ni_un_code_ni_le_fichier_du_mois_ne_sont_essayes_et_le_prix_est_par_article(dossier):
+    """No price moves: November only sells more of the dearer chair."""
+    articles = [("Sièges", "Chaise", 50), ("Sièges", "Fauteuil", 300), ("Lampes", "Spot", 20)]
+
+    def export(mois):
+        return "Date;Code client;Nom client;Famille produit;Article;Quantité;Montant\n" + "".join(
+            f"{jour:02}/{mois}/2026;C{jour % 4};Maison {jour % 4};{famille};{nom};{n};{n * prix}\n"
+            for jour in range(1, 25)
+            for famille, nom, prix in articles
+            for n in [1 + jour % 3 + 2 * ((mois, nom) == (11, "Fauteuil"))]
+        )
+
+    importer(ventes_2026_10=export(10), ventes_2026_11=export(11))
+    texte, _etat = expliquer("Pourquoi le CA a augmenté en novembre ?")
+    essayes = texte.partition("Axes essayés : ")[2].partition(".")[0].replace(" et ", ", ")
+    assert {*essayes.split(", ")} == {"Nom client", "Famille produit", "Article"}
+    assert "effet prix 0 " in texte
+
+
 def test_une_fausse_premisse_est_dite_d_abord(ventes):
     texte, _etat = expliquer("Pourquoi le CA a augmenté en novembre ?")
     assert texte.startswith("**Réponse**\nCe n'est pas une hausse, mais une baisse.")

@@ -9,6 +9,7 @@ from agent.tableaux import depot
 from garde_fous.acces.utilisateur import Utilisateur
 from pages.vues_analyse.dessin import dessiner
 from pages.vues_analyse.presentation import Presentation
+from pages.vues_tableaux.balises import contenu
 from tests.outillage.lecteur import importer
 from tests.outillage.tableaux import ALICE, lire, tableau_de, tour_de
 
@@ -24,6 +25,7 @@ BUDGET = "Mois;Région;Budget HT\n" + "".join(
     f"{mois:02}/2026;Bretagne;2000\n{mois:02}/2026;Occitanie;100\n" for mois in MOIS
 )
 ANNEE = 12 * 1200.35 + 11 * sum(MOIS)
+DECEMBRE = 1012.25 + 220.05 + 100
 
 
 @pytest.fixture
@@ -31,16 +33,43 @@ def lecteur(dossier):
     return importer(ventes=VENTES, budget_2026=BUDGET)
 
 
-def test_un_mois_en_cours_est_compte_s_il_finit_la_periode_sinon_on_dit_pourquoi(lecteur):
+def test_un_mois_en_cours_ne_pese_pas_sur_le_budget_de_l_annee(lecteur):
     tableau = tableau_de("CA cumulé à fin octobre 2026 vs budget", source="essai")
     (lue,) = lire(tableau, "2026-12")
-    nomme = tour_de("CA cumulé à fin décembre 2026 vs budget", "essai")
-    for tour in (lue.tour, nomme):
-        assert tour.resultat["lignes"][0][:2] == pytest.approx([ANNEE, 12 * 2100])
-        assert "en cours : le réalisé s'arrête au 18 décembre 2026" in tour.reponse
-    libre = tour_de("CA vs budget", "essai")
-    assert libre.resultat["lignes"][0][1] == 11 * 2100
-    assert "décembre 2026 est laissé de côté, car ce mois n'est pas terminé" in libre.reponse
+    questions = ("CA vs budget en 2026", "CA cumulé à fin décembre 2026 vs budget", "CA vs budget")
+    for tour in (lue.tour, *(tour_de(question, "essai") for question in questions)):
+        assert tour.resultat["lignes"][0][:2] == pytest.approx([ANNEE - DECEMBRE, 11 * 2100])
+        assert "décembre 2026 est laissé de côté, car il n'est pas terminé" in tour.reponse
+    seul = tour_de("CA de décembre vs budget", "essai")
+    assert seul.resultat["lignes"][0][:2] == pytest.approx([DECEMBRE, 2100])
+    assert "en cours : le réalisé s'arrête au 18 décembre 2026" in seul.reponse
+
+
+def test_un_trimestre_en_cours_non_plus(dossier):
+    budget = "".join(f"01/{mois:02}/2026;Bretagne;6000\n" for mois in MOIS[::3])
+    importer(ventes=VENTES, budget_2026="Date;Région;Budget HT\n" + budget)
+    tour = tour_de("CA vs budget en 2026", "essai")
+    assert tour.resultat["lignes"][0][1] == 3 * 6000
+    assert "T4 2026 est laissé de côté" in tour.reponse
+
+
+def test_un_budget_par_jour_s_arrete_avec_le_realise(dossier):
+    jours = [(mois, jour) for mois in (11, 12) for jour in range(1, 31)]
+    lignes = (f"{j:02}/{m}/2026;{f'{90 + j}' * ((m, j) <= (12, 10))};100\n" for m, j in jours)
+    importer(recettes="Date;Réalisé;Budget\n" + "".join(lignes))
+    tour = tour_de("réalisé vs budget en décembre", "essai")
+    assert tour.resultat["lignes"][0][:2] == [sum(range(91, 101)), 10 * 100]
+    assert "au 10 décembre 2026" in tour.reponse
+
+
+def test_une_decomposition_garde_le_mot_de_l_analyste(lecteur):
+    (lue,) = lire(tableau_de("Pourquoi le CA a augmenté en novembre ?", source="essai"), "2026-11")
+    assert lue.texte.startswith("CA : ")
+
+
+def test_un_titre_ne_se_coupe_pas_dans_un_recul(lecteur):
+    (lue,) = lire(tableau_de("CA de novembre vs M-1", source="essai"), "2026-11")
+    assert 'CA vs <span class="tableau-lie">M-1</span>' in contenu(lue).haut
 
 
 def test_la_derniere_date_est_celle_du_realise(dossier):
