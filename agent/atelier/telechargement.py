@@ -8,7 +8,7 @@ from typing import Literal
 from agent.atelier import conversations
 from agent.atelier.conversations import Conversation
 from agent.question.tour import Tour
-from agent.resultats.classeur import pour_excel, sans_bruit
+from agent.resultats.classeur import avec_libelles, pour_excel, sans_bruit
 from agent.resultats.colonnes import decrire_colonnes
 from audit import porte
 from audit.consultation import export
@@ -51,6 +51,9 @@ class Telechargement:
             titres = [entete.libelle for entete in entetes]
             fuseau = fuseau_effectif(source(self.contexte.source).politique.fuseau)
             lignes = sans_bruit(lignes, entetes)
+            # Stored values stay, to be matched with their source. A decomposition's are Vigie's.
+            if any(entete.cascade for entete in entetes):
+                lignes = avec_libelles(lignes, entetes)
             if format_ == "csv":
                 ecrire_csv(flux, titres, a_l_heure_de(fuseau, lignes))
             else:

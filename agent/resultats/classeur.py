@@ -29,6 +29,13 @@ def sans_bruit(lignes: Lignes, entetes: list[Entete]) -> Lignes:
     return [[*map(nettoyer, ligne, entetes)] for ligne in lignes]
 
 
+def avec_libelles(lignes: Lignes, entetes: list[Entete]) -> Lignes:
+    return [
+        [entete.valeurs.get(str(v), v) for v, entete in zip(ligne, entetes, strict=True)]
+        for ligne in lignes
+    ]
+
+
 def pour_excel(lignes: Lignes, entetes: list[Entete]) -> tuple[Lignes, list[str]]:
     """The rows, and each column's number format. 12.5% is 0.125 there, as formulas expect."""
     decimales = decimales_des_colonnes(lignes, entetes)

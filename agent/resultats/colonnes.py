@@ -66,6 +66,9 @@ def decimales_des_colonnes(lignes: list[list[Any]], entetes: list[Entete]) -> li
     for position, entete in enumerate(entetes):
         if entete.compare and entete.unite != "%":
             familles.setdefault(entete.compare[0], set()).update((position, *entete.compare))
+        elif entete.cascade:
+            chiffres = (i for i, e in enumerate(entetes) if e.role == "mesure" and not e.regroupe)
+            familles[position] = {i for i in chiffres if entetes[i].unite == entete.unite}
     for famille in familles.values():
         communes = max(decimales[position] for position in famille)
         decimales = [communes if i in famille else siennes for i, siennes in enumerate(decimales)]

@@ -8,7 +8,7 @@ from io import BytesIO
 from agent.atelier.telechargement import annoncer
 from agent.indicateurs.libelles import majuscule
 from agent.question.tour import Tour
-from agent.resultats.classeur import Lignes, pour_excel, sans_bruit
+from agent.resultats.classeur import Lignes, avec_libelles, pour_excel, sans_bruit
 from agent.resultats.colonnes import decrire_colonnes, ecrire_cellule
 from agent.resultats.croisement import croiser
 from agent.resultats.entete import Entete
@@ -92,10 +92,7 @@ def en_classeur(consultation: Consultation, lues: list[TuileLue]) -> bytes:
 def _bloc(consultation: Consultation, tour: Tour) -> BlocDeFeuille:
     entetes, lignes, total = _comme_a_l_ecran(tour)
     lignes, formats = pour_excel(sans_bruit([*lignes, *total], entetes), entetes)
-    lisibles = [
-        [entete.valeurs.get(str(v), v) for v, entete in zip(ligne, entetes, strict=True)]
-        for ligne in lignes
-    ]
+    lisibles = avec_libelles(lignes, entetes)
     if total:
         lisibles[-1][0] = _("Total")
     return BlocDeFeuille(

@@ -6,7 +6,7 @@ from typing import Any, cast
 import altair as alt
 import pandas as pd
 
-from agent.resultats.colonnes import ecrire_cellule, juger
+from agent.resultats.colonnes import decimales_des_colonnes, ecrire_cellule, juger
 from agent.resultats.entete import Entete
 from data.langue import _
 from pages.commun.graphiques import Graphique
@@ -26,6 +26,7 @@ def marches(lignes: list[list[Any]], entetes: list[Entete], x: int, y: int) -> p
         {1: "bon", -1: "mauvais"}.get(juger(ligne, entetes, y), "hausse" if ecart > 0 else "baisse")
         for ligne, ecart in zip(lignes, ecarts, strict=True)
     ]
+    decimales = decimales_des_colonnes(lignes, entetes)[y]
     points = pd.DataFrame(
         {
             "rang": range(len(noms)),
@@ -33,7 +34,7 @@ def marches(lignes: list[list[Any]], entetes: list[Entete], x: int, y: int) -> p
             "nom": [nom + "\u200b" * noms[:rang].count(nom) for rang, nom in enumerate(noms)],
             "debut": [*paliers[:-1], 0.0],
             "fin": [*paliers[1:], paliers[-1]],
-            "valeur": [ecrire_cellule(ecart, entetes[y]) for ecart in (*ecarts, paliers[-1])],
+            "valeur": [ecrire_cellule(e, entetes[y], decimales) for e in (*ecarts, paliers[-1])],
             "sens": [*sens, "total"],
         }
     )

@@ -114,7 +114,10 @@ def _afficher_les_details(tour: Tour, dernier: bool) -> None:
         with st.expander(titre, icon=":material/menu_book:", type="compact"):
             inerte.paragraphe(document.reponse)
     if tour.requetes_montrees:
-        with st.expander(_("Requête exécutée"), dernier, icon=":material/code:", type="compact"):
+        with (
+            st.expander(_("Requête exécutée"), dernier, icon=":material/code:", type="compact"),
+            st.container(key=f"requetes_{tour.trace}"),
+        ):
             # In the order of the results: the main one first.
             for requete in tour.requetes_a_lire:
                 st.code(requete, "sql", wrap_lines=True)

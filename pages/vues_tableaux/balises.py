@@ -20,7 +20,7 @@ from pages.vues_analyse.texte import en_html
 
 FEUILLE = Path(__file__).with_name("tableau.css")
 LIGNES_MAX = 200
-_RECUL = re.compile(r"\b\w{1,4}-\d{1,4}\b")
+_LIE = re.compile(r"\b\w{1,4}-\d{1,4}\b|« \w{1,20}(?: »)?|\w{1,20} »")
 
 
 @dataclass(frozen=True)
@@ -32,21 +32,32 @@ class Contenu:
     bas: str = ""
 
 
-def grilles(tuiles: Iterable[Tuile]) -> Iterator[tuple[int, list[Tuile]]]:
-    """Each with its columns. Figures that follow one another get rows of their own, since beside
-    a chart they would be tall and empty."""
+def grilles(tuiles: Iterable[Tuile]) -> Iterator[tuple[int, list[tuple[Tuile, int]]]]:
+    """Each with its columns, and its tiles with theirs. Figures that follow one another get rows
+    of their own, since beside a chart they would be tall and empty."""
     autres: list[Tuile] = []
     for petites, groupe in groupby(tuiles, lambda t: t.largeur == 1 and t.genre != "commentaire"):
         suite = list(groupe)
         if petites and len(suite) > 1:
             if autres:
-                yield COLONNES, autres
-            yield math.ceil(len(suite) / math.ceil(len(suite) / COLONNES)), suite
+                yield COLONNES, _sans_trou(autres)
+            colonnes = math.ceil(len(suite) / math.ceil(len(suite) / COLONNES))
+            yield colonnes, [(tuile, 1) for tuile in suite]
             autres = []
         else:
             autres += suite
     if autres:
-        yield COLONNES, autres
+        yield COLONNES, _sans_trou(autres)
+
+
+def _sans_trou(tuiles: list[Tuile]) -> list[tuple[Tuile, int]]:
+    """Where the next tile does not fit, the widest of the row takes what is left."""
+    largeurs, debut = [tuile.largeur for tuile in tuiles], 0
+    for rang, tuile in enumerate(tuiles):
+        if tuile.largeur > (reste := COLONNES - sum(largeurs[debut:rang])):
+            largeurs[max(range(debut, rang), key=largeurs.__getitem__)] += reste
+            debut = rang
+    return list(zip(tuiles, largeurs, strict=True))
 
 
 def bandeau(consultation: Consultation) -> str:
@@ -62,12 +73,12 @@ def bandeau(consultation: Consultation) -> str:
 
 
 def note(texte: str) -> str:
-    return texte and f'<p class="tableau-note">{escape(texte)}</p>'
+    return texte and f'<p class="tableau-note">{_insecable(texte)}</p>'
 
 
-def _insecable(titre: str) -> str:
-    """A browser would end a line after the hyphen of `N-1`."""
-    return _RECUL.sub(r'<span class="tableau-lie">\g<0></span>', escape(titre))
+def _insecable(texte: str) -> str:
+    """A browser would end a line after the hyphen of `N-1`, or after an opening guillemet."""
+    return _LIE.sub(r'<span class="tableau-lie">\g<0></span>', escape(texte))
 
 
 def _tete(lue: TuileLue) -> str:

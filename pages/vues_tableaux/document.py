@@ -27,9 +27,10 @@ def en_html(consultation: Consultation, lues: list[TuileLue]) -> bytes:
         "Produit par Vigie, avec les droits d'accès de son lecteur. Sur la page d'audit, la "
         "référence {reference} donne la définition et la requête de chaque chiffre."
     )
-    sections = {lue.tuile.id: _section(lue) for lue in lues}
+    par_id = {lue.tuile.id: lue for lue in lues}
     grilles = (
-        f'<div style="--colonnes: {colonnes}">{"".join(sections[t.id] for t in tuiles)}</div>'
+        f'<div style="--colonnes: {colonnes}">'
+        f"{''.join(_section(par_id[tuile.id], largeur) for tuile, largeur in tuiles)}</div>"
         for colonnes, tuiles in balises.grilles(lue.tuile for lue in lues)
     )
     return _PAGE.format(
@@ -42,8 +43,7 @@ def en_html(consultation: Consultation, lues: list[TuileLue]) -> bytes:
     ).encode(errors="replace")
 
 
-def _section(lue: TuileLue) -> str:
-    largeur = lue.tuile.largeur
+def _section(lue: TuileLue, largeur: int) -> str:
     try:
         contenu = balises.contenu(lue)
         dessin = contenu.graphique and image(*contenu.graphique, _COLONNE * largeur - _MARGES)

@@ -53,8 +53,8 @@ def afficher_la_page(utilisateur: Utilisateur) -> None:
     ]
     for colonnes, siennes in balises.grilles(tuiles):
         grille = st.grid(colonnes, min_column_width=200)
-        for tuile in siennes:
-            cadre = grille.cell(column_span=tuile.largeur).container(
+        for tuile, largeur in siennes:
+            cadre = grille.cell(column_span=largeur).container(
                 border=True, height="stretch", gap="xsmall", key=f"tuile_{tuile.genre}_{tuile.id}"
             )
             with cadre:

@@ -5,10 +5,12 @@ import random
 import pandas as pd
 import pytest
 
+from agent.atelier import telechargement
 from garde_fous.acces.utilisateur import Utilisateur
 from tests.agent.test_indicateurs import charger_la_demo, declarer
 from tests.outillage.agent import demander, evenements
 from tests.outillage.lecteur import Lecteur, importer
+from tests.outillage.tableaux import ALICE, tour_de
 
 POURQUOI = "Pourquoi le CA a-t-il baissé en novembre ?"
 PRIX = {"Table": 200, "Chaise": 50, "Lampe": 30}
@@ -126,6 +128,11 @@ def test_ni_un_code_ni_le_fichier_du_mois_ne_sont_essayes_et_le_prix_est_par_art
     essayes = texte.partition("Axes essayés : ")[2].partition(".")[0].replace(" et ", ", ")
     assert {*essayes.split(", ")} == {"Nom client", "Famille produit", "Article"}
     assert "effet prix 0 " in texte
+
+
+def test_les_parts_se_telechargent_dans_la_langue_de_la_question(ventes):
+    tour = tour_de("Why did revenue fall in November?", "essai")
+    assert b"Lille;down;1;" in telechargement.preparer(ALICE, tour).fichier("csv")
 
 
 def test_une_fausse_premisse_est_dite_d_abord(ventes):

@@ -6,10 +6,11 @@ from agent.indicateurs import Demande
 from agent.indicateurs.enonce import dire_les_periodes
 from agent.resultats.classeur import pour_excel
 from agent.tableaux import depot
+from agent.tableaux.tuile import Tuile
 from garde_fous.acces.utilisateur import Utilisateur
 from pages.vues_analyse.dessin import dessiner
 from pages.vues_analyse.presentation import Presentation
-from pages.vues_tableaux.balises import contenu
+from pages.vues_tableaux.balises import contenu, grilles
 from tests.outillage.lecteur import importer
 from tests.outillage.tableaux import ALICE, lire, tableau_de, tour_de
 
@@ -70,6 +71,12 @@ def test_une_decomposition_garde_le_mot_de_l_analyste(lecteur):
 def test_un_titre_ne_se_coupe_pas_dans_un_recul(lecteur):
     (lue,) = lire(tableau_de("CA de novembre vs M-1", source="essai"), "2026-11")
     assert 'CA vs <span class="tableau-lie">M-1</span>' in contenu(lue).haut
+
+
+def test_une_rangee_ne_laisse_pas_de_trou_avant_la_suivante():
+    tuiles = [Tuile(genre="commentaire", largeur=largeur) for largeur in (2, 4, 1, 2, 2, 2, 2)]
+    ((_colonnes, placees),) = grilles(tuiles)
+    assert [largeur for _tuile, largeur in placees] == [4, 4, 1, 3, 2, 2, 2]
 
 
 def test_la_derniere_date_est_celle_du_realise(dossier):
