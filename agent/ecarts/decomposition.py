@@ -1,13 +1,15 @@
 """Tries each axis through the audited door, and keeps the one that concentrates the change."""
 
 import math
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from typing import Any, NamedTuple
 
 from agent.ecarts import mesures
-from agent.ecarts.requetes import Membres, cotes, groupes, par_cote
+from agent.ecarts.requetes import Membres, cotes, groupes
+from agent.ecarts.survol import Survol, lots
 from agent.indicateurs import Calcul
 from agent.indicateurs.budgets import INCOMPARABLE
 from agent.indicateurs.compilation import Compilation
@@ -24,7 +26,6 @@ from garde_fous.resultat import Execution
 # Positions in a row of parts. The change is last.
 MEMBRE, NATURE, NOMBRE, AVANT, APRES = range(5)
 CITES = 3
-_MEMBRES_LUS = 600
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ class Essai(NamedTuple):
     # If it took these to try the axis.
     parts: Execution | None = None
 
+    @property
+    def ecarts(self) -> list[float]:
+        return [mouvement.ecart for mouvement in self.mouvements]
+
 
 def _concentration(mouvements: list[Mouvement], sens: int) -> float:
     """How much more of the movement its first members carry than their weight would give."""
@@ -110,40 +115,53 @@ def _sans_axe() -> Refus:
 def _essais(question: Question, total: Calcul, axes: list[str], *, taux: bool) -> list[Essai]:
     """One for each axis whose parts add up, the one that concentrates the change first."""
     assert total.plan
-    connaissance, demande = question.connaissance, total.plan.demande
     if axes:
-        return [Essai(planifier(connaissance, demande.avec(axes=axes[:1])), [])]
-    essais: list[Essai] = []
+        return [Essai(planifier(question.connaissance, total.plan.demande.avec(axes=axes[:1])), [])]
+    plans: dict[str, Plan] = {}
     for axe in mesures.axes_a_essayer(total.plan):
+        with _sauf_s_il_est_exclu():
+            plans[axe] = planifier(question.connaissance, total.plan.demande.avec(axes=[axe]))
+    survoles = {} if taux else _survoler(question, total.plan, [*plans.values()])
+    essais: list[Essai] = []
+    for axe, plan in plans.items():
         if axe == mesures.MOIS and essais:
             break
-        try:
-            essai = _essayer(question, planifier(connaissance, demande.avec(axes=[axe])), taux=taux)
-        except Refus as refus:
-            # An axis that the role or the measure rules out leaves the others to try.
-            if refus.code not in (*CODES_DE_POLITIQUE, "indicateur_invalide", INCOMPARABLE):
-                raise
-            continue
-        plusieurs = sum(mouvement.nombre for mouvement in essai.mouvements) > 1
-        if plusieurs and _fait_le_total([mouvement.ecart for mouvement in essai.mouvements], total):
-            essais.append(essai)
+        with _sauf_s_il_est_exclu():
+            essai = Essai(plan, survoles.get(axe, []))
+            if not (essai.mouvements and _fait_le_total(essai.ecarts, total)):
+                essai = _par_ses_parts(question, plan, taux=taux)
+            if sum(m.nombre for m in essai.mouvements) > 1 and _fait_le_total(essai.ecarts, total):
+                essais.append(essai)
     if not essais:
         raise _sans_axe()
     sens = sens_de(total) or 1
     return sorted(essais, key=lambda essai: -_concentration(essai.mouvements, sens))
 
 
-def _essayer(question: Question, plan: Plan, *, taux: bool) -> Essai:
-    """Two periods' plain groups are much quicker to check and to run, while their rows are few."""
-    axe = plan.axes[0].definition
-    courte = axe and 0 < plan.connaissance.vu(axe).distinctes <= _MEMBRES_LUS
-    if courte and not (taux or plan.demande.contre):
-        resultat = _executer(question, par_cote(plan)).resultat
-        paires: dict[tuple[Any, ...], list[float]] = defaultdict(lambda: [0, 0])
-        for *membre, valeur, cote in resultat["lignes"]:
-            paires[tuple(membre)][cote] += valeur or 0
-        if not resultat["tronque"]:
-            return Essai(plan, [Mouvement(a, b, b - a) for a, b in paires.values() if a or b])
+@contextmanager
+def _sauf_s_il_est_exclu() -> Iterator[None]:
+    """An axis that the role or the measure rules out leaves the others to try."""
+    try:
+        yield
+    except Refus as refus:
+        if refus.code not in (*CODES_DE_POLITIQUE, "indicateur_invalide", INCOMPARABLE):
+            raise
+
+
+def _survoler(question: Question, total: Plan, plans: list[Plan]) -> dict[str, list[Mouvement]]:
+    """A short cut for axes that have few members. Whatever it fails on is tried the long way."""
+    trouves: dict[str, list[Mouvement]] = {}
+    for lot in lots(total, plans):
+        with suppress(Refus):
+            survol = Survol(lot)
+            if (resultat := _executer(question, survol.requete).resultat)["tronque"]:
+                continue
+            for plan, paires in zip(lot, survol.lire(resultat["lignes"]), strict=True):
+                trouves[plan.axes[0].nom] = [Mouvement(a, b, b - a) for a, b in paires if a or b]
+    return trouves
+
+
+def _par_ses_parts(question: Question, plan: Plan, *, taux: bool) -> Essai:
     parts, reunis = _parts(question, plan, taux=taux), groupes(plan.demande).values()
     mouvements = [
         Mouvement(r[AVANT], r[APRES], r[-1], r[NOMBRE], r[MEMBRE] not in reunis)

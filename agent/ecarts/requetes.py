@@ -1,10 +1,8 @@
 """The SQL of a decomposition. The engine sees every member, however few rows a role is shown."""
 
-import re
 from dataclasses import replace
 
 from agent.indicateurs import expressions as x
-from agent.indicateurs.agregation import Agregation
 from agent.indicateurs.compilation import Compilation, compiler
 from agent.indicateurs.demande import Demande
 from agent.indicateurs.plan import ColonnePrevue, Plan
@@ -41,21 +39,6 @@ def cotes(plan: Plan) -> list[x.Expression]:
     """The aggregates of the reference, then those of the figure."""
     face = plan.faces[0]
     return [plan.colonnes[alias].calcul for alias in (face.reference, face.valeur)]
-
-
-def par_cote(plan: Plan) -> Compilation:
-    """For each period, a row for each member: its value, then 0 for the reference or else 1.
-
-    Nobody reads it as a table: pairing the sides in SQL would double the time to check and plan it.
-    """
-    chantier, axe, requetes = Chantier(plan.connaissance.tables), plan.axes[0].alias, []
-    for cote, calcul in enumerate(cotes(plan)):
-        seul = replace(plan, colonnes={f"{axe}_valeur": ColonnePrevue(calcul, calcul)})
-        requete = Agregation(seul, chantier, continue_=False).requete()
-        requete.colonnes[f"{axe}_cote"] = str(cote)
-        requetes.append(requete.corps())
-    sql = chantier.entete() + "\nUNION ALL\n".join(requetes)
-    return Compilation(sql, {n: chantier.parametres[n] for n in re.findall(r":(p\d+)\b", sql)}, [])
 
 
 class Membres:

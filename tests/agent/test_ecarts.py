@@ -6,6 +6,10 @@ import pandas as pd
 import pytest
 
 from agent.atelier import telechargement
+from agent.ecarts.lecture import en_ecart
+from agent.ecarts.survol import Survol
+from agent.indicateurs.plan import planifier
+from audit import porte
 from garde_fous.acces.utilisateur import Utilisateur
 from tests.agent.test_indicateurs import charger_la_demo, declarer
 from tests.outillage.agent import demander, evenements
@@ -63,7 +67,7 @@ def test_l_axe_qui_concentre_l_ecart_est_retenu(ventes):
     assert "En baisse : Lille" in texte
     assert "Ce n'est pas" not in texte
     inscrites = [e for e in evenements("requete", etat["trace"]) if e.origine == "catalogue"]
-    assert len(inscrites) == 6  # The whole, three axes, the parts and the effects.
+    assert len(inscrites) == 4  # The whole, three axes at once, the parts and the effects.
 
 
 def test_d_autres_tournures_lisent_le_meme_ecart(ventes):
@@ -135,6 +139,32 @@ def test_les_parts_se_telechargent_dans_la_langue_de_la_question(ventes):
     assert b"Lille;down;1;" in telechargement.preparer(ALICE, tour).fichier("csv")
 
 
+def test_un_survol_donne_a_chaque_axe_ses_propres_membres(dossier):
+    """An empty cell is a member, though other axes' rows are empty there too."""
+    hasard = random.Random(2)
+    table = pd.DataFrame(
+        {
+            "Date": f"2026-{hasard.choice((10, 11))}-{hasard.randint(1, 28):02}",
+            "Agence": hasard.choice(["Lille", "Nantes", None]),
+            "Canal": hasard.choice(["Web", "Lille", None]),
+            "Montant": hasard.randint(1, 900),
+        }
+        for _ligne in range(300)
+    )
+    lecteur = importer(ventes=table.to_csv(index=False))
+    demande = en_ecart(lecteur.lecteur, lecteur.lire("montant de novembre vs octobre").demande)
+    plans = [planifier(lecteur.connaissance, demande.avec(axes=[a])) for a in ("agence", "canal")]
+    survol = Survol(plans)
+    requete = survol.requete
+    lu = porte.executer(
+        lecteur.contexte, requete.sql, origine="catalogue", parametres=requete.parametres
+    )
+    table = table.fillna("").assign(mois=table["Date"].str[5:7])
+    assert [*map(sorted, survol.lire(lu.resultat["lignes"]))] == [
+        sorted(par(table, axe, "Montant").to_numpy().tolist()) for axe in ("Agence", "Canal")
+    ]
+
+
 def test_une_fausse_premisse_est_dite_d_abord(ventes):
     texte, _etat = expliquer("Pourquoi le CA a augmenté en novembre ?")
     assert texte.startswith("**Réponse**\nCe n'est pas une hausse, mais une baisse.")
@@ -200,3 +230,6 @@ def test_postgres_donne_les_parts_de_sqlite(dossier, base_postgres, monkeypatch)
         attendu, obtenu = (expliquer(question, source=nom)[0] for nom in ("ventes", "autre"))
         assert "effet mix" in obtenu
         assert obtenu.partition("**Requête")[0] == attendu.partition("**Requête")[0]
+        assert obtenu.partition("Axes essayés")[2][:60] == attendu.partition("Axes essayés")[2][:60]
+    assert any("GROUPING SETS" in e.sql_propose for e in evenements("requete"))
+    assert evenements("refus") == []
