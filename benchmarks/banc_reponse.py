@@ -46,10 +46,10 @@ def preuves_du_cas(cas: dict[str, Any]) -> Preuves:
     documents, faits = cas.get("documents", {}), cas.get("faits", [])
     connaissance = connaitre(contexte)
     connaissance.etudier(contexte, connaissance.tables)
-    catalogue = connaissance.catalogue
+    conventions = conventions_de(connaissance.catalogue, "sqlite", connaissance.profils.values())
     preuves = Preuves(cas["questions"], executions, documents, faits, date(2026, 12, 25))
     numeros = {position + 1: position for position in range(len(executions))}
-    return replace(preuves, numeros=numeros, conventions=conventions_de(catalogue, "sqlite"))
+    return replace(preuves, numeros=numeros, conventions=conventions)
 
 
 def juger(texte: str, preuves: Preuves) -> tuple[str, tuple[str, ...]]:

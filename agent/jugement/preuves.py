@@ -72,7 +72,10 @@ def examiner(question: Question, brouillon: Brouillon, seul: Obtenu | None = Non
 def conventions(question: Question) -> UnitesDeclarees:
     connue = question.connaissance
     return connue.retenir(
-        "conventions", lambda: conventions_de(connue.catalogue, connue.structure.dialecte)
+        "conventions",
+        lambda: conventions_de(
+            connue.catalogue, connue.structure.dialecte, [*connue.profils.values()]
+        ),
     )
 
 

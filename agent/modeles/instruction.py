@@ -31,7 +31,7 @@ sinon executer_sql. Une définition : toujours rechercher_faq.
 
 Termine par deux parties :
 **Réponse** une à trois phrases, sans tableau.
-**Explication** définition, filtres et dates.
+**Explication** définition, filtres et dates, sans calcul.
 Sinon, écris seulement **Abstention** et la raison, **Précision** et ta question, ou **Refus** \
 (modification, donnée masquée, sujet interdit)."""
 

@@ -1,115 +1,153 @@
-"""Whether the words that go with a figure name something else more closely than its own cell.
-
-Words are compared through the business lexicon, so `spent` names a column `depenses`.
-"""
+"""Whether the words that go with a figure name something else more closely than its own cells."""
 
 import re
-from functools import lru_cache
 
-from data.catalogue.lexique import concept, unites
-from data.catalogue.mots import LIAISONS, mots_de
+from data.catalogue.lexique import concept
+from data.texte import plier
 from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.calculs import Cellule, Valeur
+from garde_fous.reponse.mesures import periodes_couvertes
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
+from garde_fous.reponse.phrase import Lecture, nommee
+from garde_fous.reponse.signification import cles, concepts, contraire, noms
+from garde_fous.reponse.tableau import ColonneDuResultat
+from garde_fous.reponse.texte import MOT
+from garde_fous.reponse.unites import unite_de_mesure
 
-_SANS_SENS = {"a", "au", "en", "et", "par", "in", "is", "on", "per", "by", "to", "total", "nombre"}
-_GENERIQUES = {"c:montant", "c:nombre", "c:eur", "c:numero", "c:date", "c:moyen", "c:taux"}
-_OPPOSES = "ht:ttc brut:net prevu:realise debit:credit gagne:perdu entree:sortie femme:homme"
 _PASSE_PARTOUT = {"realise", "ecart", "reste"}
 _PROCHE = 0.7
 
 
-@lru_cache(maxsize=8192)
-def cles(texte: str, *, nom: bool = False) -> frozenset[str]:
-    """What its words mean. Only a `nom` holds abbreviations."""
-    termes = mots_de(texte.replace("_", " "))
-    return frozenset(
-        cle
-        for unite in unites(termes, nom=nom)
-        if unite.fin > unite.debut + 1 or termes[unite.debut] not in LIAISONS | _SANS_SENS
-        if termes[unite.debut].isalpha() and _GENERIQUES.isdisjoint(unite.cles)
-        for cle in unite.cles
+def mal_nommee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
+    avant, apres = _ses_mots(lecture, nombre)
+    cellule, dit = valeur.cellules[0], f"{avant} {apres}"
+    if valeur.genre == "reste":
+        autre = lecture.entiere.cellules and not cles(dit) & cles(cellule[0].nom, nom=True)
+        return not (autre or mots.NEGATION.search(dit) or contraire(dit, cellule[0]))
+    if valeur.genre == "moyenne":
+        return "avg" not in _agregats(dit) and not mots.PAR.match(nombre.apres)
+    if valeur.genre == "somme":
+        avance = mots.COMPARATIF.search(avant) and avant.endswith((" de ", " by "))
+        ecart = mots.ECART.search(avant) and not cles(avant) & noms(cellule[0])
+        return bool(ecart or (avance and not nombre.borne)) or _agregats(dit) == {"avg"}
+    # `earning $40` speaks of no earnings, nor is `objectif atteint : 40 €` the target.
+    nominal = "" if mots.COMPARATIF.search(avant) else " ".join([*avant.split()[:-1], apres])
+    return valeur.genre == "cellule" and (
+        _autre_colonne(lecture, nombre, avant, apres, cellule[0])
+        or contraire(dit, cellule[0])
+        or _autre_chose(nombre, nominal, cellule[0])
+        or _autre_diviseur(nombre, cellule[0])
+        or _autre_agregat(lecture, nombre, dit, cellule)
+        or _autre_nom(lecture, nombre, cellule)
     )
 
 
-def noms(colonne: ColonneDuResultat) -> frozenset[str]:
-    """Those of its name, of what it reads and of the values that it keeps."""
-    gardees = (*colonne.filtres.valeurs.values(), *colonne.tableau.requete.filtres.valeurs.values())
-    textes = [colonne.nom, *colonne.formule.colonnes_lues, *(v for liste in gardees for v in liste)]
-    return frozenset[str]().union(*(cles(texte, nom=True) for texte in textes))
+def _ses_mots(lecture: Lecture, nombre: NombreEcrit) -> tuple[str, str]:
+    """Those of its clause, before and after it, that no other figure has a better claim to."""
+    net, proposition = lecture.texte.net, lecture.proposition(nombre.debut)
+    gauche, droite = map(len, lecture.autour(nombre))
+    avant, apres = net[nombre.debut - gauche : nombre.debut], net[nombre.fin : nombre.fin + droite]
+    if nombre is not proposition.figures[0]:
+        avant = avant[len(mots.PREPOSITION.split(avant)[0]) :]
+    elif nombre is lecture.phrase(nombre.debut).figures[0] and avant.startswith((":", ",")):
+        avant = net[lecture.avec_son_titre(nombre.debut, 0) : nombre.debut]
+    if nombre is not proposition.figures[-1]:
+        siens, *autres = mots.PREPOSITION.split(apres)
+        apres = siens if autres else " ".join(apres.split()[:1])
+    return re.split(r" (?:avec|with) ", avant)[-1], apres
 
 
-def mal_nommee(
-    nombre: NombreEcrit, avant: str, apres: str, colonne: ColonneDuResultat, lus: list[ResultatLu]
+def _autre_colonne(
+    lecture: Lecture, nombre: NombreEcrit, avant: str, apres: str, colonne: ColonneDuResultat
 ) -> bool:
-    """`avant` and `apres` are the words that belong to this figure and to no other."""
+    """`spent 64,000` for the budget."""
     dits, siens = cles(avant) | cles(apres), noms(colonne)
-    voisins = dits | {f"c:{nom}" for nom in _proches(_concepts(dits, "verbes"))}
-    for rivale in (c for tableau in lus for c in tableau.du_genre("mesure")):
-        if _comparables(nombre, colonne, rivale) and voisins & noms(rivale) - siens:
+    dits |= {f"c:{nom}" for nom in _proches(concepts(dits, "verbes"))}
+    for rivale in (mesure for mesure in lecture.dossier.mesures if mesure.nombres):
+        a, b = rivale.tableau, colonne.tableau
+        memes = (rivale.unite, rivale.unite_de_mesure) == (colonne.unite, colonne.unite_de_mesure)
+        quantite = rivale.decompte or concepts(noms(rivale), "quantites")
+        memes &= (a is b or a.total == b.total == 1) and not (
+            quantite and nombre.unite == "monnaie"
+        )
+        if memes and dits & noms(rivale) - siens:
             # `170 samples were rejected` names the whole too, but is about the part.
-            tout = _est_une_partie(rivale, colonne) and not rivale.formule.sans_somme
-            sienne = voisins & siens - noms(rivale) or _est_une_partie(colonne, rivale)
-            if not (mots.BASE.search(avant) if tout else sienne):
+            base = mots.BASE.search(avant) and not mots.TENDANCE.search(avant)
+            sienne = dits & siens - noms(rivale) or _est_une_partie(colonne, rivale)
+            if not (base if _est_une_partie(rivale, colonne) else sienne):
                 return True
-    return _contraire(f"{avant} {apres}", dits, colonne) or _autre_chose(nombre, dits, colonne)
-
-
-def autre_agregat(dit: str, sien: str) -> bool:
-    """An average told as a total or as an extreme, or the other way round."""
-    dits, siens = ({mot.lastgroup for mot in mots.AGREGAT.finditer(t)} for t in (dit, sien))
-    return bool(dits and siens) and dits.isdisjoint(siens)
-
-
-def _comparables(nombre: NombreEcrit, a: ColonneDuResultat, b: ColonneDuResultat) -> bool:
-    if nombre.unite == "monnaie" and (b.decompte or _concepts(noms(b), "quantites")):
-        return False
-    ensemble = a.tableau is b.tableau or a.tableau.total == b.tableau.total == 1
-    memes = (a.unite, a.unite_de_mesure) == (b.unite, b.unite_de_mesure)
-    return bool(b.nombres) and ensemble and memes and a.formule.quotient == b.formule.quotient
+    return False
 
 
 def _est_une_partie(partie: ColonneDuResultat, tout: ColonneDuResultat) -> bool:
-    entiers = dict(tout.nombres if tout.decompte and not tout.formule.conditions else ())
-    return all(isinstance(n, int) and n <= entiers.get(ligne, -1) for ligne, n in partie.nombres)
-
-
-def _concepts(cles_lues: frozenset[str], nature: str = "") -> set[str]:
-    trouves = {cle[2:] for cle in cles_lues if cle.startswith("c:")}
-    return {nom for nom in trouves if nature in ("", concept(nom).nature)}
-
-
-def _proches(concepts: set[str]) -> set[str]:
-    return {p for nom in concepts for p, force in concept(nom).proches.items() if force >= _PROCHE}
-
-
-def _contraire(dit: str, dits: frozenset[str], colonne: ColonneDuResultat) -> bool:
-    """`en retard` or `pas à l'heure` for a punctuality rate."""
-    if mots.PRIVATIF.search(colonne.tableau.execution.requete.lower().replace("_", " ")):
-        return False
-    if nie := mots.PRIVATIF.search(dit):
-        return bool(cles(" ".join(dit[nie.end() :].split()[:2])) & cles(colonne.nom, nom=True))
-    propres = _concepts(noms(colonne))
-    return not _concepts(dits) & propres and any(
-        a in concept(b).contraires
-        or b in concept(a).contraires
-        or re.search(rf"\b({a}:{b}|{b}:{a})\b", _OPPOSES)
-        for a in _concepts(dits)
-        for b in propres
+    entiers = tout.nombres if tout.decompte and not partie.formule.sans_somme else {}
+    return all(
+        isinstance(n, int) and n <= entiers.get(ligne, -1) for ligne, n in partie.nombres.items()
     )
 
 
-def _autre_chose(nombre: NombreEcrit, dits: frozenset[str], colonne: ColonneDuResultat) -> bool:
+def _autre_chose(nombre: NombreEcrit, dit: str, colonne: ColonneDuResultat) -> bool:
     """A margin where the question and the query only speak of sales; clients for orders."""
-    tableau = colonne.tableau
-    nature = "montants" if nombre.unite == "monnaie" else "entites"
+    tableau, nature = colonne.tableau, "montants" if nombre.unite == "monnaie" else "entites"
     if nature == "entites":
-        dits = cles(nombre.texte.reste[nombre.fin :][1:].split(" ")[0] * colonne.decompte)
-    nommes, siens = _concepts(dits, nature), noms(colonne)
-    if not (nommes - _PASSE_PARTOUT - _concepts(siens) and _concepts(siens, nature)):
+        dit = nombre.texte.reste[nombre.fin :][1:].split(" ")[0] * colonne.decompte
+    nommes, siens = concepts(cles(dit), nature), noms(colonne)
+    if not (nommes - _PASSE_PARTOUT - concepts(siens) and concepts(siens, nature)):
         return False
     # Of several amounts, the question does not say which one is which.
-    seule = nature == "entites" or len(tableau.du_genre("mesure")) == 1
+    seule = nature == "entites" or len(tableau.mesures) == 1
     contexte = [*tableau.preuves.questions[-2:]] * seule + [*tableau.execution.tables]
-    connus = _concepts(siens | cles(" ".join(contexte)))
+    connus = concepts(siens | cles(" ".join(contexte)))
     return not (nommes | _proches(nommes) - {"montant"}) & (connus | _proches(connus))
+
+
+def _autre_diviseur(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
+    """`par an` for a monthly rent; `par tonne` where nothing else speaks of tonnes."""
+    if par := mots.PAR_PERIODE.match(nombre.apres):
+        dit = mots.RYTHME.search(colonne.nom.lower())
+        return bool(dit and dit.lastgroup != par.lastgroup)
+    par = mots.PAR_UNITE.match(nombre.apres)
+    if not par or not (diviseur := unite_de_mesure(par[1])) or diviseur.dimension == "temps":
+        return False
+    ecrits = [colonne.nom, *colonne.formule.colonnes_lues, *colonne.tableau.preuves.questions]
+    return diviseur not in map(unite_de_mesure, MOT.findall(" ".join(ecrits)))
+
+
+def _autre_agregat(lecture: Lecture, nombre: NombreEcrit, dit: str, cellule: Cellule) -> bool:
+    """One row told as the whole, or an average told as a total or as an extreme."""
+    colonne = cellule[0]
+    formule, tableau = colonne.formule, colonne.tableau
+    sien = f"{formule.agregat} {plier(colonne.nom).replace('_', ' ')}"
+    if nombre.borne or mots.DETERMINANT.search(nombre.avant):
+        return False
+    anonyme = tableau.total > 1 and not nommee(cellule, lecture.reperes)
+    anonyme &= not tableau.requete.sous_totaux
+    if anonyme and mots.ENSEMBLE.search(dit) and not mots.ENSEMBLE.search(sien):
+        return True
+    # Among several rows, any figure can be the highest.
+    dits = _agregats(dit) - (set() if tableau.requete.ligne_unique else {"max", "min"})
+    par_unite = mots.CHACUN.match(nombre.apres) or periodes_couvertes(nombre, colonne) > 1
+    dits |= {"avg"} if par_unite and tableau.total == 1 else set()
+    simple = formule.agregat and not (formule.quotient or formule.diviseurs)
+    return bool(simple and dits and _agregats(sien)) and dits.isdisjoint(_agregats(sien))
+
+
+def _autre_nom(lecture: Lecture, nombre: NombreEcrit, cellule: Cellule) -> bool:
+    """A proper noun that nothing else knows, beside a figure whose row goes unnamed."""
+    tableau, proposition = cellule[0].tableau, lecture.proposition(nombre.debut)
+    if not tableau.du_genre("texte") or nommee(cellule, lecture.reperes):
+        return False
+    connu = plier(f"{tableau.preuves.questions} {tableau.execution.requete} {tableau.lignes}")
+    debut = lecture.avec_son_titre(nombre.debut, 1)
+    trouves = mots.MOT_INTERIEUR.finditer(lecture.squelette, debut, proposition.fin)
+    propres = (mot[0] for mot in trouves if lecture.texte.extrait(*mot.span()).istitle())
+    # A few letters are enough, so that `Belges` goes with `Belgique`.
+    return any(mot[:4] not in connu and not cles(mot) & cles(connu) for mot in propres)
+
+
+def _agregats(texte: str) -> set[str | None]:
+    return {mot.lastgroup for mot in mots.AGREGAT.finditer(texte)}
+
+
+def _proches(noms_lus: set[str]) -> set[str]:
+    return {p for nom in noms_lus for p, force in concept(nom).proches.items() if force >= _PROCHE}

@@ -1,6 +1,5 @@
 """Which true values a written number may honestly stand for."""
 
-from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.nombres import NombreEcrit, ValeurLue
 
 # However round a number is written, it may not stray further than this from the truth.
@@ -38,10 +37,8 @@ def _chiffres(nombre: NombreEcrit, lecture: ValeurLue) -> tuple[float, float]:
     significatifs = len(chiffres.rstrip("0"))
     pas_rond = pas * 10 ** (len(chiffres) - significatifs) if 1 <= pas <= valeur else pas
     marge = min(pas / 2, valeur * _ECART_AVOUE) if pas > 1 else pas / 2
-    if nombre.nuance in ("plus", "moins"):
-        stricte = significatifs < 4 and not (
-            nombre.nuance_imposee or mots.BORNE_SOUPLE.search(nombre.avant)
-        )
+    if nombre.borne:
+        stricte = significatifs < 4 and not nombre.nuance_imposee
         jeu = 0 if stricte or pas > valeur else marge
         portee = max(pas_rond, valeur * _PORTEE_D_UNE_BORNE if significatifs <= 2 else 0)
         if nombre.nuance == "plus":

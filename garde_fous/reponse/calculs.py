@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from garde_fous.reponse.tableau import ColonneDuResultat
-from garde_fous.reponse.verdict import RenvoiEcrit
+from garde_fous.reponse.verdict import Genre, RenvoiEcrit
 
 Cellule = tuple[ColonneDuResultat, int]
 
@@ -17,22 +17,18 @@ class Valeur(NamedTuple):
     nombre: float
     unite: str
     cellules: tuple[Cellule, ...]
+    genre: Genre = "cellule"
     sommable: bool = False
-    quotient: bool = False
-    # For a change: whether things went up or down, when that is known.
-    sens: str = ""
-    ecart: bool = False
 
     def renvoi(self, calcul: str) -> RenvoiEcrit:
         sources = tuple(dict.fromkeys(colonne.source(ligne) for colonne, ligne in self.cellules))
-        return RenvoiEcrit(0, 0, sources, self.nombre, self.unite, calcul, self.sens, self.ecart)
+        return RenvoiEcrit(0, 0, sources, self.nombre, self.unite, calcul, self.genre)
 
 
 def lire(colonne: ColonneDuResultat, ligne: int) -> Valeur:
-    if (nombre := dict(colonne.nombres).get(ligne)) is None or colonne.genre != "mesure":
+    if (nombre := colonne.nombres.get(ligne)) is None or colonne.genre != "mesure":
         raise CalculImpossible(f"{colonne.nom} n'y est pas un nombre tiré des données")
-    cellules = ((colonne, ligne),)
-    return Valeur(nombre, colonne.unite, cellules, colonne.sommable, colonne.formule.quotient)
+    return Valeur(nombre, colonne.unite, ((colonne, ligne),), sommable=colonne.sommable)
 
 
 def total(colonne: ColonneDuResultat) -> Valeur:
@@ -48,26 +44,23 @@ def somme(termes: list[Valeur]) -> Valeur:
         raise CalculImpossible(
             "ces valeurs ne s'additionnent pas : obtiens le total par une requête"
         )
-    return Valeur(math.fsum(t.nombre for t in termes), _unite(termes), cellules, sommable=True)
+    genre: Genre = "somme" if len(cellules) > 1 else "cellule"
+    return Valeur(math.fsum(t.nombre for t in termes), _unite(termes), cellules, genre, True)
+
+
+def moyenne(tout: Valeur, combien: int) -> Valeur:
+    return Valeur(tout.nombre / combien, tout.unite, tout.cellules, "moyenne")
 
 
 def difference(a: Valeur, b: Valeur) -> Valeur:
     ecart, unite = round(a.nombre - b.nombre, 10), _unite([a, b])
-    fin, debut = (colonne.periode(ligne) for colonne, ligne in (a.cellules[0], b.cellules[0]))
-    sens = _sens(min(ecart, 0))
-    if debut and fin and debut != fin:
-        sens = _sens(ecart if debut < fin else -ecart)
-    unite = "points" if unite == "%" else unite
-    return Valeur(ecart, unite, a.cellules + b.cellules, quotient=a.quotient, sens=sens, ecart=True)
+    return Valeur(ecart, "points" if unite == "%" else unite, a.cellules + b.cellules, "ecart")
 
 
 def variation(a: Valeur, base: Valeur) -> Valeur:
-    apres, avant = (colonne.periode(ligne) for colonne, ligne in (a.cellules[0], base.cellules[0]))
-    if avant and apres and avant.premier > apres.dernier:
-        raise CalculImpossible("écris variation(avant, après)")
     ecart = difference(a, base)
     taux = quotient(ecart, base._replace(nombre=abs(base.nombre))).nombre * 100
-    return Valeur(taux, "%", ecart.cellules, sens=ecart.sens or _sens(taux), ecart=True)
+    return Valeur(taux, "%", ecart.cellules, "variation")
 
 
 def quotient(a: Valeur, b: Valeur) -> Valeur:
@@ -75,23 +68,26 @@ def quotient(a: Valeur, b: Valeur) -> Valeur:
         raise CalculImpossible("division par zéro")
     # Euros per order are euros; euros per kilo are not.
     unite = a.unite if all(colonne.decompte for colonne, _ in b.cellules) and not b.unite else ""
-    return Valeur(a.nombre / b.nombre, unite, a.cellules + b.cellules, quotient=True)
+    return Valeur(a.nombre / b.nombre, unite, a.cellules + b.cellules, "quotient")
 
 
 def pourcent(partie: Valeur, tout: Valeur) -> Valeur:
     _unite([partie, tout])
     part = quotient(partie, tout)
-    return Valeur(part.nombre * 100, "%", part.cellules)
+    return Valeur(part.nombre * 100, "%", tuple(dict.fromkeys(part.cellules)), "part")
+
+
+def part_du_total(partie: Valeur) -> Valeur:
+    colonne, _ligne = partie.cellules[0]
+    if any(autre is not colonne for autre, _ in partie.cellules):
+        raise CalculImpossible("écris part(partie, tout)")
+    return pourcent(partie, total(colonne)._replace(cellules=()))
 
 
 def _unite(termes: list[Valeur]) -> str:
     """Their common unit; none if that of one of them is unknown."""
     unites = {terme.unite for terme in termes}
-    comptes = any(not t.unite and all(c.decompte for c, _ in t.cellules) for t in termes)
+    comptes = any(not t.unite and c.decompte for t in termes for c, _ in t.cellules[:1])
     if len(unites - {""}) + comptes > 1:
         raise CalculImpossible("ces valeurs n'ont pas la même unité")
     return unites.pop() if len(unites) == 1 else ""
-
-
-def _sens(ecart: float) -> str:
-    return "+" if ecart > 0 else "-" if ecart < 0 else ""

@@ -1,28 +1,25 @@
 """Whether a date in the answer is one of a result, of its query, of the question or today's."""
 
-from datetime import date
-
-from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.dates import Date, Intervalle
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.tableau import ResultatLu
-from garde_fous.reponse.texte import TexteLu
 from garde_fous.reponse.verdict import Justification
 
 
-def source_de_date(trouvee: Date, texte: TexteLu, dossier: Dossier) -> Justification | None:
-    phrase = texte.phrase(trouvee.debut)
+def source_de_date(trouvee: Date, dossier: Dossier) -> Justification | None:
     for dite in trouvee.lectures:
         for tableau in dossier.tableaux:
-            if source := _dans_un_resultat(dite, tableau) or _autour_du_filtre(
-                dite, tableau, phrase
-            ):
+            if source := _dans_un_resultat(dite, tableau):
                 return source
         for lues, source in dossier.textes:
             if any(_soutient(connue, dite) for connue in lues.periodes):
                 return source
-        if _compte_d_aujourdhui(dite, phrase, dossier):
+        # A range with no end stops today.
+        jour = dossier.aujourdhui
+        etendues = [tableau.requete.filtres.etendue for tableau in dossier.recents]
+        ouverte = not etendues or any(etendue and etendue.dernier >= jour for etendue in etendues)
+        if (ouverte or dite.jours == 1) and dite.contient(Intervalle(jour, jour)):
             return Justification("aujourdhui")
     return None
 
@@ -33,38 +30,15 @@ def _soutient(connue: Intervalle, dite: Intervalle) -> bool:
 
 
 def _dans_un_resultat(dite: Intervalle, tableau: ResultatLu) -> Justification | None:
-    cellules = tableau.periodes
-    for connue, source in cellules:
-        if dite.contient(connue) and connue.contient(dite) and (connue.datee or not dite.datee):
-            return source
+    filtres, requete = tableau.requete.filtres, tableau.source("requete")
     noms = (mentions(nom.replace("_", " ")) for nom in tableau.requete.noms_chiffres)
-    filtrees = [*tableau.requete.filtres.periodes, *(p for nom in noms for p in nom.periodes)]
-    if any(_soutient(connue, dite) for connue in filtrees):
-        return tableau.source("requete")
-    connues = [*cellules, *((periode, tableau.source("requete")) for periode in filtrees)]
+    ecrites = [*filtres.periodes, *(periode for nom in noms for periode in nom.periodes)]
+    # The cell that is this very period comes first.
+    connues = [cellule for cellule in tableau.periodes if cellule[0].jours == dite.jours]
+    connues += [*((periode, requete) for periode in ecrites), *tableau.periodes]
     # A month may be known by its number, and its year from elsewhere.
-    annee_connue = any(c.datee and c.premier.year == dite.premier.year for c, _ in connues)
+    annee_connue = any(connue.premier.year == dite.premier.year for connue, _ in connues)
     for connue, source in connues:
         if _soutient(connue, dite) or (annee_connue and not connue.datee and dite.borde(connue)):
             return source
-    return None
-
-
-def _autour_du_filtre(dite: Intervalle, tableau: ResultatLu, phrase: str) -> Justification | None:
-    filtres = tableau.requete.filtres
-    borne = dite in filtres.lendemains
-    # What the result lacks can only be named from the range that was searched, or next to it.
-    etendue = filtres.etendue
-    dedans = etendue and etendue.premier > date.min and (etendue.premier - dite.dernier).days <= 1
-    ecart = (dite.premier - etendue.dernier).days if etendue else 0
-    absente = (dedans or ecart > 0) and ecart < 32 and mots.NEGATION.search(phrase)
-    return tableau.source("requete") if borne or absente else None
-
-
-def _compte_d_aujourdhui(dite: Intervalle, phrase: str, dossier: Dossier) -> bool:
-    jour = dossier.aujourdhui
-    # A range with no end stops today.
-    etendues = (tableau.requete.filtres.etendue for tableau in dossier.recents)
-    ouverte = any(etendue and etendue.dernier >= jour for etendue in etendues)
-    admise = dite.jours == 1 or ouverte or not dossier.tableaux or mots.MAINTENANT.search(phrase)
-    return bool(admise) and dite.contient(Intervalle(jour, jour))
+    return requete if dite in filtres.lendemains else None

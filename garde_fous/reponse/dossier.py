@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from data.catalogue.mots import LIAISONS
@@ -41,7 +42,8 @@ class Dossier:
         admis.add(self.aujourdhui.year)
         rangs = reversed(range(len(preuves.executions)))
         self.tableaux = [ResultatLu(rang, preuves, admis) for rang in rangs]
-        self.recents = self.tableaux[:_RECENTS]
+        self.recents, self.anciens = self.tableaux[:_RECENTS], self.tableaux[_RECENTS:]
+        self.mesures = [mesure for tableau in self.recents for mesure in tableau.mesures]
 
     def cellule(self, source: Justification) -> tuple[ColonneDuResultat, int]:
         assert source.execution is not None and source.colonne is not None
@@ -86,4 +88,12 @@ class Dossier:
                 mots = racines(texte)
                 if 0 < len(mots) <= _MOTS_D_UN_FILTRE and mots[0].isalpha():
                     yield Libelle(texte, None, tableau.source("requete"))
+        # The other values of a column are labels too: a figure is never theirs.
+        for tableau in self.recents:
+            lues = {c.nom.lower(): c.formule.colonnes_lues for c in tableau.du_genre("texte")}
+            for axe, colonnes in (
+                {axe: {axe} for axe in tableau.requete.filtres.valeurs} | lues
+            ).items():
+                stockees = (self.preuves.conventions.valeurs.get(nom, ()) for nom in colonnes)
+                yield from (Libelle(valeur, axe, None) for valeur in chain(*stockees))
         yield from (Libelle(valeur, None, Justification("fait")) for valeur in self._valeurs)

@@ -1,17 +1,18 @@
-"""Whether a written number states a cell: same value once rounded, same unit, same sign."""
+"""Whether a written number states a cell: the same value once rounded, in the same unit."""
 
 from collections.abc import Iterator
+from datetime import date
+from itertools import product
 
 from data.catalogue.lexique import concepts_de, natures_de
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.arrondi import intervalles
+from garde_fous.reponse.calculs import Cellule, Valeur
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.unites import devises_dans
 
-_VARIATIONS = set(racines("evolution evol variation var croissance growth change progression yoy"))
-_PERTES = set(racines("baisse perte recul remise reduction drop decline decrease loss discount"))
 _ECHELLES = {
     **dict.fromkeys(racines("k keur milliers thousands"), 10**3),
     **dict.fromkeys(racines("meur millions"), 10**6),
@@ -21,28 +22,37 @@ _ECHELLES = {
 _RATIO_MAX = 5
 
 
-def cellules_egales(
-    nombre: NombreEcrit, tableaux: list[ResultatLu]
-) -> Iterator[tuple[ColonneDuResultat, int]]:
+def cellules_egales(nombre: NombreEcrit, tableaux: list[ResultatLu]) -> Iterator[Cellule]:
     bornes = intervalles(nombre)
-    for tableau in tableaux:
-        for colonne in tableau.du_genre("mesure"):
-            for facteur, decalage in conversions(nombre, colonne):
-                for bas, haut in bornes:
-                    for ligne, valeur in colonne.nombres:
-                        if bas <= abs(valeur * facteur + decalage) <= haut and (
-                            decalage or _meme_sens(nombre, valeur, colonne)
-                        ):
-                            yield colonne, ligne
+    for colonne in (colonne for tableau in tableaux for colonne in tableau.mesures):
+        for facteur, (bas, haut) in product(conversions(nombre, colonne), bornes):
+            for ligne, valeur in colonne.nombres.items():
+                if bas <= abs(valeur * facteur) <= haut:
+                    yield colonne, ligne
 
 
-def valeurs_converties(
-    nombre: NombreEcrit, colonne: ColonneDuResultat
-) -> Iterator[dict[int, float]]:
-    """The column by row, in the number's unit; a fall counts as positive if it is told as one."""
-    sens = -1 if (nombre.signe or sens_annonce(nombre)) == "-" else 1
-    for facteur, decalage in conversions(nombre, colonne):
-        yield {ligne: sens * valeur * facteur + decalage for ligne, valeur in colonne.nombres}
+def donne(valeur: Valeur, nombre: NombreEcrit) -> bool:
+    """The same for a computed value."""
+    colonne = valeur.cellules[0][0]
+    if valeur.unite == "%":
+        facteurs = {"%": [1.0], "part": [0.01]}.get(nombre.unite, [])
+    elif nombre.unite == "fois":
+        facteurs = [1.0] * (valeur.genre == "quotient")
+    elif nombre.unite in ("%", "part") and not (colonne.formule.quotient or colonne.unite == "%"):
+        facteurs = []
+    else:
+        facteurs = conversions(nombre, colonne)
+    vraies = [abs(valeur.nombre * facteur) for facteur in facteurs]
+    return any(bas <= vraie <= haut for vraie in vraies for bas, haut in intervalles(nombre))
+
+
+def periodes_couvertes(nombre: NombreEcrit, colonne: ColonneDuResultat) -> int:
+    """For a figure told `par mois`, how many months its query covers. Otherwise 0."""
+    par, etendue = mots.PAR_PERIODE.match(nombre.apres), colonne.tableau.requete.filtres.etendue
+    if not par or not etendue or colonne.tableau.du_genre("temps"):
+        return 0
+    fin = colonne.tableau.preuves.aujourdhui if etendue.dernier == date.max else etendue.dernier
+    return round(((fin - etendue.premier).days + 1) / mots.JOURS[str(par.lastgroup)])
 
 
 def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
@@ -53,9 +63,11 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
             # `prix_kg` is an amount all the same.
             return bool({"montants", "prix"} & natures_de(concepts_de(colonne.nom)))
         return not colonne.devises or dites <= colonne.devises
-    if devises_dans(colonne.unite) and any(
-        voisine.decompte and nombre.mot_suivant in voisine.mots
-        for voisine in colonne.tableau.colonnes
+    # An amount, or a quantity with a fraction, counts nothing: `812,5 vols` for hours.
+    compte = not nombre.unite and not nombre.unite_de_mesure and mots.PLURIEL.match(nombre.apres)
+    if compte and (
+        (colonne.unite_de_mesure and nombre.valeur % 1)
+        or (devises_dans(colonne.unite) and nombre.mot_suivant not in ("franc", "livr"))
     ):
         return False
     if nombre.unite in ("%", "part") and colonne.unite_de_mesure and not colonne.formule.quotient:
@@ -64,67 +76,41 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
         return True
     if sienne := colonne.unite_de_mesure:
         return sienne.dimension == dite.dimension
-    return all(voisine.unite_de_mesure != dite for voisine in colonne.tableau.du_genre("mesure"))
+    return all(voisine.unite_de_mesure != dite for voisine in colonne.tableau.mesures)
 
 
-def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[tuple[float, float]]:
-    """The ways, as a factor and an offset, to put the column's values in the number's unit."""
+def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[float]:
+    """The factors that may put the column's values in the number's unit."""
     formule = colonne.formule
     if not meme_unite(nombre, colonne):
         return []
     if nombre.unite_de_mesure and colonne.unite_de_mesure:
-        return [(colonne.unite_de_mesure.taille / nombre.unite_de_mesure.taille, 0)]
-    pourcentage = 100 in formule.facteurs or 100 in formule.constantes
+        return [colonne.unite_de_mesure.taille / nombre.unite_de_mesure.taille]
     if colonne.decompte:
-        return [(1, 0)] if nombre.unite in ("", "rang", "points") else []
+        return [1] if nombre.unite in ("", "rang", "points") else []
     if nombre.unite in ("%", "points", "part"):
-        cent = 100 if nombre.unite == "part" else 1
-        return [
-            (facteur / cent, 0) for facteur in ([1] if pourcentage else _vers_pourcents(colonne))
-        ]
+        return [facteur / (100 if nombre.unite == "part" else 1) for facteur in _pourcents(colonne)]
     if nombre.unite == "fois":
-        rapport = formule.quotient or not nombre.en_lettres
-        return [(0.01 if pourcentage else 1, int(formule.difference))] if rapport else []
-    taux = pourcentage and formule.quotient and not mots.SUR_CENT.search(nombre.texte.net)
-    # `8 sont en hausse` is not the 7.7 % of some row.
+        return [1] if formule.quotient and not formule.difference else []
+    # `8 sont en hausse` is not the 7.7 % of some row, nor `3 silos` its 3.4 days.
     compte = nombre.nu and nombre.apres[1:2].isalpha() and not nombre.en_fourchette
-    if nombre.unite == "rang" or (taux and (nombre.unite == "monnaie" or compte)):
+    lignes = compte and nombre.valeur <= colonne.tableau.total
+    if lignes and any(nombre.mot_suivant in axe.mots for axe in colonne.tableau.axes):
         return []
-    echelles: list[float] = [_ECHELLES[mot] for mot in colonne.mots if mot in _ECHELLES]
-    echelles += [n for n in formule.diviseurs if n in _ECHELLES.values() and nombre.echelle > 1]
-    return [(facteur, 0) for facteur in (1, *echelles)]
+    if nombre.unite == "rang" or (colonne.unite == "%" and (compte or nombre.unite == "monnaie")):
+        return []
+    echelles = [_ECHELLES[mot] for mot in colonne.mots if mot in _ECHELLES]
+    return [1, *echelles, *(n for n in formule.diviseurs if n in _ECHELLES.values())]
 
 
-def _vers_pourcents(colonne: ColonneDuResultat) -> list[int]:
-    """A ratio of 0.1 is 10 %, never 0.1 %. A stored rate may be either."""
+def _pourcents(colonne: ColonneDuResultat) -> list[int]:
+    """A ratio of 0.1 is 10 %, never 0.1 %. A stored percentage may be either; a sum is neither."""
     formule = colonne.formule
-    if any(abs(valeur) > _RATIO_MAX for _, valeur in colonne.nombres):
+    calcule = formule.quotient or not formule.colonnes_lues
+    if 100 in formule.facteurs | formule.constantes:
         return [1]
-    return [100] if formule.quotient or not formule.colonnes_lues else [1, 100]
-
-
-def _meme_sens(nombre: NombreEcrit, valeur: float, colonne: ColonneDuResultat) -> bool:
-    if not valeur or colonne.formule.sans_signe:
-        return True
-    dit = nombre.signe or sens_annonce(nombre)
-    # In a column of losses, a positive value is a fall.
-    if colonne.formule.a_rebours or (valeur > 0 and colonne.mots & _PERTES):
-        return dit != ("+" if valeur > 0 else "-") or not colonne.formule.a_rebours
-    if valeur > 0:
-        variation = colonne.formule.difference or colonne.mots & _VARIATIONS
-        return nombre.signe != "-" and not (dit == "-" and variation)
-    phrase = nombre.texte.phrase(nombre.debut)
-    # Between two things rather than two dates, either may be said to lead.
-    mene = mots.AVANCE.search(phrase) and not colonne.tableau.du_genre("temps")
-    return (
-        dit == "-" if dit else bool(mene or mots.BAISSE.search(phrase) or mots.ECART.search(phrase))
-    )
-
-
-def sens_annonce(nombre: NombreEcrit) -> str:
-    avant = nombre.avant.rstrip("+-")
-    if mots.BAISSE_AVANT.search(avant) or mots.BAISSE_APRES.match(nombre.apres):
-        return "-"
-    if mots.HAUSSE_AVANT.search(avant) or mots.HAUSSE_APRES.match(nombre.apres):
-        return "+"
-    return ""
+    if formule.agregat == "sum" and not calcule and "point" not in colonne.mots:
+        return []
+    if any(abs(valeur) > _RATIO_MAX for valeur in colonne.nombres.values()):
+        return [1]
+    return [1, 100] if colonne.unite == "%" and not calcule else [100]

@@ -23,12 +23,14 @@ _ECHELLES = {
     **dict.fromkeys(("m", "mn", "mio", "mln"), 10**6),
     **dict.fromkeys(("md", "mds", "mrd", "mrds", "b", "bn", "g"), 10**9),
 }
-_MONNAIE = r"[€$£¥]|(?:euros?|eur|usd|gbp|chf|dollars?|pounds)(?![a-z])"
+_MONNAIE = r"[€$£¥]|(?:euros?|eur|usd|gbp|chf|dollars?|pounds|yens?)(?![a-z])"
 _ECHELLE = "|".join(sorted(_ECHELLES, key=len, reverse=True))
 _SUFFIXE = re.compile(
     rf"(?P<demi> et demie?| and a half)?"
-    rf"(?:[ -]?(?P<echelle>{_ECHELLE})(?:(?=eur\b)|(?![a-z'])))?(?P<puis_demi> et demi)?"
+    rf"(?:[ -]?(?P<echelle>{_ECHELLE})(?:(?=(?:eur|chf|usd|gbp)\b)|(?![a-z'])))?"
+    r"(?P<puis_demi> et demi)?"
     r"(?:(?P<pourcent> {0,2}(?:[%‰]|pour ?cents?\b|per ?cent\b|pct\b))"
+    r"|(?P<centimes> (?:centimes?|cents)\b|p\b)"
     r"|(?P<points>[ -]?(?:percentage[ -])?(?:points?|pts?|pp)\b)"
     rf"|(?P<monnaie> ?(?:d'|de )?(?:{_MONNAIE})(?!\d))"
     r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l[ea]\b|more"
@@ -36,7 +38,7 @@ _SUFFIXE = re.compile(
     r"|(?P<rang>(?:er|ere|re|e|eme|ieme|nde?|st|rd|th)s?\b))?"
 )
 _CHIFFRES = re.compile(
-    r"(?P<heure>(?<!\d)[0-2]?\d[:h][0-5]\d(?::[0-5]\d)?(?!\d))"
+    r"(?P<heure>(?<!\d)[0-2]?\d(?::| ?h ?)[0-5]\d(?::[0-5]\d)?(?!\d))"
     r"|(?P<code>(?<![a-z])(?!(?:x|top|eur|usd|gbp|chf|no?|fy)\d)[a-z][a-z_]*+\d\w*)"
     r"|(?P<prefixe>(?<![\d])(?:[€$£¥]|\b(?:eur|usd|gbp|chf) ?|\bx(?=\d))-?)?"
     r"(?P<nombre>(?:[1-9]\d{0,2}(?:[ '_]\d{3}(?!\d))+|\d+|(?<![\w.,§)])(?=\.\d))"
@@ -62,7 +64,9 @@ _LETTRES = re.compile(
 _VAGUES = {"dizaines": 10, "tens": 10, "dozens": 12, "centaines": 100, "hundreds": 100}
 _VAGUES |= {**ECHELLES, "thousands": 1000}
 _MULTIPLES = {"tw": 2, "do": 2, "tr": 3, "qu": 4, "ha": 0.5}
-_ECHELLE_ANNONCEE = re.compile(rf"(?:\(|\ben |\bin )[€$£]?({_ECHELLE})s?(?: ?[€$£]|\)| d'| of)")
+_ECHELLE_ANNONCEE = re.compile(
+    rf"(?:\(|\ben |\bin )[€$£]?({_ECHELLE})s?(?: ?(?:[€$£]|eur|chf|usd)|\)| d'| of)"
+)
 # Words that only look like numbers, with `@` where the word stands.
 _FAUX_AMIS = re.compile(
     r"(?:\b(?:en|in|pour|per)|\d) @(?:cents?|mill\w+|thousands|billions)\b|@cents\b|@seize the"
@@ -76,7 +80,10 @@ _FAUX_AMIS = re.compile(
     r"|\b(?:by|par|pour|as|comme) @zero\b|non-@zero"
 )
 _ARTICLES = ("un", "une", "one")
-_UN_SEUL = re.compile(r"@une? seule?\b(?! (?:fois|requete|ligne|valeur))|\b(?:only|just) @one\b")
+# `un seul client` is a figure when it opens the answer.
+_UN_SEUL = re.compile(
+    r"(?<!en )@une? seule?\b(?! (?:fois|requete|ligne|valeur))|\b(?:only|just) @one\b"
+)
 
 
 class ValeurLue(NamedTuple):
@@ -148,6 +155,25 @@ class NombreEcrit:
             return "environ"
         return self.nuance_imposee
 
+    @property
+    def denombre(self) -> bool:
+        """Whether it is told as how many there are, and so names nothing."""
+        return bool(mots.PLURIEL.match(self.apres) or mots.DENOMBREMENT.search(self.avant))
+
+    @property
+    def borne(self) -> bool:
+        return self.nuance in ("plus", "moins")
+
+    @property
+    def palmares(self) -> bool:
+        """`top 5`, `les 5 premiers`, `the three largest`."""
+        designe = mots.DETERMINANT.search(self.avant) and mots.SUPERLATIF.search(self.apres)
+        return bool(
+            designe
+            or mots.PALMARES_AVANT.search(self.avant)
+            or mots.PALMARES_APRES.match(self.apres)
+        )
+
     @cached_property
     def signe(self) -> str:
         """The sign written against the number. A dash between two words or numbers is not one."""
@@ -167,9 +193,17 @@ def lire_nombres(texte: TexteLu) -> list[NombreEcrit]:
     for nombre in sorted([*_en_lettres(texte), *_en_chiffres(texte)], key=lambda n: n.debut):
         if not nombres or nombre.debut >= nombres[-1].fin:
             nombres.append(nombre)
-    for gauche, droit in pairwise(nombres):
+    for gauche, droit in pairwise([*nombres]):
+        # `près de trois sur quatre` is a rate, where `trois sur quatre` may count rows.
+        sur = mots.SUR.fullmatch(texte.reste, gauche.fin, droit.debut)
+        if sur and gauche.nu and gauche.nuance and 0 < gauche.valeur < droit.valeur <= 100:
+            gauche.lectures = [ValeurLue(gauche.valeur / droit.valeur, 1)]
+            gauche.unite, gauche.fin = "part", droit.fin
+            nombres.remove(droit)
         if mots.FOURCHETTE.fullmatch(texte.net, gauche.fin, droit.debut):
             _partager(gauche, droit)
+        if mots.CONTRE.fullmatch(texte.net, gauche.fin, droit.debut) and not droit.unite:
+            droit.unite_de_mesure = droit.unite_de_mesure or gauche.unite_de_mesure
     # `CA (k€)` at the head of a table gives its scale to every number under it.
     for echelle in {_ECHELLES[nom] for nom in _ECHELLE_ANNONCEE.findall(texte.net)}:
         for nombre in nombres:
@@ -209,8 +243,11 @@ def _en_chiffres(texte: TexteLu) -> Iterator[NombreEcrit]:
     for trouve in _CHIFFRES.finditer(texte.reste):
         debut, fin = trouve.span()
         if trouve["heure"]:
-            heures, minutes = re.split("[:h]", trouve[0], maxsplit=1)
-            yield NombreEcrit(texte, debut, fin, [], code=f"{heures:0>2}:{minutes}")
+            heures, minutes = re.split(":| ?h ?", trouve[0], maxsplit=1)
+            duree = ValeurLue(int(heures) + int(minutes[:2]) / 60, 1 / 60)
+            nombre = NombreEcrit(texte, debut, fin, [duree], code=f"{heures:0>2}:{minutes}")
+            nombre.unite_de_mesure = unite_de_mesure("h")
+            yield nombre
         elif trouve["code"]:
             yield NombreEcrit(texte, debut, fin, [], code=trouve[0])
         elif trouve["nombre"]:
@@ -254,13 +291,14 @@ def _completer(nombre: NombreEcrit) -> NombreEcrit:
         # A lone small letter may be metres, minutes or grams.
         ecrite = nombre.texte.extrait(*suite.span("echelle"))
         if ecrite in ("m", "mn", "g") and not (nombre.unite or suite["monnaie"]):
-            nombre.lectures += sans_echelle
-    if suite[0].endswith("‰"):
-        nombre.lectures = _multiplier(nombre.lectures, 0.1)
+            nombre.lectures, nombre.echelle = nombre.lectures + sans_echelle, 1
+    if suite[0].endswith("‰") or suite["centimes"]:
+        nombre.lectures = _multiplier(nombre.lectures, 0.01 if suite["centimes"] else 0.1)
     unites: dict[str, Unite] = {
         "pourcent": "%",
         "points": "points",
         "monnaie": "monnaie",
+        "centimes": "monnaie",
         "fois": "fois",
         "rang": "rang",
     }
@@ -282,10 +320,8 @@ def _en_lettres(texte: TexteLu) -> Iterator[NombreEcrit]:
         valeur, nombre.echelle = valeur_en_lettres(trouve["entier"])
         nombre.lectures = [ValeurLue(valeur, nombre.echelle)]
         _completer(nombre)
-        if trouve[0] not in _ARTICLES or nombre.unite in ("%", "monnaie"):
-            yield nombre
-        elif _UN_SEUL.search(contexte):
-            nombre.code = "seul"
+        seul = not texte.bornes_de_phrase(debut)[0] and _UN_SEUL.search(contexte)
+        if trouve[0] not in _ARTICLES or nombre.unite in ("%", "monnaie") or seul:
             yield nombre
 
 

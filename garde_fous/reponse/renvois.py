@@ -18,6 +18,7 @@ from garde_fous.reponse.calculs import (
     Valeur,
     difference,
     lire,
+    part_du_total,
     pourcent,
     quotient,
     somme,
@@ -95,8 +96,10 @@ def _ecrire(
     suite = apres.lstrip("* \u00a0\u202f")
     deja_dite = tape.unite not in ("", "rang") or tape.echelle > 1 or avant.endswith(tuple("€$£¥"))
     deja_dite |= bool(re.match(rf"{re.escape(valeur.unite)}(?!\w)", suite))
+    deja_dite |= bool(tape.unite_de_mesure)
     unite = valeur.unite
-    if tape.unite == "%" and valeur.quotient and not unite and abs(nombre) <= 1:
+    rapport = valeur.genre == "quotient" or valeur.cellules[0][0].formule.quotient
+    if tape.unite == "%" and rapport and not unite and abs(nombre) <= 1:
         nombre, unite = nombre * 100, "%"
     calcul = not isinstance(arbre, ast.Name)
     taux_calcule = unite in ("%", "points") and (calcul or unite != valeur.unite)
@@ -188,12 +191,12 @@ def _calculer(noeud: ast.expr, operandes: dict[str, list[Cellule]]) -> Valeur:
         case ast.Call(ast.Name("somme"), [_, _, *_] as termes):
             return somme([*map(de, termes)])
         case ast.Call(ast.Name("part"), [a]):
-            colonne, _ligne = (partie := de(a)).cellules[0]
-            if any(autre is not colonne for autre, _ in partie.cellules):
-                raise CalculImpossible("écris part(partie, tout)")
-            return pourcent(partie, total(colonne)._replace(cellules=()))
+            return part_du_total(de(a))
         case ast.Call(ast.Name("part"), [a, b]):
             return pourcent(de(a), de(b))
         case ast.Call(ast.Name("variation"), [a, b]):
+            avant, apres = (c.periode(i) for c, i in (de(a).cellules[0], de(b).cellules[0]))
+            if avant and apres and avant.premier > apres.dernier:
+                raise CalculImpossible("écris variation(avant, après)")
             return variation(de(b), de(a))
     raise CalculImpossible("seuls sont permis des cellules, + - /, somme, part et variation")

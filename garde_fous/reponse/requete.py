@@ -32,6 +32,7 @@ _DENOMBREMENTS = (exp.Count, exp.CountIf, exp.RowNumber, exp.Rank, exp.DenseRank
 _SOMMES = (exp.Sum, exp.Count, exp.CountIf)
 # Where a query makes up a name: `x AS a`, `t(a, b)`.
 _BAPTEMES = ("alias", "columns")
+_ANNEE = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 _CHIFFRE = re.compile(r"\d")
 
 
@@ -62,9 +63,7 @@ class FormuleDeColonne:
     denombrement: bool = False
     quotient: bool = False
     difference: bool = False
-    # A difference that takes the later year from the earlier: positive when things fell.
-    a_rebours: bool = False
-    # Under ABS or a minus, whose result no longer tells a rise from a fall.
+    # Under ABS, or a later year taken from an earlier one: a positive value may be a fall.
     sans_signe: bool = False
     divise_par_une_colonne: bool = False
     # An average, an extreme, a distinct count, a running total: its rows do not add up.
@@ -80,7 +79,8 @@ class RequeteLue:
     ligne_unique: bool = False
     # Some of its rows may be totals of the others.
     sous_totaux: bool = False
-    tri_croissant: bool = False
+    # It sorts or takes an extreme, so that a lone row may be the first of many.
+    classee: bool = False
     # Names of stored columns that hold digits, such as `pop 15-24 ans`.
     noms_chiffres: set[str] = field(default_factory=set)
 
@@ -119,7 +119,7 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteL
         {n for limite in limites for n in _nombres(limite)},
         ligne_unique=exp.Group not in sortes and all(formule.agregat for formule in formules),
         sous_totaux=bool(sortes & {exp.Union, exp.Rollup, exp.Cube, exp.GroupingSets}),
-        tri_croissant=any(isinstance(n, exp.Ordered) and not n.args.get("desc") for n in noeuds),
+        classee=bool(sortes & {exp.Ordered, exp.Max, exp.Min}),
         noms_chiffres=set(filter(_CHIFFRE.search, noms)),
     )
 
@@ -145,10 +145,6 @@ def _nombres(noeud: exp.Expr) -> Iterator[float]:
 def _est_stockee(source: exp.Table | Scope) -> bool:
     """False for `generate_series(…)`."""
     return isinstance(source, exp.Table) and isinstance(source.this, exp.Identifier)
-
-
-def _derniere_annee(noeud: exp.Expr) -> str:
-    return max(re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", noeud.sql()), default="")
 
 
 class _Suivi:
@@ -238,7 +234,7 @@ class _Suivi:
             isinstance(noeud, exp.AggFunc)
             and (not isinstance(noeud, _SOMMES) or isinstance(noeud.this, exp.Distinct))
         )
-        self.formule.sans_signe |= isinstance(noeud, exp.Abs | exp.Neg)
+        self.formule.sans_signe |= isinstance(noeud, exp.Abs)
         if isinstance(noeud, exp.Literal):
             if noeud.is_string:
                 self.formule.textes.add(noeud.name)
@@ -355,5 +351,7 @@ class _Suivi:
                 formule.divise_par_une_colonne |= bool(diviseur.formule.colonnes_lues)
         if isinstance(operation, exp.Sub):
             formule.difference = True
-            annees = _derniere_annee(operation.this), _derniere_annee(operation.expression)
-            formule.a_rebours |= "" < annees[0] < annees[1]
+            annees = [
+                max(re.findall(_ANNEE, n.sql()), default="") for n in operation.iter_expressions()
+            ]
+            formule.sans_signe |= "" < annees[0] < annees[1]

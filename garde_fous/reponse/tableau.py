@@ -24,6 +24,7 @@ from garde_fous.resultat import LIGNES_VUES
 Genre = Literal["mesure", "identifiant", "temps", "texte"]
 
 _IDENTIFIANTS = set(racines("id identifiant code ref reference numero"))
+_VARIATIONS = set(racines("evolution evol variation var croissance growth change progression yoy"))
 _ANNEES = set(racines("an annee year yr exercice millesime"))
 _MOIS_PAR_PART = {
     mot: duree
@@ -67,15 +68,21 @@ class ResultatLu:
         return bool(nommees) and all(c.formule.agregat and not c.formule.quotient for c in nommees)
 
     @cached_property
+    def mesures(self) -> list["ColonneDuResultat"]:
+        return self.du_genre("mesure")
+
+    @cached_property
     def axes(self) -> list["ColonneDuResultat"]:
         """The columns that name its rows."""
         return [colonne for colonne in self.colonnes if colonne.genre != "mesure"]
 
     @cached_property
     def operandes(self) -> set[float]:
-        """What its formulas multiply or divide data by."""
+        """What its formulas combine data with."""
         formules = (f for f in self.requete.formules if f.lit_les_donnees)
-        return {n for formule in formules for n in formule.facteurs | formule.diviseurs}
+        return {
+            n for formule in formules for n in formule.facteurs | formule.diviseurs | formule.ajouts
+        }
 
     @cached_property
     def periodes(self) -> list[tuple[Intervalle, Justification]]:
@@ -95,6 +102,7 @@ class ColonneDuResultat:
         self.position = position
         self.nom = nom
         self.formule = formule
+        self._periodes: dict[int, list[list[Intervalle]]] = {}
         self.cellules: dict[int, Any] = {
             numero: ligne[position]
             for numero, ligne in tableau.lignes.items()
@@ -124,6 +132,8 @@ class ColonneDuResultat:
         """Those in which it may be told; with no unit, any that the source or the result names."""
         if self.unite not in ("", "%"):
             return devises_dans(self.unite) or {""}
+        if nommees := devises_dans(" ".join([self.nom, *self.formule.colonnes_lues])):
+            return nommees
         unites = self.tableau.preuves.conventions.unites
         if not (connues := devises_dans(" ".join(unites.values()))):
             return set()
@@ -148,30 +158,78 @@ class ColonneDuResultat:
             formule.quotient or formule.facteurs or formule.diviseurs
         )
 
-    @property
+    @cached_property
     def sommable(self) -> bool:
         formule, exclues = self.formule, self.tableau.preuves.conventions.sans_somme
         seule = len(formule.colonnes_lues) == 1 and formule.colonnes_lues <= exclues
-        return not (formule.sans_somme or formule.quotient or self.unite == "%" or seule)
+        # Rates do not add up, unless they are the shares of one whole.
+        tout = sum(valeur for valeur in self.nombres.values()) if formule.quotient else 0
+        parts = len(self.nombres) > 2 and any(abs(tout / un - 1) < 0.002 for un in (1, 100))
+        return parts or not (formule.sans_somme or formule.quotient or self.unite == "%" or seule)
+
+    @cached_property
+    def signee(self) -> bool:
+        """Whether its values may stand on either side of zero."""
+        variation = self.formule.difference or self.mots & _VARIATIONS
+        return bool(variation) or any(valeur < 0 for valeur in self.nombres.values())
+
+    def noms_de(self, ligne: int) -> dict[str, set[tuple[str, ...]]]:
+        """By axis, the labels that are a cell's."""
+        gardees = {
+            axe: set(map(racines, valeurs))
+            for axe, valeurs in (
+                self.tableau.requete.filtres.valeurs | self.filtres.valeurs
+            ).items()
+            # A proper noun is the subject of a sentence; a status may only be mentioned in it.
+            if all(valeur[:1].isupper() for valeur in valeurs)
+        }
+        axes = [axe for axe in self.tableau.axes if axe.genre != "temps"]
+        de_la_ligne = {racines(axe.libelles[ligne]) for axe in axes}
+        return gardees | {axe.nom.lower(): de_la_ligne for axe in axes}
+
+    def periodes_de(self, ligne: int) -> list[list[Intervalle]]:
+        """When a cell stands. A label must meet one period of each list: a year, and a month."""
+        if ligne in self._periodes:
+            return self._periodes[ligne]
+        axes = self.tableau.du_genre("temps")
+        siennes = [axe.periodes[ligne] for axe in axes if ligne in axe.periodes]
+        datees = [periode for periode in siennes if periode.datee]
+        propre = not self.formule.quotient and self.filtres.etendue
+        etendue = propre or self.tableau.requete.filtres.etendue
+        if nommees := mentions(self.nom.replace("_", " ")).periodes:
+            datees = [] if self.formule.difference else nommees
+        elif etendue and not any(map(etendue.croise, datees)):
+            # A date that the filter does not bound, such as a sign-up's, is only a detail.
+            datees.append(etendue)
+        elif any(axe.formule.agregat for axe in axes):
+            # A first or last date is a finding about the row, not the time when it stands.
+            datees = [*datees, etendue] if etendue else []
+        sans_annee = [periode for periode in siennes if not periode.datee]
+        return self._periodes.setdefault(ligne, [*filter(None, [datees, sans_annee])])
 
     def periode(self, ligne: int) -> Intervalle | None:
-        """When a cell stands: in its row's period, its column's, or the one its query covers."""
-        axes = (axe.periodes.get(ligne) for axe in self.tableau.du_genre("temps"))
-        etendue = self.filtres.etendue or self.tableau.requete.filtres.etendue
-        nommees = mentions(self.nom.replace("_", " ")).periodes
-        return next(filter(None, [*axes, *nommees]), etendue)
+        """The finest of them."""
+        return next((periodes[0] for periodes in self.periodes_de(ligne)[::-1]), None)
 
-    def lignes_precedentes(self, ligne: int) -> list[int]:
-        """The rows of earlier periods that have the same labels, the earliest first."""
-        if not (axes := self.tableau.du_genre("temps")) or ligne not in axes[0].periodes:
-            return []
-        periodes, libelles = axes[0].periodes, self.tableau.du_genre("texte")
-        return [
-            autre
-            for autre in sorted(periodes, key=periodes.__getitem__)
-            if periodes[autre] < periodes[ligne]
-            and all(c.cellules.get(autre) == c.cellules.get(ligne) for c in libelles)
-        ]
+    def comparable(self, autre: "ColonneDuResultat") -> bool:
+        """Whether both hold the same measure, as `ca_2025` and `ca_2026` do."""
+        a, b = self.formule, autre.formule
+        memes = (a.agregat, a.difference, a.quotient) == (b.agregat, b.difference, b.quotient)
+        datees = self.tableau is not autre.tableau or self.periode(0) != autre.periode(0)
+        return self is autre or (memes and datees and a.colonnes_lues == b.colonnes_lues)
+
+    def precedentes(self, ligne: int) -> list[tuple["ColonneDuResultat", int]]:
+        """The same measure, for the same labels, in each earlier period. The earliest is first."""
+        tableau, periode = self.tableau, self.periode(ligne)
+        libelles = tableau.du_genre("texte")
+        periodes = {
+            (colonne, i): avant
+            for colonne in filter(self.comparable, tableau.mesures)
+            for i in (colonne.cellules if tableau.du_genre("temps") else [ligne])
+            if all(axe.libelles[i] == axe.libelles[ligne] for axe in libelles)
+            if periode and (avant := colonne.periode(i)) and avant < periode
+        }
+        return sorted(periodes, key=periodes.__getitem__)
 
     @cached_property
     def genre(self) -> Genre:
@@ -214,12 +272,12 @@ class ColonneDuResultat:
         return lire_filtres(self.formule.conditions)
 
     @cached_property
-    def nombres(self) -> list[tuple[int, float]]:
+    def nombres(self) -> dict[int, float]:
         """The cells that came from the data, by row."""
         formule, requete = self.formule, self.tableau.requete
         usuels = (*_AJOUTS_USUELS, *self.tableau.admis)
         if not formule.lit_les_donnees or any(n > 1 and n not in usuels for n in formule.ajouts):
-            return []
+            return {}
         tapes = self._nombres_tapes | formule.ajouts | formule.facteurs
         tapes -= {0, 1, 100} if formule.conditions or formule.quotient else {0, 1}
         if not self.nom.isidentifier():
@@ -229,13 +287,13 @@ class ColonneDuResultat:
             # `COUNT(*) … WHERE id <= 318` only hands the threshold back.
             seuils = requete.limites.union(seuil for _, seuil in requete.filtres.seuils)
             tapes |= {seuil for seuil in seuils if seuil > 12}
-        return [
-            (ligne, nombre)
+        return {
+            ligne: nombre
             for ligne, valeur in self.cellules.items()
             if not isinstance(valeur, bool)
             for nombre in ([valeur] if isinstance(valeur, int | float) else _nombre_ecrit(valeur))
             if abs(nombre) not in tapes
-        ]
+        }
 
     @cached_property
     def _nombres_tapes(self) -> set[float]:
@@ -262,7 +320,7 @@ class ColonneDuResultat:
 
 
 def _nombre_ecrit(valeur: Any) -> list[float]:
-    """The readings of a text that is a number and nothing else, such as `1 234,50 €`."""
+    """The value of a text that is a number and nothing else, such as `1 234,50 €`."""
     if not isinstance(valeur, str) or len(valeur) > 32 or not _CHIFFRE.search(valeur[:3]):
         return []
     texte, _, nombres = mentions(valeur.strip())
@@ -270,4 +328,6 @@ def _nombre_ecrit(valeur: Any) -> list[float]:
         return []
     if nombres[0].code or nombres[0].unite == "rang":
         return []
-    return [-lue if nombres[0].signe == "-" else lue for lue, _ in nombres[0].lectures]
+    # `1.234`, as an engine writes it, is the smaller of its readings.
+    lues = [lue for lue, _ in nombres[0].lectures[-1:]]
+    return [-lue if nombres[0].signe == "-" else lue for lue in lues]

@@ -11,6 +11,7 @@ from data.texte import plier
 
 # Stands for a passage that is already accounted for.
 CACHE = "§"
+FIGURE = "¤"
 # These can show digits in another order than the one that is checked.
 INVERSIONS = re.compile("[\u202b\u202e\u2067\u2068\u200f\u061c]")
 MOT = re.compile(r"[^\W_]+")
@@ -63,8 +64,8 @@ class TexteLu:
         # What is left to read: `net`, less the passages that were hidden.
         self.reste = self.net
 
-    def cacher(self, debut: int, fin: int) -> None:
-        self.reste = self.reste[:debut] + CACHE * (fin - debut) + self.reste[fin:]
+    def cacher(self, debut: int, fin: int, signe: str = CACHE) -> None:
+        self.reste = self.reste[:debut] + signe * (fin - debut) + self.reste[fin:]
 
     def vers_brut(self, debut: int, fin: int) -> tuple[int, int]:
         return self._origines[debut], self._origines[fin - 1] + 1

@@ -1,21 +1,23 @@
 """What the catalogue says of a result's columns and values: units, sums and other names."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from data.catalogue import Catalogue
 from data.catalogue.mots import developper
+from data.catalogue.profil import ProfilTable
 from data.texte import libelle, plier
 from garde_fous.reponse.requete import FormuleDeColonne, lire_requete
+from garde_fous.reponse.vocabulaire import GROUPE
 
 _DEVISES = {
     "€": r"€|(?<![a-z])eur(?:os?)?(?![a-z])",
-    "$": r"\$|(?<![a-z])(?:usd|dollars?)(?![a-z])",
+    "$": r"\$|(?<![a-z])(?:usd|cad|aud|dollars?)(?![a-z])",
     "£": r"£|(?<![a-z])(?:gbp|pounds)(?![a-z])",
-    "¥": r"¥|(?<![a-z])jpy(?![a-z])",
+    "¥": r"¥|(?<![a-z])(?:jpy|yens?)(?![a-z])",
     "CHF": r"(?<![a-z])chf(?![a-z])",
 }
 # By dimension, each unit's names and its size.
@@ -65,6 +67,8 @@ class UnitesDeclarees:
     sans_somme: frozenset[str] = frozenset()
     # By stored value, its translations and synonyms.
     autres_noms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # By stored column, the values that its profile lists.
+    valeurs: Mapping[str, Set[str]] = field(default_factory=dict)
 
     def unite(self, formule: FormuleDeColonne, nom: str) -> str:
         """Empty unless the column is a percentage, or is computed as one of the measures is."""
@@ -82,7 +86,9 @@ def signature(formule: FormuleDeColonne) -> tuple[frozenset[Any], ...]:
     return tuple(frozenset(ensemble) for ensemble in operandes)
 
 
-def conventions_de(catalogue: Catalogue, dialecte: str) -> UnitesDeclarees:
+def conventions_de(
+    catalogue: Catalogue, dialecte: str, profils: Iterable[ProfilTable] = ()
+) -> UnitesDeclarees:
     unites: dict[Hashable, set[str]] = {}
     sans_somme: set[str] = set()
     for mesure in catalogue.mesures.values():
@@ -99,7 +105,12 @@ def conventions_de(catalogue: Catalogue, dialecte: str) -> UnitesDeclarees:
         for stockee, valeur in axe.valeurs.items()
     }
     sures = {cle: unite for cle, (unite, *autres) in unites.items() if not autres}
-    return UnitesDeclarees(sures, frozenset(sans_somme), noms)
+    valeurs: dict[str, set[str]] = {}
+    for nom, profil in (colonne for table in profils for colonne in table.colonnes.items()):
+        # `Autre` is a stored value, but more often a plain word.
+        propres = (valeur for valeur in profil.valeurs if not GROUPE.fullmatch(plier(valeur)))
+        valeurs.setdefault(nom.lower(), set()).update(propres)
+    return UnitesDeclarees(sures, frozenset(sans_somme), noms, valeurs)
 
 
 @lru_cache(maxsize=256)

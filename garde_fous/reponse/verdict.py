@@ -11,6 +11,8 @@ from garde_fous.resultat import Execution
 Origine = Literal[
     "cellule", "calcul", "lignes", "requete", "question", "document", "fait", "aujourdhui"
 ]
+# What a figure is to its cells. A `reste` is what a rate leaves of 100 %.
+Genre = Literal["cellule", "somme", "moyenne", "part", "reste", "quotient", "ecart", "variation"]
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,7 @@ class RenvoiEcrit(NamedTuple):
     unite: str = ""
     # As the model wrote it; empty for a single cell.
     calcul: str = ""
-    # For a change, `+` or `-` if it is known which way things went.
-    sens: str = ""
-    # Whether it sets the first of its cells against the last.
-    ecart: bool = False
+    genre: Genre = "cellule"
 
 
 class Chiffre(NamedTuple):

@@ -2,23 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from data.catalogue.mots import racine
-from garde_fous.reponse import hors_mesures
+from garde_fous.reponse import rappels
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.attribution import TEMPS, PhraseDuNombre, Repere
-from garde_fous.reponse.calculs import Cellule
+from garde_fous.reponse.affirmations import affirmations_fausses
+from garde_fous.reponse.appellation import mal_nommee
+from garde_fous.reponse.attribution import mal_attribuee
+from garde_fous.reponse.calculs import Cellule, Valeur, lire
 from garde_fous.reponse.calendrier import source_de_date
-from garde_fous.reponse.classement import ordres_contredits
-from garde_fous.reponse.dates import Date, lire_dates
+from garde_fous.reponse.dates import Date, Intervalle, lire_dates
+from garde_fous.reponse.direction import a_contresens
 from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.faits import recalculer
 from garde_fous.reponse.mentions import annee
-from garde_fous.reponse.mesures import cellules_egales, meme_unite, sens_annonce
-from garde_fous.reponse.methode import tournure
+from garde_fous.reponse.mesures import cellules_egales, meme_unite
 from garde_fous.reponse.nombres import NombreEcrit, lire_nombres, nombre_insere
-from garde_fous.reponse.objectif import oui_ou_non_contredit
-from garde_fous.reponse.recalcul import recalculer
-from garde_fous.reponse.tendance import sens_contredits
+from garde_fous.reponse.phrase import Lecture, Repere
 from garde_fous.reponse.texte import INVERSIONS, MOT, TexteLu, racines
 from garde_fous.reponse.verdict import Chiffre, Justification, Preuves, RenvoiEcrit, Verdict
 
@@ -40,11 +41,13 @@ class _Examen:
         self.texte = TexteLu(brut)
         self.renvois = {self.texte.vers_net(r.debut, r.fin): r for r in renvois}
         # By their first position, the figures among them.
-        self.inseres: dict[int, tuple[NombreEcrit, RenvoiEcrit]] = {}
+        self.inseres: dict[int, RenvoiEcrit] = {}
+        self.figures: list[NombreEcrit] = []
         for (debut, fin), renvoi in self.renvois.items():
             if renvoi.valeur is not None:
                 nombre = nombre_insere(self.texte, debut, fin, renvoi.valeur)
-                self.inseres[nombre.debut] = nombre, renvoi
+                self.inseres[nombre.debut] = renvoi
+                self.figures.append(nombre)
                 self.texte.cacher(min(debut, nombre.debut), max(fin, nombre.fin))
         cites = list(dict.fromkeys(self._citations(preuves)))
         self.citations = [cite for cite in cites if cite in preuves.documents]
@@ -53,25 +56,26 @@ class _Examen:
         cellules = (cellule for tableau in self.dossier.recents for cellule in tableau.periodes)
         self.jours = [(periode, source) for periode, source in cellules if periode.jours == 1]
         self.reperes: list[Repere] = []
-        self.sources: dict[int, Justification] = {}
         self.calculs: list[RenvoiEcrit] = []
         self.constats: list[tuple[int, int, Justification | None]] = []
 
     def verdict(self) -> Verdict:
         self._cacher_les_puces()
         self._lire_libelles()
+        self._lire_dates_relatives()
         for trouvee in lire_dates(self.texte, en_jours=bool(self.jours)):
             self._lire_date(trouvee)
-        self._lire_nombres()
+        lecteurs = (self._lire_annee, self._lire_jour, rappels.tournure, self._lire_id)
+        self.figures += [n for n in lire_nombres(self.texte) if not any(f(n) for f in lecteurs)]
+        lecture = Lecture(self.texte, self.dossier, self.reperes, self.figures)
+        self._justifier(lecture)
         self._accepter_les_libelles_inseres()
-        texte, dossier = self.texte, self.dossier
-        fautes = [*sens_contredits(texte, self.reperes, dossier, self.sources)]
-        fautes += oui_ou_non_contredit(texte, dossier)
-        # A ranking by a ratio of cells is one that no column shows.
-        if not any("/" in renvoi.calcul for renvoi in (*self.renvois.values(), *self.calculs)):
-            fautes += ordres_contredits(texte, self.reperes, dossier.recents, self.sources)
-        for passage in fautes:
+        classable = all(r.genre != "quotient" for r in (*self.renvois.values(), *self.calculs))
+        for passage in affirmations_fausses(lecture, classable=classable):
             self._noter(*passage, None)
+        for nombre in lecture.figures:
+            signe = bool(nombre.signe) and self.texte.net[nombre.debut - 1] == nombre.signe
+            self._noter(nombre.debut - signe, nombre.fin, lecture.sources.get(nombre.debut))
         chiffres, sans_preuve = [], []
         # Digits that the reader may see in another order prove nothing.
         fiable = not INVERSIONS.search(self.texte.brut)
@@ -93,8 +97,6 @@ class _Examen:
 
     def _noter(self, debut: int, fin: int, source: Justification | None) -> None:
         self.constats.append((debut, fin, source))
-        if source:
-            self.sources[debut] = source
 
     def _citations(self, preuves: Preuves) -> Iterator[str]:
         connus = {racines(identifiant): identifiant for identifiant in preuves.documents}
@@ -151,62 +153,29 @@ class _Examen:
                 self.constats = [c for c in self.constats if not debut <= c[0] < c[1] <= fin]
                 self._noter(debut, fin, renvoi.cellules[0])
 
+    def _lire_dates_relatives(self) -> None:
+        """`l'an dernier` labels a figure as its year would, where results tell years apart."""
+        an = self.dossier.aujourdhui.year
+        annees = {periode.premier.year for t in self.dossier.recents for periode, _ in t.periodes}
+        for dite in (
+            mots.ANNEE_RELATIVE.finditer(self.texte.reste) if {an, an - 1} <= annees else ()
+        ):
+            periode = Intervalle.des_mois(an - bool(dite["passee"]))
+            self.reperes.append(Repere.dans_le_temps(*dite.span(), (periode,)))
+
     def _lire_date(self, trouvee: Date) -> None:
         if trouvee.lectures:
-            self.reperes.append(Repere(trouvee.debut, trouvee.fin, TEMPS, (), trouvee.lectures))
+            self.reperes.append(Repere.dans_le_temps(trouvee.debut, trouvee.fin, trouvee.lectures))
         if trouvee.chiffree:
-            source = source_de_date(trouvee, self.texte, self.dossier)
+            source = source_de_date(trouvee, self.dossier)
             self._noter(trouvee.debut, trouvee.fin, source)
-
-    def _lire_nombres(self) -> None:
-        figures = [
-            nombre
-            for nombre in lire_nombres(self.texte)
-            if not (self._lire_annee(nombre) or self._lire_jour(nombre))
-            and not (self._anodin(nombre) or self._lire_id(nombre))
-        ]
-        figures += (nombre for nombre, _ in self.inseres.values())
-        figures.sort(key=lambda nombre: nombre.debut)
-        self.reperes.sort()
-        phrases = [
-            PhraseDuNombre(nombre, self.reperes, figures, self.sources, self.dossier.recents)
-            for nombre in figures
-        ]
-        # Bounds come last: whether one is new depends on the cells that the answer tells.
-        for phrase in sorted(phrases, key=lambda p: p.nombre.nuance in ("plus", "moins")):
-            if source := self._source(phrase):
-                self.sources[phrase.nombre.debut] = source
-        for phrase in phrases:
-            if phrase.nombre.debut not in self.sources.keys() | self.inseres.keys():
-                self._recalculer(phrase)
-        for nombre in figures:
-            signe = bool(nombre.signe) and self.texte.net[nombre.debut - 1] == nombre.signe
-            self._noter(nombre.debut - signe, nombre.fin, self.sources.get(nombre.debut))
-
-    def _recalculer(self, phrase: PhraseDuNombre) -> None:
-        nombre = phrase.nombre
-        for renvoi in recalculer(phrase, self.dossier):
-            if not phrase.contredit_calcul(renvoi, [*map(self.dossier.cellule, renvoi.cellules)]):
-                debut, fin = self.texte.vers_brut(nombre.debut, nombre.fin)
-                self.calculs.append(renvoi._replace(debut=debut, fin=fin))
-                self.sources[nombre.debut] = renvoi.cellules[0]._replace(origine="calcul")
-                return
-
-    def _anodin(self, nombre: NombreEcrit) -> bool:
-        """Numbers that speak of the query or of the sentence, not of the data."""
-        derniers = self.dossier.tableaux[:1]
-        if nombre.code == "seul":
-            # `un seul client` is a figure when it is the answer to a count.
-            reponse = not self.texte.bornes_de_phrase(nombre.debut)[0]
-            return not (reponse and any(tableau.requete.ligne_unique for tableau in derniers))
-        return tournure(nombre, derniers)
 
     def _lire_annee(self, nombre: NombreEcrit) -> bool:
         if not (periode := annee(nombre)):
             return False
         trouvee = Date(nombre.debut, nombre.fin, (periode,), chiffree=True)
-        if connue := source_de_date(trouvee, self.texte, self.dossier):
-            self.reperes.append(Repere(nombre.debut, nombre.fin, TEMPS, (), (periode,)))
+        if connue := source_de_date(trouvee, self.dossier):
+            self.reperes.append(Repere.dans_le_temps(nombre.debut, nombre.fin, (periode,)))
             self._noter(nombre.debut, nombre.fin, connue)
         return bool(connue)
 
@@ -218,7 +187,7 @@ class _Examen:
         jours = {jour: source for jour, source in self.jours if jour.premier.day == nombre.valeur}
         if len(jours) != 1:
             return False
-        self.reperes.append(Repere(nombre.debut, nombre.fin, TEMPS, (), tuple(jours)))
+        self.reperes.append(Repere.dans_le_temps(nombre.debut, nombre.fin, tuple(jours)))
         self._noter(nombre.debut, nombre.fin, *jours.values())
         return True
 
@@ -232,7 +201,7 @@ class _Examen:
                 noms = colonne.mots.union(*map(racines, tableau.execution.tables))
                 if not (precedent & noms or mots.IDENTIFIANT_AVANT.search(nombre.avant)):
                     continue
-                for ligne, valeur in colonne.nombres:
+                for ligne, valeur in colonne.nombres.items():
                     if nombre.vaut(valeur):
                         termes = racines(str(colonne.cellules[ligne]))
                         axe = colonne.nom.lower()
@@ -241,56 +210,67 @@ class _Examen:
                         return True
         return False
 
-    def _source(self, phrase: PhraseDuNombre) -> Justification | None:
-        nombre = phrase.nombre
-        if nombre.debut in self.inseres:
-            return self._source_inseree(phrase, self.inseres[nombre.debut][1])
-        if nombre.code and nombre.code != "seul":
-            return hors_mesures.source_de_code(nombre, self.dossier)
-        borne = nombre.nuance in ("plus", "moins")
-        # A bound that is claimed of all the rows is not proved by one of them.
-        de_tous = borne and not nombre.en_fourchette and mots.TOUS.search(nombre.avant)
-        for colonne, ligne in () if de_tous else cellules_egales(nombre, self.dossier.tableaux):
-            if not phrase.contredit(colonne, ligne):
+    def _justifier(self, lecture: Lecture) -> None:
+        """Cells come first: arithmetic and marks are judged by the cells that the answer tells."""
+        lecture.egales = {nombre.debut: self._egales(nombre) for nombre in lecture.figures}
+        for chercher in (self._cellule, self._autre_source):
+            for nombre in lecture.figures:
+                if nombre.debut not in lecture.sources and (source := chercher(lecture, nombre)):
+                    lecture.sources[nombre.debut] = source
+
+    def _egales(self, nombre: NombreEcrit) -> list[Cellule]:
+        if not (renvoi := self.inseres.get(nombre.debut)):
+            return [*cellules_egales(nombre, self.dossier.recents)]
+        # One reference may speak for the rows that tie with it.
+        sienne = self.dossier.cellule(renvoi.cellules[0])
+        egales = [*cellules_egales(nombre, [sienne[0].tableau])]
+        juste = sienne in egales and not renvoi.calcul and _intact(nombre, renvoi)
+        return [sienne, *(c for c in egales if c[0] is sienne[0])] if juste else []
+
+    def _cellule(self, lecture: Lecture, nombre: NombreEcrit) -> Justification | None:
+        anciens = [] if nombre.debut in self.inseres else self.dossier.anciens
+        for colonne, ligne in chain(lecture.egales[nombre.debut], cellules_egales(nombre, anciens)):
+            if self._bien_dite(lecture, nombre, lire(colonne, ligne)):
                 return colonne.source(ligne)
-        return hors_mesures.justifier(phrase, self.dossier)
+        return None
 
-    def _source_inseree(self, phrase: PhraseDuNombre, renvoi: RenvoiEcrit) -> Justification | None:
-        """Its value is right. Its unit, direction and label, which the model typed, may not be."""
-        nombre, source = phrase.nombre, renvoi.cellules[0]
-        cellules = [self.dossier.cellule(cellule) for cellule in renvoi.cellules]
-        colonne = cellules[0][0]
-        net = self.texte.net
-        colle = net[: nombre.debut][-1:].isdigit() or net[nombre.fin :][:1].isdigit()
-        if (nombre.echelle > 1 and not colonne.unite.startswith(("k", "M"))) or colle:
-            return None
-        if not renvoi.calcul:
-            egales = [c for c in cellules_egales(nombre, [colonne.tableau]) if c[0] is colonne]
-            # One reference may speak for the rows that tie with it.
-            juste = cellules[0] in egales and not all(phrase.contredit(*c) for c in egales)
-            return source if juste else None
-        if nombre.unite == "monnaie":
-            unite = meme_unite(nombre, colonne) and not colonne.decompte
-            unite &= renvoi.unite == colonne.unite
-        else:
-            unite = (nombre.unite in ("%", "points")) == (renvoi.unite in ("%", "points"))
-        if (
-            not unite
-            or _a_contresens(phrase, renvoi, cellules)
-            or phrase.contredit_calcul(renvoi, cellules)
-        ):
-            return None
-        return source._replace(origine="calcul")
+    def _autre_source(self, lecture: Lecture, nombre: NombreEcrit) -> Justification | None:
+        if renvoi := self.inseres.get(nombre.debut):
+            cellules = tuple(map(self.dossier.cellule, renvoi.cellules))
+            valeur = Valeur(renvoi.valeur or 0, renvoi.unite, cellules, renvoi.genre)
+            juste = renvoi.calcul and _intact(nombre, renvoi) and _unite_juste(nombre, valeur)
+            juste = juste and self._bien_dite(lecture, nombre, valeur)
+            return renvoi.cellules[0]._replace(origine="calcul") if juste else None
+        if source := rappels.justifier(lecture, nombre):
+            return source
+        for calcul, valeur in recalculer(lecture, nombre):
+            if self._bien_dite(lecture, nombre, valeur):
+                debut, fin = self.texte.vers_brut(nombre.debut, nombre.fin)
+                self.calculs.append(valeur.renvoi(calcul)._replace(debut=debut, fin=fin))
+                return self.calculs[-1].cellules[0]._replace(origine="calcul")
+        return None
+
+    def _bien_dite(self, lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
+        """The one test of the words around a figure, be it typed or a reference, a cell or not."""
+        return not (
+            mal_attribuee(lecture, nombre, valeur)
+            or a_contresens(lecture, nombre, valeur, tape=nombre.debut not in self.inseres)
+            or mal_nommee(lecture, nombre, valeur)
+        )
 
 
-def _a_contresens(phrase: PhraseDuNombre, renvoi: RenvoiEcrit, cellules: list[Cellule]) -> bool:
-    """A rise told as a fall, or `de plus` said of the smaller."""
-    nombre = phrase.nombre
-    annonce = sens_annonce(nombre) or nombre.signe.strip("-")
-    if annonce and renvoi.sens and (annonce != renvoi.sens or annonce + nombre.signe == "+-"):
-        return True
-    if not (phrase.comparaison and renvoi.ecart and renvoi.valeur and len(cellules) == 2):
-        return False
-    reference = phrase.reference(*cellules)
-    devant = (renvoi.valeur > 0) == (reference == cellules[1])
-    return bool(reference) and devant != (phrase.comparaison == "+")
+def _intact(nombre: NombreEcrit, renvoi: RenvoiEcrit) -> bool:
+    """False for a reference that the model gave more digits, or a scale."""
+    net = nombre.texte.net
+    colle = net[: nombre.debut][-1:].isdigit() or net[nombre.fin :][:1].isdigit()
+    return not colle and (nombre.echelle == 1 or renvoi.unite.startswith(("k", "M")))
+
+
+def _unite_juste(nombre: NombreEcrit, valeur: Valeur) -> bool:
+    """The one that the model typed beside a computed reference."""
+    colonne = valeur.cellules[0][0]
+    if nombre.unite == "monnaie":
+        return (
+            meme_unite(nombre, colonne) and not colonne.decompte and valeur.unite == colonne.unite
+        )
+    return (nombre.unite in ("%", "points")) == (valeur.unite in ("%", "points"))

@@ -47,64 +47,92 @@ PLAFOND = avant(
     rf"|(?:not|never|n't|none) (?:exceed|reach)\w*)(?: pas| jamais)?{_ARTICLE}"
 )
 # These may introduce a rounded value; other bounds must be true as written.
-BORNE_SOUPLE = avant(r"jusqu'a|up to|a partir de|m(?:in|ax)imum(?: de| of)?|au plus|at most|pas")
 # These tell a quantity, where `dépasse` or `sous` compare one with a mark.
-BORNE_QUANTITE = avant(r"(?:plus|moins) d[e']|(?:more|less|fewer) than|over|au moins|at least")
-PAR = apres(r"(?:[a-z]+ )?(?:par|per|each)")
+QUANTITE = avant(r"(?:plus|moins) d[e']|(?:more|less|fewer) than|over|au moins|at least")
+PAR = apres(r"(?:[a-z]+ )?(?:par|per|each|chacune?|l'unite|a (?:day|week|month))")
+PAR_UNITE = re.compile(r" (?:par|per|l[ea]) ([a-z]+\d?)")
+CHACUN = apres(r"each|chacune?|apiece|l'unite")
 AU_DESSUS_APRES = re.compile(
-    r"^\+|^(?:[ -][a-z]+)? mark (?:was|is) (?:cross|pass|reach)|^(?: [a-z]+)? (?:(?:ou|et) plus"
+    r"^\+|^(?: [a-z]+){0,2} franchi|^(?:[ -][a-z]+)? mark (?:was|is) (?:cross|pass|reach)"
+    r"|^(?: [a-z]+)? (?:(?:ou|et) plus"
     r"|or more|and (?:above|over|up))\b"
 )
 AU_DESSOUS_APRES = re.compile(r"^(?: [a-z]+)? (?:(?:ou|et) moins|or (?:less|fewer)|and under)\b")
 FOURCHETTE = re.compile(r" ?(?:-|a|et|to|and) ?")
+SUR = re.compile(r"(?: [a-z§]+){0,2} (?:sur|in|out of)(?: every)? ")
+CONTRE = re.compile(r"(?: [a-z'\d]+){1,4},? (?:contre|vs|against|puis|then) ")
 ENTRE = avant("entre|between")
 
-# Direction
+# Direction. In each pattern, the group `moins` holds the words for the lower side.
 _BAISSE = (
-    r"baiss\w+|recul\w*|diminu\w+|chut\w+|repli\w*|pert[e]s?|perd\w*|deficit\w*|regress\w+"
-    r"|contract\w+|reduc\w+|reduit\w*|declin\w*|decroi\w+|flechi\w*|erosion|negati\w+|retrait"
-    r"|decreas\w+|drop\w*|f[ae]ll\w*|down|loss\w*|lost|shr[aiu]nk\w*|dip\w*|slip\w*|slump\w*"
-    r"|ralentissement|effondr\w+|cede\w*|plung\w+|[▼↓↘📉]"
+    r"baiss\w+|recul\w*|diminu\w+|chut\w+|repli\w*|perd(?:ent|u|re)?|regress\w+|contract(?:e[ds]?"
+    r"|ion)"
+    r"|reduc\w+|reduit\w*|declin\w*|decroit|flechi\w*|erosion|(?:re)?tomb\w+|redescend\w*"
+    r"|decreas\w+|drop\w*|f[ae]ll\w*|down|lost|shr[aiu]nk\w*|dip(?:s|ped)?|slip\w*|slump\w*|slid\w*"
+    r"|effondr\w+|cede(?:nt)?(?= [¤\d]| pres| environ)|plung\w+|eased|[▼↓↘📉]"
 )
 _HAUSSE = (
-    r"hausse|augment\w+|progress\w+|croissance|cru|gain\w*|gagn\w+|(?:re)?bond\w*|grimp\w+"
-    r"|increas\w+|gr[eo]w\w*|r[io]s(?:e|en|es|ing)|(?<!made )(?<!make )(?<!makes )up(?! to)"
-    r"|jump\w*|rebound\w*|climb\w*|surg\w+|[▲↑↗📈]"
+    r"hausses?|augment\w+|progress\w+|croissance|cru|(?:ac)?croit|accrue?|gain\w*|gagne(?:nt)?"
+    r"|(?:re)?bond(?:i\w*)?|grimp\w+|(?:re)?monte(?:nt|e)?|redress\w+|envol\w+|allong\w+|increas\w+"
+    r"|gr[eo]w\w*"
+    r"|r[io]s(?:e|en|es|ing)|(?<!made )(?<!make )(?<!makes )up(?! to)|jump\w*|rebound\w*|climb\w*"
+    r"|surg(?:e[ds]?|ing)|soar\w*|[▲↑↗📈]"
 )
-_DE = r"(?: (?:de|d'|by|of|est de|was|is))? ?(?:environ|pres de|about|around|nearly|roughly)?"
-BAISSE, BAISSE_AVANT = parmi(_BAISSE), avant(rf"(?:{_BAISSE}){_DE}")
-SENS = parmi(rf"(?<!-)(?:(?P<baisse>{_BAISSE})|(?:{_HAUSSE}|positi\w+)s?)")
-TENDANCE = re.compile(rf"{SENS.pattern}|\b(?P<stable>stab(?:le|ilit)\w*|stagn\w+|flat|unchanged)\b")
-BASE_DU_SENS = parmi(r"to|depuis|since|jusqu\w*|sur|over|from|rapport|compar\w+|until|finir|end\w*")
-FLECHE = re.compile(r"[^a-z]*(?:[a-z]+ )?(?:→|->) ?")
-CHAQUE_PERIODE = parmi(
+_PERTE = r"pertes?|deficit\w*|negati\w+|loss\w*|outflows?|dans le rouge|in the red"
+_GAIN = r"benefic\w+|excedent(?:aire)?s?|positi[fv]\w*|rentables?|profit\w*|inflows?|surplus"
+_DESSOUS = (
+    r"moins(?! d[e'])|inferieure?s?|dessous|deca|sous|retrait|manqu\w+|derriere|economi\w+|remise"
+    r"|discount|less"
+    r"|fewer|lower|below|under|behind|short|trail\w*|plus (?:bas|faibl|petit|court)\w*|cheaper"
+)
+_DESSUS = (
+    r"de plus|de mieux|plus (?:qu|elev|haut|cher|grand|long)\w*|superieure?s?|dessus|dela|de trop"
+    r"|avance"
+    r"|devan\w+|depass\w+|more|higher|above|over(?! (?:year|month|the (?:last|past)))|ahead"
+    r"|exceed\w*|leads|beats?"
+)
+TENDANCE = parmi(
+    rf"(?<!-)(?:(?P<moins>{_BAISSE})|{_HAUSSE}|(?P<stable>stab(?:le|ilit)\w*|stagn\w+|flat"
+    r"|unchanged)"
+    r"|(?P<jugement>amelior\w+|improv\w+|(?P<pire>degrad\w+|deterior\w+|wors(?:e|en\w*))))"
+)
+DESSOUS = parmi(rf"{_BAISSE}|{_PERTE}|{_DESSOUS}|baiss|pert|remis")
+SIGNE = parmi(rf"(?P<moins>{_PERTE})|{_GAIN}")
+_SENS = rf"(?:(?P<moins>{_BAISSE}|{_PERTE}|{_DESSOUS})|{_HAUSSE}|{_GAIN}|{_DESSUS})"
+# Just before a figure, `over` or `dépasse` make it a bound.
+SENS = parmi(rf"{_SENS}(?<!over)(?<!under)(?<!sous)(?! than $)")
+SENS_APRES = re.compile(rf"(?: [a-z]+)?? (?:de |d'|en |au-|net )?{_SENS}(?![a-z])(?! (?:de|by) $)")
+BAISSE_AVANT = avant(
+    rf"(?:{_BAISSE}|{_PERTE})(?: (?:de|d'|by|of|est de|was|is))? ?(?:environ|pres de|about|around)?"
+)
+# The figure is then where things stand, not how far they went.
+NIVEAU = re.compile(
+    r"\b(?:a|to|at|from|atteindre|reach\w*|avec|with|pour|sur|of the)(?: environ| about"
+    r"| pres de)? [+-]?$"
+)
+FLECHE = re.compile(r"(?: [a-z]+)? ?(?:→|->) ?")
+DEPUIS = re.compile(r" (?:on|from|par rapport)\b")
+OPPOSITION = re.compile(r"(?: [a-z]+)?,? (?:contre|vs\.?|versus|against) ¤")
+PENDANT = avant(r"en|in|de|du|pour|for|au|during")
+DEPART = re.compile(r"(?: [a-z]+)? (?:a|to|→|->) ¤")
+ECART = parmi(r"ecarts?|differences?|amplitude|separe\w*|marge|gap|spread|margin|apart")
+RELIQUAT = parmi(r"reste\w*|autres|others?|left|remain\w*|economi\w+|saved")
+AUTRE_BASE = parmi(
+    r"depuis|since|jusqu\w*|until|rapport|compar\w+|from|over|(?:sur|en|in) (?:¤+|l[ae])|fini\w+"
+    r"|end\w*"
+)
+CONTINU = parmi(
     r"continue\w*|sans interruption|steadily|(?:mois|annee) apres|(?:chaque|every|each) (?:jour"
     r"|day|sem|week|mois|month|trim|quart|an|year)\w*"
 )
-DE_SUITE = parmi(r"consecuti\w+|successi\w+|de suite|d'affilee|in a row|straight|running")
-HAUSSE_AVANT = avant(rf"(?:{_HAUSSE}){_DE}")
-BAISSE_APRES = apres(
-    r"decrease|drop|decline|fall|reduction|(?:net )?(?:outflow|loss|deficit)|de perte|de baisse"
-    r"|de recul"
+NEGATION = parmi(
+    r"aucune?|pas|sans|ni|non?(?! ?:)|not|n't|none|without|absente?s?|manquante?s?|missing"
 )
-HAUSSE_APRES = apres(r"increase|rise|growth|gain|jump|de hausse|de croissance|de progression")
-ECART = parmi(
-    r"ecarts?|differences?|moins|inferieure?s?|dessous|retard|remises?|manque\w*|gap|less|fewer"
-    r"|lower|below|behind|short|under|minus|discount\w*|smaller"
-)
-AVANCE = parmi(r"devance\w*|depass\w+|de plus|superieure?s?|avance|more|higher|ahead|exceeds?")
-DIFFERENCE = parmi(r"ecart|difference|marge|devance\w*|depass\w+|gap|margin|ahead|exceeds?")
-COMPARAISON = re.compile(
-    r"^(?: [a-z]+){0,2}? (?:(?P<moins>de moins|less|fewer|lower|below|under|behind)"
-    r"|de plus|de mieux|more|higher|above|ahead)\b"
-)
-NEGATION = parmi(r"aucune?|pas|sans|ni|no|not|none|without|absente?s?|manqu\w+|missing")
 
 # Counts, ranks and thresholds
 DETERMINANT = avant(
     r"eux|elles|les|des|ces|aux|[nv]os|ses|leurs|the|these|those|y?our|its|their|all"
 )
-INDEFINI = avant(r"une?|an?|leur|sa|son|their|its")
 PALMARES_AVANT = avant(r"(?:top|flop|bottom|first|last|best|worst|next)-?")
 PALMARES_APRES = apres(
     r"premier\w*|meilleur\w*|principa\w+|dernier\w*|pires|autres|suivant\w*|other|remaining"
@@ -129,11 +157,7 @@ CIBLE = parmi(
 OUI_OU_NON = re.compile(
     r"(?:(?P<oui>oui|yes)|non?|pas (?:encore|tout a fait)|not (?:yet|quite))(?= ?[,.:!])"
 )
-EXCLUSION = parmi(r"exclu\w+|ecart\w+|ignor\w+|sauf|hors|except|pas|not|no(?![,:])|aucune?")
-AFFIRMATION = re.compile(
-    r"(?:il y a|avons|avez|on compte|total de|eleve a|est de|there (?:are|were|is)|we have"
-    r"|you have|total of|amounts? to)(?: [a-z]+)? (?:plus d|moins d|au moins|over|more|at l|under)"
-)
+CONDITION = avant(r"(?:dont|filtres? ?:|whose|where|filters?:) [a-z' ]+")
 OPERATION_AVANT = avant(
     r"(?:multipl|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]|x|base|sur"
     r"|every|per|out of|(?:coefficient|facteur|factor)(?: de| of)?"
@@ -143,26 +167,33 @@ DENI_AVANT = avant(
     r"(?: [a-z']+){0,4}"
 )
 DENI_APRES = re.compile(r"^(?: [a-z']+){0,3} (?:n'|ne |(?:is|was|are) ?n[o']t|annonc|demand|asked)")
-TOUS = parmi(
-    r"(?:tou(?:te)?s les|chaque|all|every|each|both|^les (?:deux|trois|quatre|cinq))"
-    r"(?!.* (?:sauf|except|but|autres|other|premier|dernier))"
+TOUS = parmi(r"tou(?:te)?s|chaque|every|each|(?<!in )all|both|partout|les deux(?! dern| prem)")
+AUCUN = parmi(r"aucune?|none|no(?= [a-z])")
+AUTRES = parmi(r"autres|others?|the rest")
+COLLECTIF = re.compile(f"{TOUS.pattern}|{AUCUN.pattern}|{AUTRES.pattern}")
+HORS = avant(
+    r"(?:hors|sauf|hormis|a part|derriere|except|excluding|apart from|but) ?(?:l[ea]s?|l'|the)?"
 )
-OUVERTURE = re.compile(r" *(?:seule?s |only )?")
-CONDITION = re.compile(r"\b(?:dont|filtres? ?:|whose|where|filters?:) [a-z' ]{1,60}$")
-RESTE = parmi(r"autres|restant\w*|pas|hors|sauf|other\w*|remaining|rest|not|non")
-SEUL = parmi(r"seule?|only|sauf|except")
-LIGNES = apres(r"(?:seule?s? |single )?(?:lignes?|rows?|resultats?|results?|enregistrements?)")
-SUR_CENT = parmi(r"(?:sur|every|per|in|out of) [€$£]?100")
-VOCABULAIRE_SQL = apres(
-    r"tables|colonnes|columns|etapes|steps|jointures|joins|(?:sous-)?requetes|(?:sub)?queries"
-    r"|filtres|filters|conditions|criteres|criteria|lectures|interpretations|options|facons|ways"
-    r"|remarques|precisions|reserves|limites|choses|things|notes|caveats|takeaways"
+MARQUE = parmi(
+    r"seuil|barre|cap|objectifs?|cible|budget|limite|prevision|threshold|target|goal|mark"
 )
-DUREE = re.compile(
-    r"^(?: (?:ou|or) \d+)?[ -](?:(?:dernier|premier|prochain)\w* |full |calendar |[a-z]+(?:able"
-    r"|ive|ing) )?"
+GROUPE = parmi(
+    r"autres?|rest(?:e|ant\w*)?|hors|sauf|other\w*|remaining|premier\w+|top|best|worst|trio|podium"
+    r"|l[ea]s (?:plus|moins)"
+)
+JOURS = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
+_PERIODE = (
     r"(?:(?P<day>jours?|days?)|(?P<week>semaines?|weeks?)|(?P<month>mois|months?)"
     r"|(?P<quarter>trimestres?|quarters?)|(?P<year>ans?|annees?|years?|exercices?))\b"
+)
+PAR_PERIODE = re.compile(rf"(?: [a-z]+)? (?:par|per|a|each|every|chaque) {_PERIODE}")
+RYTHME = re.compile(
+    r"(?P<day>quotid|daily|journal)|(?P<week>hebdo|weekly)|(?P<month>mensu|monthly)|(?P<year>annu[ea]l|yearly)"
+)
+MOUVEMENT = avant(rf"(?:{_BAISSE}|{_HAUSSE}) (?:de|by)|perdu?|lost")
+DUREE = re.compile(
+    r"^(?: (?:ou|or) \d+)?[ -](?:(?:dernier|premier|prochain)\w* |full |calendar |[a-z]+(?:able"
+    rf"|ive|ing) )?{_PERIODE}"
 )
 # A plural noun after a number makes it a count, not a year or an id.
 PLURIEL = re.compile(
@@ -172,7 +203,7 @@ PLURIEL = re.compile(
 )
 DENOMBREMENT = avant(
     r"il y a(?: eu)?|compte|comptons|avons|avez|total de|enregistre|avec|soit|there (?:are|were)"
-    r"|ha[sdv]e?|total of|with|recorded|placed"
+    r"|ha[sdv]e?|total of|with|recorded|placed|est de|eleve a"
 )
 
 # Method
@@ -184,73 +215,51 @@ METHODE = re.compile(
     r"|joint\w*|join(?:s|ing)?|repart(?:ent)?|restart\w*|reset\w*|exclu\w+|left out|ignor\w+)\b"
 )
 METHODE_APRES = apres(
-    r"decimal\w*|chiffres (?:apres|signif\w+)|dp|temps|etapes|steps|valeurs centrales|middle"
-)
-OFFRE = parmi(
-    r"si vous (?:le )?(?:souhait|voul|prefer)ez|(?:souhait|voul|prefer)ez-vous|would you|shall i"
-    r"|if you(?:'d| would)? (?:like|prefer|want|wish)|do you want"
-    r"|(?:je peux|i can)(?: aussi| egalement| also)? (?:relancer|refaire|rerun|compar|detail)\w*"
-)
-HYPOTHESE = avant(r"si(?: [a-z']+){1,2}|if(?: [a-z]+){1,2}|with|ayant|a")
-CONSTAT = avant(r"il y a|est de|eleve a|there (?:are|were|is|was)|total (?:de|of)|soit")
-PRECISION_AVANT = re.compile(r"(?:nearest |precision de |centimes? \(|cent \()$")
-PRECISION_APRES = apres(r"pres(?! d)")
-MEDIANE = re.compile(r"median|(?:percentile|quantile)\w*\([^)]*0?\.5\b")
-PARTAGE = parmi(
-    r"(?:per)?centile|dess[ou]+s|sous|depass\w+|inferieur\w*|superieur\w*|moins|plus|below|above"
-    r"|under|over|less|more|exceed\w*"
+    r"decimal\w*|chiffres (?:apres|signif\w+)|dp|temps|etapes|steps|tables|colonnes|columns"
+    r"|jointures|joins|(?:sous-)?requetes|queries|filtres|filters|conditions|criteres|lectures"
+    r"|options"
 )
 
 # Dates
-MAINTENANT = parmi(
-    r"aujourd'hui|ce jour|en cours|courante?|actuel\w*|cette annee|ce mois|incomplete?|termin\w+"
-    r"|sommes|encore|futur\w*|prochaine?|derniere?|today|current\w*|this (?:year|month)|now|yet"
-    r"|ongoing|partiel\w*|partial|so far|to date|next|last"
-)
-SEMAINE_AVANT = avant(r"semaines?|weeks?|sem")
+SEMAINE = avant(r"semaines?|weeks?")
 PENDANT_UNE_DUREE = avant(
     r"sur|en|les|des|ces|pendant|periode de|soit|couvr\w+|over|the|these|those|in|across|a|all|last"
     r"|past|cover\w*|span\w*"
 )
-EN_MOYENNE = re.compile(r" (?:en moyenne|on average)")
-MESURE_DE_DUREE = parmi(r"delais?|duree|anciennete|delays?|duration|takes?")
+MESURE_DE_DUREE = parmi(r"moyenne?|average|delais?|duree|anciennete|delays?|duration|takes?")
 DECALAGE_SQL = re.compile(r"(\d{1,5})'? *(day|week|month|year)")
-PENDANT = avant(r"en|in|de|du|pour|for|au|during")
 
-# Which label a figure belongs to
+# Which label a figure belongs to. These read `Lecture.squelette`.
 PROPOSITION = re.compile(
-    r"[;:()|]|,(?!\d)"
-    r"| (?:et|and|devant|ahead|suivie?s?|followed|while|tandis|mais|but|puis|then|contre) "
+    r"[;:)|,]|\((?=[^()]*¤)| (?:et|and|devant|suivie?s?|followed|while|tandis|alors|mais|but|puis"
+    r"|then|contre|against|vs|versus|avant de|before|dont) "
 )
-REFERENCE = avant(
-    r"(?:rapport (?:a|au)|compar\w+ (?:a|au|to|with)|vs\.?|versus|depuis|since|que|qu'|than|over"
-    r"|devant|derriere|apres|hors|sauf|ahead of|behind|after|excluding|from|sur|on)"
-    r" ?(?:en|in|la|le|l'|les|the)?"
+COMPLEMENT = re.compile(
+    r"[:(,] ?(?:(?:avec|with|a|at|de|from) )?[+-]?[¤§].*|\)(?: (?:a|to) .*)? ?| (?:et|and) (?:¤.*"
+    r"|§+ )"
 )
-DEPUIS = avant(r"depuis|since|partir d[e']|jusqu'(?:en|a|au)|until|through")
+TERME = avant(
+    r"(?:rapport|compar\w+|vs\.?|versus|depuis|since|que|qu'|than|over|from|devan\w+|derriere|apres"
+    r"|hors|sauf|except|excluding|ahead of|behind|after|avance sur|contrairement|unlike|above|below"
+    r"|depass\w+|exceed\w*|leads|beats?|trails?|precede|(?:sup|inf)erieure?s?(?: de .+(?= a))?"
+    r"|as (?:many|much) as)"
+    r"(?: ?(?:a|aux?|to|with))?(?: (?:celui|celle|ceux) d(?:[eu']|es)| that of)? ?(?:en|in|la|le"
+    r"|l'|les|the)?"
+)
 DETOUR = parmi(
     r"devan\w+|contre|celle|celui|suivante?|following|suivie?s?|followed|puis|ensuite|then"
-    r"|contrairement|unlike|preced\w+|autres?|rapport|tandis|alors|mais|plus tot"
-    r"|(?:an|annee|mois) dernier\w*|ahead|against|than|next|previous\w*|prior|others?|while"
-    r"|last (?:year|month)|whereas|but|earlier|versus|vs|compar\w+|from"
-    r"|fini[rt]|termine\w*|ends?|ending"
+    r"|preced\w+|autres?|tandis|alors|mais|plus tot|(?:an|annee|mois) dernier\w*|against|than|next"
+    r"|previous\w*|prior|others?|while|last (?:year|month)|whereas|but|earlier|versus|vs"
 )
-AUTRE_MOMENT = parmi(r"suivante?|precedente?|plus t[oa]\w+|following|next|previous|later|earlier")
+COLLE = re.compile(r"(?:'s)?[ \t:(|=—→+-]*")
+LISTE = re.compile(r"(?:,(?=[a-z' ]*§+(?:,| et | and ))|,? et|,? and) (?:l[ea]s? |l'|the )?")
+PLAGE = re.compile(r" ?- ?| (?:au?|to|through) (?:the )?")
+MOT_INTERIEUR = re.compile(r"(?<=[a-z,] )[a-z]{3,}")
 # `le 27 est…`, `les 17, 18 et 20`, `on the 14th`: a day of the month, with no noun after it.
 AVANT_UN_JOUR = re.compile(
     r"\b(?:les?|du|au|the|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|[a-z]+day) (?:\d\d?, )*$"
 )
 APRES_UN_JOUR = re.compile(r"[,.;:)]| ?$| (?:[(:]|(?:est|a|au|et|avec|was|is|with|and|to)\b)")
-RESPECTIVEMENT = parmi(r"respective(?:ment|ly)")
-COLLE_AVANT = re.compile(r"[ \t:(|=—→-]*")
-LIE_AVANT = re.compile(r"\([^()]*\)|(?:,? (?:avec|with|at|a) [a-z' ]{0,25}| ?[:(|] ?)$")
-LISTE = re.compile(r"(?:,| et| and) (?:l[ea]s? |l'|the )?")
-COLLE_APRES = re.compile(
-    r"(?: [a-z']+){0,2} (?:pour|en|for|in|on|au|a|sur|via|chez) (?:l[ea]s? |l'|the )?(?:[a-z]+ )?"
-    r"| (?:(?!vs|versus|puis|apres|sans|hors|plus|dans)[a-z]+s )?(?:ont ete |sont |were |are )?"
-)
-OPPOSITION = re.compile(r"(?: [a-z]+)?,? (?:contre|vs\.?|versus|against) [€$£]?\d")
-POINT_DE_DEPART = re.compile(r"(?: [a-z]+)? (?:a|to|→|->) [€$£]?\d")
 IDENTIFIANT_AVANT = avant(r"id|identifiant|numero|number|no|n ?°|\S*#|customer|order|product")
 
 # What a figure is called
@@ -269,54 +278,61 @@ ENSEMBLE = parmi(
     r"|altogether|in all|across (?:all|the|y?our)|\w+-wide"
 )
 
-# Order. `merite` speaks of being better, for which less may do; `degre` awaits its adjective.
+# Order. `merite` speaks of being ahead, for which less may do; `degre` awaits its adjective.
 _FIN = r"(?= ?(?:[,.;:()\n]|$)| (?:de|d'|en|avec|est|in|on|by|at|with|of|and|et|this|cette)\b)"
 RANG = parmi(
-    r"(?P<merite>en tete|domine(?:nt)?|mene|l'emporte|meilleure?|best|top(?![ -]?\d)|leading|leader"
-    rf"|(?:leads|led|won|wins|ahead(?! of)){_FIN}|(?:numero|number|n ?°|no\.|#) ?(?:un|one|1(?!\d))"
-    r"|ferme la marche|pire|worst|(?:le )?moins bon(?:ne)?|(?P<ordinal>premiere?|first|derniere?"
-    r"|last"
-    r"|(?P<deux>deuxieme|seconde?|2e|2nd)|(?P<trois>troisieme|third|3e|3rd)))"
+    r"(?P<merite>en tete|(?:pre)?domine(?:nt)?|mene|l'emporte|meilleure?|best|top(?![ -]?(?:\d|two"
+    r"|three|four|five|ten))|leading"
+    rf"|leader|principale?|(?:leads|led|won|wins|ahead(?! of)){_FIN}|(?:numero|number|n ?°|no\."
+    r"|#) ?(?:un|one|1(?!\d))"
+    r"|ferme la marche|pire|worst|(?:le )?moins bon(?:ne)?|(?P<ordinal>premiere?|first"
+    r"|(?<!-)derniere?"
+    r"|last|(?P<deux>deuxieme|seconde?|2e|2nd)|(?P<trois>troisieme|third|3e|3rd)))"
     rf"|(?:le (?:plus|moins)|the (?:most|least)){_FIN}|point (?:haut|bas)|(?:high|low)(?: point"
-    rf"|(?=:))"
+    r"|(?=:))"
     r"|(?P<degre>(?:l[ea] |[nv]otre |s[ao]n? |^|(?<=\. ))(?:plus|moins|mieux)|(?:the"
     r"|y?our) (?:most|least))"
-    r"(?! (?:recent|ancien|d[eu']\b))|(?P<extreme>le m(?:ax|in)imum|le record)|culmine|peaked"
-    r"|(?:le|son) (?:pic|sommet)"
+    r"(?! (?:recent|ancien|d[eu']\b))|(?:le|un) (?:m(?:ax|in)imum|record)|culmine|peaked"
+    r"|(?:le|son) (?:pic|sommet)|a record"
     # Those that speak of time, and words that only end alike, are no superlatives.
     r"|(?!(?:lat|new|old|earli|inter|requ|sugg|harv|inv|for|cont|mod|hon|[a-z]+[hd]w)est)"
     r"(?P<adjectif>[a-z]{3,}est)"
 )
-PLACE = re.compile(r" ?(?:[,.;:()\n]|$)| (?:place|position|rang|avec|with|at|a)\b")
-# The claim is then about some of the rows only, or is denied.
+# The claim is then about some of the rows only.
 RESTRICTION = parmi(
     r"deuxieme|seconde?|troisieme|third|apres|derriere|hors|sauf|parmi|among|after|behind|exclu\w+"
-    r"|apart|except|ensuite|next|suivante?|autres?|other|pas|not|ni|une? des|one of|ces?|cette"
+    r"|apart|except|ensuite|next|suivante?|autres?|other|une? des|one of|ces"
 )
 COMPARATIF = parmi(
-    r"(?P<merite>devant|devanc\w+|ahead of|beats?|out(?:perform|sold|sell|pac)\w*"
-    r"|suivie?s? (?:d[eu']|par)"
-    r"|followed by|derriere|behind|trails?|mieux qu[e'])"
-    r"|depass\w+|exced\w+|exceed\w*|surpass\w*|(?:sup|inf)erieure?s?|au-dessus|en dessous|sous"
-    r"|above"
-    r"|below|under|short of|(?P<depuis>(?:up|down) (?:on|from))|(?:plus|moins|more|less"
-    r"|fewer)(?: de [a-z']+)? (?:qu[e']|than)"
+    r"(?P<merite>devant|devanc\w+|precede(?:nt)?|ahead of|leads|beats?|out(?:perform|sold|sell"
+    r"|pac)\w*"
+    r"|suivie?s? (?:d[eu']s?|par)|followed by|derriere|behind|trails?|mieux qu[e'])"
+    r"|(?P<cible>sous|over|under|atteinte?s?|franchie?s?|manque(?:nt)?|hit|met|reached|missed)"
+    r"|depass\w+|exced(?:e|ent)|exceed\w*|surpass\w*|(?:sup|inf)erieure?s?|au-de(?:ssus|la)"
+    r"|en de(?:ssous|ca)|above|below|short of"
+    r"|(?:plus|moins|more|less|fewer)(?: de [a-z']+)? (?:qu[e']|than)"
     r"|(?P<adjectif>(?:plus|moins|more|less|fewer|[a-z]+er)(?: [a-z']+){0,2} (?:qu[e']|than))"
+    r"|(?P<degre>(?<!l[ea] )(?<!les )(?<!de )(?:plus|moins|more|less)(?= (?!d[eu']\b|des)[a-z]))"
+    r"|(?P<seul>(?:cheap|high|low|fast|quick|slow|long|short|busi|larg|bigg|small)er)"
 )
-TERME = re.compile(r"(?: ?[a-z']+){0,4}+ ?")
+QUE = re.compile(r"\b(?:que |qu'|than )")
+ANNEE_RELATIVE = parmi(
+    r"cette annee|this year|(?P<passee>l'an(?:nee)? (?:dernier|derniere|passee?)|last year)"
+)
+REUNIS = parmi("reunie?s|combined|together")
+OBJET = re.compile(r" ?(?:[a-z]+[ ']){0,4}")
 CONCESSION = parmi(
     r"mais|moins de|fewer(?! than)|malgre|pourtant|seulement|but|despite|though|although|only|yet"
 )
 MOINDRE = parmi(
     r"moins|minimum|less|least|fewer|pire|worst|derniere?|last|ferme|derriere|behind|trails?"
-    r"|inferieure?s?"
-    r"|dessous|sous|below|under|short|down"
+    r"|inferieure?s?|dessous|deca|sous|below|under|short|manque(?:nt)?|missed"
 )
 QUALITE = parmi(
-    r"(?:(?P<petit>faibl|bas\b|basse|petit|court|rare|calme|sobre|leger|low|small|short[e]|cheap"
-    r"|fewest"
-    r"|quiet|weak|light)|(?P<rapide>rapide|vite|fast|quick)|(?P<lent>lent|slow)|elev|fort|gros"
-    r"|grand"
-    r"|important|haut|frequent|vendu|long|cher|couteu|lourd|charg|high|larg|big|bus[iy]|great|heav"
-    r"|expensive|costl|strong|popula)[a-z]*"
+    r"(?:(?P<petit>faibl|bas\b|basse|petit|court|rare|calme|sobre|leger|econom|low|small|shorte"
+    r"|cheap"
+    r"|fewest|quiet|weak|light)|(?P<rapide>rapide|vite|fast|quick)|(?P<lent>lent|slow)"
+    r"|(?P<bon>meilleur|mieux|bon|pire|best|wors|better|sure?\b|fiabl|safe|reliab|perform|efficac)"
+    r"|(?P<grand>elev|fort|gros|grand|important|haut|frequent|vendu|long|cher|couteu|lourd|charg"
+    r"|sollicit|touch|expos|high|larg|big|bus[iy]|great|heav|expensive|costl|strong|popula))[a-z]*"
 )

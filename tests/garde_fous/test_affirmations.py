@@ -1,10 +1,12 @@
 """What a model types by itself: arithmetic, units, rankings and trends."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from garde_fous.reponse import Preuves, verifier_reponse
+from garde_fous.reponse.unites import UnitesDeclarees
 from garde_fous.resultat import Execution
 
 
@@ -66,6 +68,31 @@ CIBLES = preuves(
     ["Nancy", 640, 700],
 )
 
+ANNEES = preuves(
+    "SELECT an, SUM(poids_kg) AS poids_kg, AVG(retard) AS taux_retard FROM t GROUP BY 1",
+    ["an", "poids_kg", "taux_retard"],
+    [2025, 48_300, 0.18],
+    [2026, 41_700, 0.12],
+)
+SOLDES = preuves(
+    "SELECT site, SUM(solde_cad) AS solde FROM t GROUP BY 1",
+    ["site", "solde"],
+    ["Laval", 7300],
+    ["Gaspé", -410],
+    ["Sorel", -2650],
+)
+LOYERS = preuves(
+    "SELECT ville, AVG(loyer) AS loyer_mensuel, AVG(trajet_minutes) AS trajet FROM t GROUP BY 1",
+    ["ville", "loyer_mensuel", "trajet"],
+    ["Albi", 612, 85],
+    ["Pau", 745, 40],
+)
+ANNEE = preuves("SELECT COUNT(*) AS n FROM t WHERE jour LIKE '2025%'", ["n"], [1500])
+ESSENCES = replace(
+    preuves("SELECT essence, prix FROM t ORDER BY 2 LIMIT 1", ["essence", "prix"], ["Pin", 58]),
+    conventions=UnitesDeclarees(valeurs={"essence": {"Pin", "Chêne"}}),
+)
+
 
 @pytest.mark.parametrize(
     ("preuve", "vrai", "faux"),
@@ -118,6 +145,38 @@ CIBLES = preuves(
         (CIBLES, "Nancy a vendu pour 640.", "Nancy a vendu pour 700."),
         (SEMAINES, "Non : 284 appels en semaine 12.", "Non : 284 appels en semaine 14."),
         (PODIUM, "Arras a 360 de plus que Dole.", "Arras pèse 76 % du total."),
+        # A figure belongs to the labels of its clause, stored elsewhere or nowhere included.
+        (ESSENCES, "Le pin vaut 58.", "Le chêne vaut 58."),
+        (SILOS, "Arras (52 400) et Dole (16 450).", "Arras (52 400) et Reims (16 450)."),
+        (ANNEES, "41,7 t cette année, contre 48,3.", "48,3 t cette année, contre 41,7."),
+        (ANNEE, "1 500 en 2025.", "1 500 en mars 2025."),
+        # Arithmetic is judged by the same words as a cell.
+        (SILOS, "Dole a 14 700 kg de moins que Le Mans.", "Dole devance Le Mans de 14 700 kg."),
+        (MOIS, "En moyenne, 982 visites.", "En tout, 982 visites."),
+        (ANNEE, "1 500, soit 125 par mois.", "1 500 par mois."),
+        (TRAINS, "87,7 % ne sont pas en retard.", "87,7 % sont en retard."),
+        (ANNEES, "On a perdu 6 600 kg.", "On a perdu 41 700 kg."),
+        # A predicate holds for the rows that it is said of.
+        (SILOS, "Dole (16 450 kg) ferme la marche.", "Dole (16 450 kg) est en tête."),
+        (SILOS, "Deux silos dépassent 30 t.", "Trois silos dépassent 30 t."),
+        (SILOS, "Aucun silo ne dépasse 60 t.", "Aucun silo ne dépasse 40 t."),
+        (SILOS, "Hors Dole, tous dépassent 30 t.", "Tous dépassent 30 t."),
+        (SOLDES, "Deux sites sont déficitaires.", "Tous les sites sont bénéficiaires."),
+        (SOLDES, "La plus forte perte est à Sorel.", "La plus forte perte est à Gaspé."),
+        (CIBLES, "Nancy manque son objectif.", "Toutes ont atteint leur objectif."),
+        (LOYERS, "À Pau, le loyer est plus élevé.", "À Albi, le loyer est plus élevé."),
+        (ANNEES, "Le taux de retard s'améliore.", "Le taux de retard se dégrade."),
+        (CAISSE, "Objectif manqué : 81 400 €.", "Objectif atteint : 81 400 €."),
+        # A claim that no result can test does not pass beside a real figure.
+        (ANNEE, "1 500 en 2025.", "1 500 en 2025, en nette hausse."),
+        (ANNEE, "Il y en a 1 500.", "Il y en a 1 500, au-dessus de la moyenne du secteur."),
+        (ANNEE, "2025 en compte 1 500.", "1 500 en 2025, la meilleure année."),
+        # Units.
+        (SOLDES, "Laval : 7 300 $.", "Laval : 7 300 €."),
+        (LOYERS, "Albi : 612 par mois.", "Albi : 612 par an."),
+        (LOYERS, "Albi est à 1 h 25.", "Albi est à 1 h 45."),
+        (ANNEES, "12 % de retard en 2026.", "0,12 % de retard en 2026."),
+        (TRAINS, "Près de 12 trains sur 100.", "Près de 3 trains sur 10."),
     ],
 )
 def test_une_affirmation_est_verifiee_sur_les_cellules(preuve, vrai, faux):

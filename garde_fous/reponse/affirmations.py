@@ -1,0 +1,127 @@
+"""Claims about rows, with or without a figure: who is first, what rose, how many pass a mark.
+
+The predicate is worked out for every row, in each way that it can be read. The claim is false if
+no reading holds for its subject, or if it sets a figure against something that no result holds.
+"""
+
+import re
+from collections.abc import Iterator
+
+from garde_fous.reponse import predicats
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.faits import face_a_la_question
+from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.phrase import Affirmation, Lecture, Passage, lignes_nommees
+from garde_fous.reponse.predicats import Verites
+from garde_fous.reponse.signification import cles, noms
+
+_PREDICATS = {
+    mots.RANG: predicats.rang,
+    mots.COMPARATIF: predicats.comparaison,
+    mots.TENDANCE: predicats.tendance,
+    mots.SIGNE: predicats.signe,
+}
+
+
+def affirmations_fausses(lecture: Lecture, *, classable: bool) -> Iterator[tuple[int, int]]:
+    """Also gives its source to each count or loose bound that a true claim accounts for.
+
+    `classable` is False if the answer divides cells: it may then rank by what no column shows.
+    """
+    for motif, predicat in [*_PREDICATS.items()][0 if classable else 2 :]:
+        for mot in motif.finditer(lecture.sans_reperes) if lecture.dossier.recents else ():
+            dites = [Affirmation(lecture, *mot.span(), t) for t in lecture.dossier.recents]
+            avis = [_tient(dite, verites) for dite in dites for verites in predicat(dite, mot)]
+            if (False in avis and True not in avis) if avis else _sans_appui(dites[0], mot):
+                bornes = [*mot.span(), *(n for repere in dites[0].sujets for n in repere[:2])]
+                yield min(bornes), max(bornes)
+    for borne in lecture.figures:
+        if borne.borne and _borne_fausse(lecture, borne):
+            yield borne.debut, borne.fin
+    yield from _verdicts_faux(lecture)
+
+
+def _tient(dite: Affirmation, verites: Verites) -> bool | None:
+    """Whether one reading of the predicate holds for its subject; None if it has none."""
+    lecture, tableau = dite.lecture, dite.tableau
+    sujet = Passage(lecture, dite.proposition.debut, dite.debut)
+    autres = mots.AUTRES.search(sujet.mots)
+    exclus = [r for r in lecture.reperes if r.fin <= sujet.debut] if autres else []
+    exclus += (r for r in dite.phrase.reperes if mots.HORS.search(lecture.texte.avant(r.debut)))
+    lignes = verites.keys() - lignes_nommees(exclus, tableau)
+    visees = (nommees := lignes_nommees(dite.sujets, tableau) & lignes) or lignes
+    vraies = {ligne for ligne in lignes if verites[ligne] != dite.niee}
+    if mots.AUCUN.search(sujet.mots):
+        return not any(verites[ligne] for ligne in visees)
+    for compte in dite.comptes:
+        # `six sont en hausse`, `les trois dernières pèsent moins de 5 %`.
+        if compte.valeur == len(vraies) or (compte.palmares and compte.valeur < len(vraies)):
+            lecture.sources.setdefault(compte.debut, tableau.source("lignes"))
+            return True
+    if dite.comptes and dite.comptes[0].debut in sujet:
+        return False
+    if autres or mots.TOUS.search(dite.proposition.mots):
+        return visees <= vraies
+    return (
+        bool(visees & vraies) if nommees or tableau.du_genre("temps") or len(lignes) == 1 else None
+    )
+
+
+def _sans_appui(dite: Affirmation, mot: re.Match[str]) -> bool:
+    """For a claim that no rows can test: `en hausse` or `le meilleur mois` beside a lone figure."""
+    lecture, cellules = dite.lecture, dite.phrase.cellules
+    anodin = mot.re is mots.SIGNE or any(map(mot.groupdict().get, ("cible", "ordinal", "seul")))
+    if anodin or dite.niee or not cellules:
+        return False
+    colonne = cellules[0][0]
+    if len(cellules) == 2 and lecture.opposees(dite.fin):
+        a, b = (colonne.nombres[ligne] for colonne, ligne in cellules)
+        return all((a - b) * sens < 0 for sens in predicats.sens_dit(dite, mot, colonne) or {0})
+    if dite.phrase.calculee or colonne.signee or colonne.tableau.total > 1:
+        return False
+    if mot.re is mots.RANG:
+        return not colonne.tableau.requete.classee
+    compare = any(colonne.comparable(c) and c is not colonne for c, _ in lecture.entiere.cellules)
+    marque = mot.re is mots.COMPARATIF and any(f.borne for f in dite.phrase.figures)
+    marque = marque or (mot.re is mots.COMPARATIF and any(face_a_la_question(lecture.dossier)))
+    # In `56 customers signed up`, the word is part of what is counted.
+    compte = dite.proposition.cellules or cles(mot[0]) & noms(colonne)
+    return not (compare or marque or compte)
+
+
+def _borne_fausse(lecture: Lecture, borne: NombreEcrit) -> bool:
+    """`sous les 500 €` must hold for the cells that it is about, near them or not."""
+    source, avis = lecture.sources.get(borne.debut), []
+    if source and source.origine != "cellule":
+        return False
+    for tableau in lecture.dossier.recents:
+        dite = Affirmation(lecture, borne.debut, borne.fin, tableau)
+        collective = dite.comptes or mots.COLLECTIF.search(dite.proposition.mots)
+        for colonne, verites in predicats.borne(dite, borne) if collective or not source else ():
+            tient = _tient(dite, verites)
+            avis.append(all(verites.values()) if tient is None else tient)
+            # In `900 clients, dont plus de 500 pros`, the cell is already told: 500 is new.
+            cellules = {(colonne, i) for i in lignes_nommees(dite.sujets, tableau) or verites}
+            neuve = cellules <= set(lecture.entiere.cellules) and mots.QUANTITE.search(borne.avant)
+            if avis[-1] and (collective or not neuve):
+                lecture.sources.setdefault(borne.debut, tableau.source("lignes"))
+    return bool(avis) and not any(avis)
+
+
+def _verdicts_faux(lecture: Lecture) -> Iterator[tuple[int, int]]:
+    """To a question that sets a mark: an opening yes or no, or `objectif atteint`."""
+    if not (marques := [*face_a_la_question(lecture.dossier)]):
+        return
+    demande, dits = marques[0][0], []
+    cible = demande.borne or mots.CIBLE.search(demande.texte.net)
+    if cible and (oui := mots.OUI_OU_NON.match(lecture.texte.net)):
+        dits.append((oui, bool(oui["oui"]) == (demande.nuance != "moins")))
+    for mot in mots.COMPARATIF.finditer(lecture.squelette):
+        dite = Affirmation(lecture, *mot.span(), lecture.dossier.recents[0])
+        if mots.MARQUE.search(dite.proposition.mots):
+            dits.append((mot, bool(mots.MOINDRE.search(mot[0])) == dite.niee))
+    for mot, au_dessus in () if mots.NEGATION.search(demande.texte.net) else dits:
+        # That a total is above the mark says nothing of each of its rows.
+        sures = [(m, lue) for m, lue in marques if au_dessus or len(lue.cellules) == 1]
+        if sures and all((lue.nombre >= m.valeur) != au_dessus for m, lue in sures):
+            yield mot.span()

@@ -1,0 +1,193 @@
+"""What a claim says of each row. A claim that can be read in several ways gives several answers."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise, permutations, product
+
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.calculs import Cellule
+from garde_fous.reponse.mesures import conversions
+from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.phrase import Affirmation, Passage, designees, est_sien, lignes_nommees
+from garde_fous.reponse.signification import cles, contraire, est_une_cible, noms, sens_favorable
+from garde_fous.reponse.tableau import ColonneDuResultat
+
+Verites = dict[int, bool]
+
+_ECART_STABLE = 0.15
+# Further than this many times from a column's values, a mark is about something else.
+_PORTEE = 3
+
+
+def rang(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
+    """First, second or last: among all the rows, or those that share another label."""
+    tableau, squelette, proposition = dite.tableau, dite.lecture.squelette, dite.proposition
+    if squelette.startswith(":", proposition.fin):
+        dite.sujets += dite.lecture.proposition(proposition.fin).reperes
+    dite.comptes, siennes = [], lignes_nommees(dite.sujets, tableau)
+    nommes = [axe for axe in tableau.axes if designees(dite.sujets, axe)]
+    alentour = squelette[dite.phrase.debut : dite.debut] + squelette[dite.fin : proposition.fin]
+    # In `le premier mois`, the order is that of the calendar.
+    date = mot["ordinal"] and not tableau.du_genre("texte")
+    if not nommes or date or mots.RESTRICTION.search(alentour):
+        return
+    # Beside a name, a year or a category only says among which rows it stands first.
+    principal = max(nommes, key=lambda axe: (axe.genre != "temps", len({*axe.libelles.values()})))
+    place = 1 if mot["deux"] else 2 if mot["trois"] else 0
+    change = mots.TENDANCE.search(proposition.mots) or mots.SIGNE.search(proposition.mots)
+    for mesure in _mesures(dite):
+        if change and not mesure.signee:
+            continue
+        valeurs = {i: -v if change and change["moins"] else v for i, v in mesure.nombres.items()}
+        groupes = [
+            {i: v for i, v in valeurs.items() if axe.libelles[i] == axe.libelles[ligne]}
+            for axe, ligne in product(set(tableau.axes) - {principal}, siennes)
+        ]
+        groupes = [valeurs, *(groupe for groupe in groupes if groupe.keys() - siennes)]
+        for groupe, sens in product(groupes, sens_dit(dite, mot, mesure)):
+            attendue = sorted(groupe.values(), reverse=sens > 0)[place : place + 1]
+            yield {ligne: valeur in attendue for ligne, valeur in groupe.items()}
+
+
+def comparaison(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
+    """Against other rows, or against the column that holds a target."""
+    squelette, tableau, reperes = dite.lecture.squelette, dite.tableau, dite.phrase.reperes
+    que = mots.QUE.search(squelette, dite.fin, dite.phrase.fin) if mot["degre"] else None
+    debut = que.end() if que else dite.fin
+    termes = [r for r in reperes if mots.OBJET.fullmatch(squelette, debut, r.debut)]
+    avant = [repere for repere in reperes if repere.fin <= debut]
+    reunis = mots.REUNIS.search(squelette, debut, dite.phrase.fin)
+    for axe, mesure in product(() if mot["cible"] else tableau.axes, _mesures(dite)):
+        valeurs, objets = mesure.nombres, designees(termes, axe)
+        # Of two rows, `Lyon est plus cher` needs no object.
+        seule = tableau.total == 2 and (mot["degre"] or mot["seul"]) and not que
+        sujets = designees(dite.sujets if seule else avant, axe)
+        objets = valeurs.keys() - sujets if seule else objets
+        if not sujets or not (objets or reunis):
+            continue
+        dite.sujets = dite.sujets if seule else avant
+        ensemble = designees(reperes, axe) - sujets or valeurs.keys() - sujets
+        bases = [ensemble] if reunis else [{objet} for objet in objets]
+        for sens, lignes in product(sens_dit(dite, mot, mesure), bases):
+            marque = sum(valeurs.get(ligne, 0) for ligne in lignes)
+            yield {ligne: (valeur - marque) * sens > 0 for ligne, valeur in valeurs.items()}
+    sens = -1 if mots.MOINDRE.search(mot[0]) else 1
+    for a, b in permutations(tableau.mesures, 2):
+        if est_une_cible(b) and a.unite == b.unite and mots.MARQUE.search(dite.proposition.mots):
+            yield {
+                i: (v - b.nombres[i]) * sens >= 0 for i, v in a.nombres.items() if i in b.nombres
+            }
+
+
+def tendance(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
+    """A rise, a fall or a standstill, between the periods that it names or the last ones."""
+    lecture = dite.lecture
+    suivant = mots.TENDANCE.search(lecture.squelette, dite.fin, dite.suite.fin)
+    portee = Passage(lecture, dite.fin, suivant.start() if suivant else dite.suite.fin)
+    if mots.DEPUIS.match(portee.mots):
+        portee = Passage(lecture, dite.phrase.debut, portee.fin)
+    if (portee.calculee and not mot["jugement"]) or portee.mots.startswith(" ¤"):
+        return  # The figure is the change itself, and its sign is checked with it.
+    continu = bool(mots.CONTINU.search(dite.proposition.mots))
+    for mesure in dite.tableau.mesures:
+        for sens in sens_dit(dite, mot, mesure):
+            if mesure.signee and sens:
+                yield {ligne: valeur * sens > 0 for ligne, valeur in mesure.nombres.items()}
+            if mesure.formule.difference or mesure not in _mesures(dite):
+                continue
+            if series := dict(_series(dite, mesure, portee.cellules, entieres=continu)):
+                yield {i: _suit(serie, sens, continu=continu) for i, serie in series.items()}
+
+
+def _suit(serie: list[Cellule], sens: int, *, continu: bool) -> bool:
+    *avant, fin = valeurs = [colonne.nombres.get(ligne, 0) for colonne, ligne in serie]
+    if not sens:
+        return any(abs(fin - valeur) <= _ECART_STABLE * abs(valeur) for valeur in avant)
+    if continu:
+        return all((b - a) * sens > 0 for a, b in pairwise(valeurs))
+    return any((fin - valeur) * sens > 0 for valeur in avant)
+
+
+def _series(
+    dite: Affirmation, mesure: ColonneDuResultat, citees: list[Cellule], *, entieres: bool
+) -> Iterator[tuple[int, list[Cellule]]]:
+    """Each row that a trend may end on, with the cells that lead up to it."""
+    dates = [repere for repere in (*dite.sujets, *dite.suite.reperes) if repere.periodes]
+    series = {i: [*mesure.precedentes(i), (mesure, i)] for i in mesure.nombres}
+    cellules = {cellule for serie in series.values() for cellule in serie}
+    par_date = [{cellule for cellule in cellules if est_sien(r, cellule)} for r in dates]
+    dites = cellules.intersection(citees).union(*(lot for lot in par_date if lot != cellules))
+    depuis = not citees and all(map(dite.lecture.est_un_terme, dates))
+    fins = cellules if depuis or not dites else dites
+    depassees = {c for i, serie in series.items() if (mesure, i) in fins for c in serie[:-1]}
+    for ligne, serie in series.items():
+        if dite.comptes and len(serie) > 1:
+            yield ligne, serie[-2:]
+        elif len(serie) > 1 and serie[-1] in fins - depassees:
+            if bases := [cellule for cellule in serie[:-1] if cellule in dites]:
+                yield ligne, serie[serie.index(bases[0]) :] if entieres else [bases[0], serie[-1]]
+            else:
+                # `baisse en mai` is against April, unless another base is given.
+                large = entieres or not dates or mots.AUTRE_BASE.search(dite.phrase.mots)
+                yield ligne, serie if large else serie[-2:]
+
+
+def signe(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
+    """A profit or a loss, where a column holds losses."""
+    for mesure in dite.tableau.mesures:
+        if any(valeur < 0 for valeur in mesure.nombres.values()):
+            yield {
+                ligne: (valeur < 0) == bool(mot["moins"])
+                for ligne, valeur in mesure.nombres.items()
+            }
+
+
+def borne(dite: Affirmation, marque: NombreEcrit) -> Iterator[tuple[ColonneDuResultat, Verites]]:
+    """Above or below a typed mark."""
+    # `ne dépasse pas` is already read as a ceiling, but `aucun` brings its own negation.
+    sens = 1 if marque.nuance == "plus" else -1
+    sens *= -1 if mots.AUCUN.search(marque.avant) and mots.PLAFOND.search(marque.avant) else 1
+    dite.niee, tableau = False, dite.tableau
+    dates = [repere for repere in dite.sujets if repere.periodes]
+    for mesure in tableau.mesures if tableau.total == len(tableau.lignes) else ():
+        lignes = [i for i in mesure.nombres if any(est_sien(r, (mesure, i)) for r in dates)]
+        for facteur in conversions(marque, mesure):
+            valeurs = {
+                i: v * facteur for i, v in mesure.nombres.items() if i in lignes or not dates
+            }
+            if any(1 / _PORTEE <= v / (marque.valeur or 1) <= _PORTEE for v in valeurs.values()):
+                yield mesure, {i: (v - marque.valeur) * sens >= 0 for i, v in valeurs.items()}
+
+
+def sens_dit(dite: Affirmation, mot: re.Match[str], mesure: ColonneDuResultat) -> set[int]:
+    """1 if the claim is that its value is the higher, -1 the lower; both if that is unsure."""
+    favorable = sens_favorable(mesure)
+    if mot.re is mots.TENDANCE:
+        sens = 0 if mot["stable"] else -1 if mot["moins"] or mot["pire"] else 1
+        return {sens * favorable} - {0} if mot["jugement"] else {sens}
+    sens = -1 if mots.MOINDRE.search(mot[0]) else 1
+    adjectif = " ".join([mot[0], *dite.lecture.texte.apres(dite.fin).split()[: bool(mot["degre"])]])
+    nature = qualite.lastgroup if (qualite := mots.QUALITE.search(adjectif)) else ""
+    if nature == "bon" and (favorable or not mesure.sommable):
+        return {sens * favorable} if favorable else {1, -1}
+    if mot["merite"]:
+        return {1, -1} if favorable < 0 else {sens}
+    if nature in ("rapide", "lent"):
+        if durees := [c for c in dite.tableau.colonnes if "temps" in (c.unite_de_mesure or ())]:
+            return {-sens if nature == "rapide" else sens} if mesure in durees else set()
+        return {1, -1}
+    if nature == "petit" or contraire(adjectif, mesure):
+        return {-sens}
+    connu = nature or not (mot["degre"] or mot["adjectif"]) or cles(adjectif) & noms(mesure)
+    return {sens} if connu else {1, -1}
+
+
+def _mesures(dite: Affirmation) -> list[ColonneDuResultat]:
+    """Those that a claim names or that its figures come from; failing that, all."""
+    mesures = [mesure for mesure in dite.tableau.mesures if mesure.nombres]
+    if len(mesures) == 1 or mots.CONCESSION.search(dite.phrase.mots):
+        return mesures
+    dits = cles(dite.lecture.texte.net[dite.proposition.debut : dite.proposition.fin])
+    nommees = [mesure for mesure in mesures if dits & noms(mesure)]
+    citees = [colonne for colonne, _ in dite.suite.cellules if colonne in mesures]
+    return [mesure for mesure in nommees if mesure in citees] or [*nommees, *citees] or mesures
