@@ -1,10 +1,10 @@
-"""Spares Gemini's client a quadratic search, on the loop that every analyst shares.
+"""Spares Gemini's client its vain searches, on the loop that every analyst shares.
 
-To write a request, it asks `name in value` for each field of each value, and only then reads the
-attribute. Pydantic answers by building all the fields' pairs, and the answer is always no.
+To write a request, it asks `name in value` for each field, and tries each message as a file and as
+a part. Pydantic is slow to say no: with three messages, 1.9 ms a call against 0.8 ms this way.
 """
 
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from google.adk.models.llm_request import LlmRequest
 from google.genai import types
@@ -17,8 +17,14 @@ class _SansRecherche:
     def __contains__(self, _nom: object) -> bool:
         return False
 
+    def __getattr__(self, nom: str) -> NoReturn:
+        raise AttributeError(nom)
+
 
 class _Reglages(_SansRecherche, types.GenerateContentConfig): ...
+
+
+class _Contenu(_SansRecherche, types.Content): ...
 
 
 class _Morceau(_SansRecherche, types.Part): ...
@@ -32,6 +38,6 @@ def alleger(requete: LlmRequest) -> None:
     """What is sent stays the same."""
     requete.config = _en(_Reglages, requete.config)
     requete.contents = [
-        contenu.model_copy(update={"parts": [_en(_Morceau, part) for part in contenu.parts or ()]})
+        _Contenu(role=contenu.role, parts=[_en(_Morceau, part) for part in contenu.parts or ()])
         for contenu in requete.contents
     ]
