@@ -23,7 +23,7 @@ from benchmarks.mesure import Mesure, mediane_ms
 from data.sources import source
 from garde_fous.acces.utilisateur import utilisateur_local
 from garde_fous.reponse import Preuves, developper, verifier_reponse
-from garde_fous.reponse.unites import conventions_de
+from garde_fous.reponse.conventions import conventions_de
 from garde_fous.reponse.verdict import Justification
 from garde_fous.resultat import abreger
 

@@ -12,7 +12,7 @@ from agent.question.question import Question
 from agent.resultats.colonnes import decrire_colonnes, ecrire_cellule
 from data.environnement import aujourdhui
 from garde_fous.reponse import Preuves, RenvoiEcrit, Verdict, developper, verifier_reponse
-from garde_fous.reponse.unites import UnitesDeclarees, conventions_de
+from garde_fous.reponse.conventions import UnitesDeclarees, conventions_de
 from garde_fous.reponse.verdict import Justification
 
 _SIGNES_CITES = 500

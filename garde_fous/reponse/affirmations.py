@@ -6,13 +6,14 @@ no reading holds for its subject, or if it sets a figure against something that 
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from garde_fous.reponse import predicats
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.faits import face_a_la_question
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.phrase import Affirmation, Lecture, Passage, lignes_nommees
-from garde_fous.reponse.predicats import Verites
+from garde_fous.reponse.phrase import Lecture, Passage, lignes_nommees
+from garde_fous.reponse.predicats import Affirmation, Verites
+from garde_fous.reponse.recalcul import face_a_la_question
 from garde_fous.reponse.signification import cles, noms
 
 _PREDICATS = {
@@ -53,18 +54,23 @@ def _tient(dite: Affirmation, verites: Verites) -> bool | None:
     vraies = {ligne for ligne in lignes if verites[ligne] != dite.niee}
     if mots.AUCUN.search(sujet.mots):
         return not any(verites[ligne] for ligne in visees)
+    if mots.SAUF_UN.search(sujet.mots):
+        return len(lignes - vraies) == 1
+    possibles = {len(vraies)}
+    if mots.DE_SUITE.search(dite.proposition.mots):
+        possibles = {sum(suite) for _, suite in groupby(i in vraies for i in sorted(lignes))}
     for compte in dite.comptes:
         # `six sont en hausse`, `les trois dernières pèsent moins de 5 %`.
-        if compte.valeur == len(vraies) or (compte.palmares and compte.valeur < len(vraies)):
+        dit = compte.valeur * (1 if compte.nu else len(lignes))
+        if dit in possibles or (compte.palmares and dit < len(vraies)):
             lecture.sources.setdefault(compte.debut, tableau.source("lignes"))
             return True
-    if dite.comptes and dite.comptes[0].debut in sujet:
+    if dite.comptes and dite.comptes[0].nu and dite.comptes[0].debut in sujet:
         return False
     if autres or mots.TOUS.search(dite.proposition.mots):
         return visees <= vraies
-    return (
-        bool(visees & vraies) if nommees or tableau.du_genre("temps") or len(lignes) == 1 else None
-    )
+    designee = nommees or tableau.du_genre("temps") or len(lignes) == 1
+    return bool(visees & vraies) if designee else None
 
 
 def _sans_appui(dite: Affirmation, mot: re.Match[str]) -> bool:
@@ -77,22 +83,25 @@ def _sans_appui(dite: Affirmation, mot: re.Match[str]) -> bool:
     if len(cellules) == 2 and lecture.opposees(dite.fin):
         a, b = (colonne.nombres[ligne] for colonne, ligne in cellules)
         return all((a - b) * sens < 0 for sens in predicats.sens_dit(dite, mot, colonne) or {0})
-    if dite.phrase.calculee or colonne.signee or colonne.tableau.total > 1:
+    if dite.phrase.calculee or colonne.tableau.total > 1:
         return False
     if mot.re is mots.RANG:
         return not colonne.tableau.requete.classee
     compare = any(colonne.comparable(c) and c is not colonne for c, _ in lecture.entiere.cellules)
-    marque = mot.re is mots.COMPARATIF and any(f.borne for f in dite.phrase.figures)
-    marque = marque or (mot.re is mots.COMPARATIF and any(face_a_la_question(lecture.dossier)))
+    marques = [f for f in dite.phrase.figures if f.borne or f.unite == "part"]
+    marque = mot.re is mots.COMPARATIF and (marques or any(face_a_la_question(lecture.dossier)))
     # In `56 customers signed up`, the word is part of what is counted.
     compte = dite.proposition.cellules or cles(mot[0]) & noms(colonne)
-    return not (compare or marque or compte)
+    return not (compare or marque or compte or colonne.signee)
 
 
 def _borne_fausse(lecture: Lecture, borne: NombreEcrit) -> bool:
     """`sous les 500 €` must hold for the cells that it is about, near them or not."""
     source, avis = lecture.sources.get(borne.debut), []
-    if source and source.origine != "cellule":
+    for taux in (f for f in lecture.figures if borne.unite == "part" and f.unite == "%"):
+        if re.fullmatch(r" ?[:(] ?", lecture.squelette[borne.fin : taux.debut]):
+            return (taux.valeur / 100 - borne.valeur) * borne.borne < 0  # `under half: 54%`.
+    if source and source.origine not in ("cellule", "calcul"):
         return False
     for tableau in lecture.dossier.recents:
         dite = Affirmation(lecture, borne.debut, borne.fin, tableau)

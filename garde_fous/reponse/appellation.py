@@ -21,15 +21,21 @@ _PROCHE = 0.7
 def mal_nommee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
     avant, apres = _ses_mots(lecture, nombre)
     cellule, dit = valeur.cellules[0], f"{avant} {apres}"
+    if valeur.genre == "part":
+        return _autre_tout(apres, valeur)
     if valeur.genre == "reste":
-        autre = lecture.entiere.cellules and not cles(dit) & cles(cellule[0].nom, nom=True)
+        sien = cles(dit) & cles(" ".join([cellule[0].nom, *cellule[0].filtres.textes]), nom=True)
+        nomme = sien or nommee(cellule, lecture.proposition(nombre.debut).reperes)
+        autre = lecture.entiere.cellules and not nomme
         return not (autre or mots.NEGATION.search(dit) or contraire(dit, cellule[0]))
     if valeur.genre == "moyenne":
         return "avg" not in _agregats(dit) and not mots.PAR.match(nombre.apres)
     if valeur.genre == "somme":
         avance = mots.COMPARATIF.search(avant) and avant.endswith((" de ", " by "))
         ecart = mots.ECART.search(avant) and not cles(avant) & noms(cellule[0])
-        return bool(ecart or (avance and not nombre.borne)) or _agregats(dit) == {"avg"}
+        # `9,82 € de billet` names only one of the two columns that were added.
+        un_terme = len({bool(cles(apres) & cles(c.nom, nom=True)) for c, _ in valeur.cellules}) > 1
+        return bool(ecart or (avance and not nombre.borne) or un_terme) or _agregats(dit) == {"avg"}
     # `earning $40` speaks of no earnings, nor is `objectif atteint : 40 €` the target.
     nominal = "" if mots.COMPARATIF.search(avant) else " ".join([*avant.split()[:-1], apres])
     return valeur.genre == "cellule" and (
@@ -67,23 +73,33 @@ def _autre_colonne(
         a, b = rivale.tableau, colonne.tableau
         memes = (rivale.unite, rivale.unite_de_mesure) == (colonne.unite, colonne.unite_de_mesure)
         quantite = rivale.decompte or concepts(noms(rivale), "quantites")
-        memes &= (a is b or a.total == b.total == 1) and not (
-            quantite and nombre.unite == "monnaie"
-        )
+        memes &= a is b or a.total == b.total == 1
+        memes &= not (quantite and nombre.unite == "monnaie")
         if memes and dits & noms(rivale) - siens:
             # `170 samples were rejected` names the whole too, but is about the part.
             base = mots.BASE.search(avant) and not mots.TENDANCE.search(avant)
-            sienne = dits & siens - noms(rivale) or _est_une_partie(colonne, rivale)
+            titre = cles(colonne.nom, nom=True) - cles(rivale.nom, nom=True)
+            sienne = dits & (siens - noms(rivale) | titre) or _est_une_partie(colonne, rivale)
             if not (base if _est_une_partie(rivale, colonne) else sienne):
                 return True
     return False
 
 
+def _autre_tout(dit: str, part: Valeur) -> bool:
+    """`des commandes` for a share of sales, `de l'année` for that of a quarter."""
+    tout = part.cellules[-1][0]
+    etendue, dits = tout.tableau.requete.filtres.etendue, cles(" ".join(dit.split()[:4]))
+    if etendue and etendue.jours < 360 and mots.ANNUEL.search(dit):
+        return True
+    mesures = [m for m in tout.tableau.mesures if m.decompte or not mots.NOMBRE_DE.match(dit)]
+    nommees = {mesure for mesure in mesures if dits & noms(mesure) and tout.tableau.total > 1}
+    return bool(nommees) and nommees.isdisjoint(colonne for colonne, _ in part.cellules)
+
+
 def _est_une_partie(partie: ColonneDuResultat, tout: ColonneDuResultat) -> bool:
-    entiers = tout.nombres if tout.decompte and not partie.formule.sans_somme else {}
-    return all(
-        isinstance(n, int) and n <= entiers.get(ligne, -1) for ligne, n in partie.nombres.items()
-    )
+    englobe = (tout.decompte or tout.comparable(partie)) and not partie.formule.sans_somme
+    entiers = tout.nombres if englobe else {}
+    return all(isinstance(n, int) and n <= entiers.get(i, -1) for i, n in partie.nombres.items())
 
 
 def _autre_chose(nombre: NombreEcrit, dit: str, colonne: ColonneDuResultat) -> bool:

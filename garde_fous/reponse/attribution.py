@@ -24,8 +24,9 @@ def mal_attribuee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool
         reperes = [repere for repere in phrase.reperes if repere.axe == axe]
         porteurs = [titre for titre in titres if titre.axe == axe]
         porteurs = _porteurs(lecture, nombre, valeur, reperes) if reperes else porteurs
-        plusieurs = any(place != places[0] for place in places)
-        if plusieurs and _autres_lignes(lecture, nombre, valeur, reperes, porteurs):
+        # A lone total has no label: a share of it goes with its part.
+        plusieurs = any(place and place != places[0] for place in places)
+        if plusieurs and _autres_lignes(lecture, nombre, valeur, axe, porteurs):
             return True
         if not plusieurs and porteurs and _autre_ligne(lecture, valeur, porteurs):
             return True
@@ -45,15 +46,20 @@ def _porteurs(
     """Those of its sentence's labels, all on one axis, to which the figure may belong."""
     phrase, squelette = lecture.phrase(nombre.debut), lecture.squelette
     cellule, proposition = valeur.cellules[0], lecture.proposition(nombre.debut)
-    pareilles = [f for f in phrase.figures if f is nombre or _pareille(lecture, f, nombre, valeur)]
+    rivales = [f for f in phrase.figures if _pareille(lecture, f, valeur, reperes[0])]
+    if valeur.genre != "cellule":
+        calculees = (f for f in phrase.figures if not lecture.egales[f.debut])
+        rivales = [f for f in calculees if f.unite == nombre.unite]
+    pareilles = [f for f in phrase.figures if f is nombre or f in rivales]
     places = product(reperes, pareilles)
     colles = [r for r, f in places if mots.COLLE.fullmatch(squelette, r.fin, f.debut)]
     siens = [r for r in reperes if valeur.genre == "cellule" and est_sien(r, cellule)]
     if siens and mots.OPPOSITION.match(squelette, nombre.fin):
         return []  # `A dépasse B (12 contre 7)`: the second figure will tell a swap.
+    reperes = [r for r in reperes if not mots.PAS_ENCORE.search(lecture.texte.avant(r.debut))]
     # What a thing is set against may own a figure, but only claims the one that it touches.
     reperes = [r for r in reperes if r in (*colles, *siens) or not lecture.est_un_terme(r)]
-    bloc = _bloc(phrase, reperes, nombre)
+    bloc = phrase if "respective" in phrase.mots else _bloc(phrase, reperes, nombre)
     reperes = [repere for repere in reperes if repere.debut in bloc]
     pareilles = [figure for figure in pareilles if figure.debut in bloc]
     if len(_avec_plage(lecture, reperes)) > len(reperes) or len(reperes) > len(pareilles):
@@ -68,11 +74,11 @@ def _porteurs(
     return [r for r in reperes if r in colles or not _quitte(lecture, r, proposition)]
 
 
-def _pareille(lecture: Lecture, figure: NombreEcrit, nombre: NombreEcrit, valeur: Valeur) -> bool:
-    """Whether another figure could have taken its place."""
-    if valeur.genre != "cellule":
-        return not lecture.egales[figure.debut] and figure.unite == nombre.unite
-    return any(valeur.cellules[0][0].comparable(c) for c, _ in lecture.egales[figure.debut])
+def _pareille(lecture: Lecture, figure: NombreEcrit, valeur: Valeur, repere: Repere) -> bool:
+    """Whether another cell could have taken its place. Two columns of one row share its name."""
+    sienne = valeur.cellules[0][0]
+    rivales = (c for c, _ in lecture.egales[figure.debut] if sienne.comparable(c))
+    return any(repere.periodes or c is sienne or c.tableau is not sienne.tableau for c in rivales)
 
 
 def _bloc(phrase: Passage, reperes: list[Repere], nombre: NombreEcrit) -> Passage:
@@ -120,22 +126,23 @@ def _autre_ligne(lecture: Lecture, valeur: Valeur, porteurs: list[Repere]) -> bo
 
 
 def _autres_lignes(
-    lecture: Lecture,
-    nombre: NombreEcrit,
-    valeur: Valeur,
-    reperes: list[Repere],
-    porteurs: list[Repere],
+    lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, axe: str, porteurs: list[Repere]
 ) -> bool:
     """For a figure made of several rows: `de plus que B` for the gap with C, or A on a total."""
     proposition, cellules = lecture.proposition(nombre.debut), set(valeur.cellules)
+    reperes = [repere for repere in lecture.phrase(nombre.debut).reperes if repere.axe == axe]
     nommees = {c for r in _avec_plage(lecture, reperes) for c in cellules if est_sien(r, c)}
     etrangers = [r for r in reperes if not any(est_sien(r, c) for c in cellules)]
+    suite = Passage(lecture, nombre.fin, nombre.fin + len(lecture.autour(nombre)[1]))
     if valeur.genre in ("somme", "moyenne"):
+        # `6 000 à Arbois` is no total of three towns.
+        suivants = [r for r in suite.reperes if r.racines and not lecture.est_un_terme(r)]
+        if suivants and not mots.GROUPE.search(proposition.mots) and suivants[0] in reperes:
+            return not all(any(est_sien(r, c) for r in suivants) for c in cellules)
         sujets = [repere for repere in porteurs if repere.debut < proposition.fin]
         seule = sujets and Passage(lecture, sujets[0].debut, proposition.fin).figures == [nombre]
         proche = seule and sujets[-1].fin >= proposition.debut - 1
         return bool(proche) and nommees != cellules and not mots.GROUPE.search(proposition.mots)
-    suite = Passage(lecture, nombre.fin, nombre.fin + len(lecture.autour(nombre)[1]))
     siens = [r for r in porteurs if r.periodes or r.debut in proposition] + suite.reperes
     tues = cellules - nommees.union(lecture.entiere.cellules)
     return any(repere in siens or (repere.racines and tues) for repere in etrangers)

@@ -48,6 +48,14 @@ def somme(termes: list[Valeur]) -> Valeur:
     return Valeur(math.fsum(t.nombre for t in termes), _unite(termes), cellules, genre, True)
 
 
+def addition(a: Valeur, b: Valeur) -> Valeur:
+    """Averages of one row add up too: they are over the same things."""
+    (x, ligne), (y, autre) = a.cellules[0], (b.cellules or a.cellules)[0]
+    moyennes = all(c.formule.agregat == "avg" or c.formule.quotient for c in (x, y))
+    voisines = moyennes and x.tableau is y.tableau and ligne == autre and a.unite != "%"
+    return somme([terme._replace(sommable=terme.sommable or voisines) for terme in (a, b)])
+
+
 def moyenne(tout: Valeur, combien: int) -> Valeur:
     return Valeur(tout.nombre / combien, tout.unite, tout.cellules, "moyenne")
 
@@ -88,6 +96,7 @@ def _unite(termes: list[Valeur]) -> str:
     """Their common unit; none if that of one of them is unknown."""
     unites = {terme.unite for terme in termes}
     comptes = any(not t.unite and c.decompte for t in termes for c, _ in t.cellules[:1])
-    if len(unites - {""}) + comptes > 1:
+    grandeurs = {c.unite_de_mesure for t in termes for c, _ in t.cellules[:1]} - {None}
+    if len(unites - {""}) + comptes > 1 or len(grandeurs) > 1:
         raise CalculImpossible("ces valeurs n'ont pas la même unité")
     return unites.pop() if len(unites) == 1 else ""

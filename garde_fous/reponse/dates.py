@@ -74,13 +74,8 @@ def _noms_de_mois(langue: str) -> dict[str, int]:
 
 _MOIS = {nom: mois for langue in LANGUES for nom, mois in _noms_de_mois(langue).items()}
 _MOIS |= {"fev": 2, "juill": 7}
-_ORDINAUX = {
-    mot: rang
-    for rang, ligne in enumerate(
-        ("premier first", "deuxieme second", "troisieme third", "quatrieme fourth"), start=1
-    )
-    for mot in ligne.split()
-}
+_ORDINAUX = {"premier": 1, "deuxieme": 2, "troisieme": 3, "quatrieme": 4}
+_ORDINAUX |= {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _PIECES = {
     "MOIS": rf"(?P<mois>{'|'.join(sorted(_MOIS, key=len, reverse=True))})(?![a-z])",
     "MONTH": rf"(?P<mois>{'|'.join([*_noms_de_mois('en'), 'sept'])})(?![a-z])\.?",
@@ -163,9 +158,7 @@ def _lectures(champs: dict[str, str]) -> tuple[Intervalle, ...]:
         elif "jour" in champs:
             periodes.append(Intervalle(date(annee, mois, jour), date(annee, mois, jour)))
         else:
-            periodes.append(
-                Intervalle.des_mois(annee, mois, 1) if mois else Intervalle.des_mois(annee)
-            )
+            periodes.append(Intervalle.des_mois(annee, mois or 1, 1 if mois else 12))
     if "ou" in champs:
         with suppress(ValueError):
             periodes.append(Intervalle(date(annee, jour, mois), date(annee, jour, mois)))

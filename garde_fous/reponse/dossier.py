@@ -1,6 +1,6 @@
 """The evidence of one answer, laid out for searching, the latest first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -26,17 +26,12 @@ class Libelle(NamedTuple):
 
 
 class Dossier:
-    def __init__(self, preuves: Preuves, citations: list[str]) -> None:
-        self.preuves = preuves
-        self.aujourdhui = preuves.aujourdhui
-        self._valeurs = preuves.valeurs
+    def __init__(self, preuves: Preuves, citations: Sequence[str]) -> None:
+        self.preuves, self.aujourdhui = preuves, preuves.aujourdhui
         self.textes: list[tuple[Mentions, Justification]] = [
             *((mentions(preuves.documents[cite]), Justification("document")) for cite in citations),
             *((mentions(fait), Justification("fait")) for fait in preuves.faits),
-            *(
-                (mentions(question), Justification("question"))
-                for question in preuves.questions[::-1]
-            ),
+            *((mentions(texte), Justification("question")) for texte in preuves.questions[::-1]),
         ]
         admis = {nombre.valeur for lues, _ in self.textes for nombre in lues.nombres}
         admis.add(self.aujourdhui.year)
@@ -91,9 +86,8 @@ class Dossier:
         # The other values of a column are labels too: a figure is never theirs.
         for tableau in self.recents:
             lues = {c.nom.lower(): c.formule.colonnes_lues for c in tableau.du_genre("texte")}
-            for axe, colonnes in (
-                {axe: {axe} for axe in tableau.requete.filtres.valeurs} | lues
-            ).items():
+            filtrees = {axe: {axe} for axe in tableau.requete.filtres.valeurs}
+            for axe, colonnes in (filtrees | lues).items():
                 stockees = (self.preuves.conventions.valeurs.get(nom, ()) for nom in colonnes)
                 yield from (Libelle(valeur, axe, None) for valeur in chain(*stockees))
-        yield from (Libelle(valeur, None, Justification("fait")) for valeur in self._valeurs)
+        yield from (Libelle(valeur, None, Justification("fait")) for valeur in self.preuves.valeurs)

@@ -28,7 +28,7 @@ class Conditions:
     # Each number with its operator, the data being on the left.
     seuils: list[tuple[str, float]] = field(default_factory=list)
     periodes: list[Intervalle] = field(default_factory=list)
-    # The day after the last one kept, in `< '2026-01-01'`.
+    # The days just outside it, as in `< '2026-01-01'`.
     lendemains: list[Intervalle] = field(default_factory=list)
     # By column, the texts that it must equal.
     valeurs: dict[str, list[str]] = field(default_factory=dict)
@@ -62,9 +62,10 @@ class Conditions:
 
     def _noter_periode(self, operateur: str, periode: Intervalle) -> None:
         self._operateurs_de_dates.add(operateur[0])
-        if operateur == "<" and periode.jours == 1:
+        if operateur in ("<", ">") and periode.jours == 1:
             self.lendemains.append(periode)
-            periode = Intervalle(periode.premier - _UN_JOUR, periode.premier - _UN_JOUR)
+            jour = periode.premier + (_UN_JOUR if operateur == ">" else -_UN_JOUR)
+            periode = Intervalle(jour, jour)
         self.periodes.append(periode)
 
 

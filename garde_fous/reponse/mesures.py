@@ -18,6 +18,7 @@ _ECHELLES = {
     **dict.fromkeys(racines("meur millions"), 10**6),
     **dict.fromkeys(racines("md mds milliards billions"), 10**9),
 }
+_DOLLARS = {"USD", "CAD", "AUD"}
 # A quotient that stays under this is a ratio, not a percentage.
 _RATIO_MAX = 5
 
@@ -57,18 +58,21 @@ def periodes_couvertes(nombre: NombreEcrit, colonne: ColonneDuResultat) -> int:
 
 def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
     """False for euros told as dollars or as orders, and for litres told as tonnes."""
+    pluriel, suivant = mots.PLURIEL.match(nombre.apres), nombre.mot_suivant
     if nombre.unite == "monnaie":
+        if pluriel and any(v.decompte and suivant in v.mots for v in colonne.tableau.mesures):
+            return False
         dites = devises_dans(nombre.texte.net[nombre.debut : nombre.fin])
         if colonne.unite_de_mesure and not devises_dans(colonne.nom):
             # `prix_kg` is an amount all the same.
             return bool({"montants", "prix"} & natures_de(concepts_de(colonne.nom)))
-        return not colonne.devises or dites <= colonne.devises
+        # A plain `$` may be any dollar.
+        tues = set() if colonne.devises & _DOLLARS else _DOLLARS
+        return not colonne.devises or dites - tues <= colonne.devises
     # An amount, or a quantity with a fraction, counts nothing: `812,5 vols` for hours.
-    compte = not nombre.unite and not nombre.unite_de_mesure and mots.PLURIEL.match(nombre.apres)
-    if compte and (
-        (colonne.unite_de_mesure and nombre.valeur % 1)
-        or (devises_dans(colonne.unite) and nombre.mot_suivant not in ("franc", "livr"))
-    ):
+    compte = pluriel and not nombre.unite and not nombre.unite_de_mesure
+    montant = devises_dans(colonne.unite or colonne.nom) and suivant not in ("franc", "livr")
+    if compte and (montant or (colonne.unite_de_mesure and nombre.valeur % 1)):
         return False
     if nombre.unite in ("%", "part") and colonne.unite_de_mesure and not colonne.formule.quotient:
         return False
@@ -76,7 +80,8 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
         return True
     if sienne := colonne.unite_de_mesure:
         return sienne.dimension == dite.dimension
-    return all(voisine.unite_de_mesure != dite for voisine in colonne.tableau.mesures)
+    taux = colonne.unite == "%" or "pct" in colonne.mots
+    return not taux and all(voisine.unite_de_mesure != dite for voisine in colonne.tableau.mesures)
 
 
 def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[float]:

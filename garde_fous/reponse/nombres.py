@@ -23,7 +23,8 @@ _ECHELLES = {
     **dict.fromkeys(("m", "mn", "mio", "mln"), 10**6),
     **dict.fromkeys(("md", "mds", "mrd", "mrds", "b", "bn", "g"), 10**9),
 }
-_MONNAIE = r"[€$£¥]|(?:euros?|eur|usd|gbp|chf|dollars?|pounds|yens?)(?![a-z])"
+_MONNAIE = r"[€$£¥]|(?:euros?|eur|usd|cad|aud|gbp|chf|dollars?|pounds|yens?)(?![a-z])"
+_DEVISE_AVANT = r"[€$£¥]|\b(?:us|au?|ca?)\$|\b(?:eur|usd|cad|aud|gbp|chf) ?"
 _ECHELLE = "|".join(sorted(_ECHELLES, key=len, reverse=True))
 _SUFFIXE = re.compile(
     rf"(?P<demi> et demie?| and a half)?"
@@ -32,15 +33,17 @@ _SUFFIXE = re.compile(
     r"(?:(?P<pourcent> {0,2}(?:[%‰]|pour ?cents?\b|per ?cent\b|pct\b))"
     r"|(?P<centimes> (?:centimes?|cents)\b|p\b)"
     r"|(?P<points>[ -]?(?:percentage[ -])?(?:points?|pts?|pp)\b)"
-    rf"|(?P<monnaie> ?(?:d'|de )?(?:{_MONNAIE})(?!\d))"
+    rf"|(?P<monnaie> ?(?:d'|de )?(?:{_MONNAIE})(?: (?:us|ca)\b)?(?!\d))"
     r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l[ea]\b|more"
     r"|as|the|that|[a-z]+er\b))|-?fold\b)"
     r"|(?P<rang>(?:er|ere|re|e|eme|ieme|nde?|st|rd|th)s?\b))?"
 )
+_UNITES: dict[str, Unite] = {"pourcent": "%", "centimes": "monnaie", "monnaie": "monnaie"}
+_UNITES |= {"points": "points", "fois": "fois", "rang": "rang"}
 _CHIFFRES = re.compile(
     r"(?P<heure>(?<!\d)[0-2]?\d(?::| ?h ?)[0-5]\d(?::[0-5]\d)?(?!\d))"
     r"|(?P<code>(?<![a-z])(?!(?:x|top|eur|usd|gbp|chf|no?|fy)\d)[a-z][a-z_]*+\d\w*)"
-    r"|(?P<prefixe>(?<![\d])(?:[€$£¥]|\b(?:eur|usd|gbp|chf) ?|\bx(?=\d))-?)?"
+    rf"|(?P<prefixe>(?<![\d])(?:{_DEVISE_AVANT}|\bx(?=\d))-?)?"
     r"(?P<nombre>(?:[1-9]\d{0,2}(?:[ '_]\d{3}(?!\d))+|\d+|(?<![\w.,§)])(?=\.\d))"
     r"(?:[.,]\d+)*(?:e[+-]?\d{1,2}\b)?)"
 )
@@ -147,11 +150,9 @@ class NombreEcrit:
         if mots.AU_DESSOUS.search(self.avant) or mots.AU_DESSOUS_APRES.match(self.apres):
             return "moins"
         # `environ 960 € et 1 660 €` says it once for both.
-        reports = [
-            self.avant,
-            re.split(r"[€$£]?\d", self.avant)[0] * self.avant.endswith((" et ", " and ")),
-        ]
-        if any(map(mots.ENVIRON.search, reports)) or mots.ENVIRON_APRES.match(self.apres):
+        report = re.split(r"[€$£]?\d", self.avant)[0] * self.avant.endswith((" et ", " and "))
+        approche = mots.ENVIRON.search(self.avant) or mots.ENVIRON.search(report)
+        if approche or mots.ENVIRON_APRES.match(self.apres):
             return "environ"
         return self.nuance_imposee
 
@@ -161,18 +162,16 @@ class NombreEcrit:
         return bool(mots.PLURIEL.match(self.apres) or mots.DENOMBREMENT.search(self.avant))
 
     @property
-    def borne(self) -> bool:
-        return self.nuance in ("plus", "moins")
+    def borne(self) -> int:
+        """1 if the truth is said to be above it, -1 below, or else 0."""
+        return {"plus": 1, "moins": -1}.get(self.nuance, 0)
 
     @property
     def palmares(self) -> bool:
         """`top 5`, `les 5 premiers`, `the three largest`."""
         designe = mots.DETERMINANT.search(self.avant) and mots.SUPERLATIF.search(self.apres)
-        return bool(
-            designe
-            or mots.PALMARES_AVANT.search(self.avant)
-            or mots.PALMARES_APRES.match(self.apres)
-        )
+        classe = mots.PALMARES_AVANT.search(self.avant) or mots.PALMARES_APRES.match(self.apres)
+        return bool(designe or classe)
 
     @cached_property
     def signe(self) -> str:
@@ -218,7 +217,7 @@ def nombre_insere(texte: TexteLu, debut: int, fin: int, valeur: float) -> Nombre
     assert chiffres, "a formatted number has digits"
     pas = 1 if valeur == round(valeur) else 0.01
     nombre = NombreEcrit(texte, *chiffres.span(), [ValeurLue(abs(valeur), pas)])
-    if devise := re.search(r"(?:[€$£¥]|\b(?:eur|usd|gbp|chf) ?)$", texte.net[: nombre.debut]):
+    if devise := re.search(rf"(?:{_DEVISE_AVANT})$", texte.net[: nombre.debut]):
         nombre.debut, nombre.unite = devise.start(), "monnaie"
     return _completer(nombre)
 
@@ -294,15 +293,7 @@ def _completer(nombre: NombreEcrit) -> NombreEcrit:
             nombre.lectures, nombre.echelle = nombre.lectures + sans_echelle, 1
     if suite[0].endswith("‰") or suite["centimes"]:
         nombre.lectures = _multiplier(nombre.lectures, 0.01 if suite["centimes"] else 0.1)
-    unites: dict[str, Unite] = {
-        "pourcent": "%",
-        "points": "points",
-        "monnaie": "monnaie",
-        "centimes": "monnaie",
-        "fois": "fois",
-        "rang": "rang",
-    }
-    nombre.unite = next((unite for nom, unite in unites.items() if suite[nom]), nombre.unite)
+    nombre.unite = _UNITES.get(str(suite.lastgroup), nombre.unite)
     nombre.fin = suite.end()
     return nombre
 
@@ -340,9 +331,8 @@ def _expression(nombre: NombreEcrit, trouve: re.Match[str]) -> NombreEcrit:
         nombre.lectures, nombre.nuance_imposee = [ValeurLue(valeur, 1)], "environ"
     else:
         sur = trouve["sur"] or ""
-        dessous = PARTS.get(trouve["part"]) or (
-            int(sur) if sur.isdigit() else valeur_en_lettres(sur)[0]
-        )
+        dessous = int(sur) if sur.isdigit() else valeur_en_lettres(sur)[0]
+        dessous = PARTS.get(trouve["part"], dessous)
         part = (valeur_en_lettres(trouve["dessus"] or "")[0] or 1) / (dessous or 1)
         nombre.lectures = [ValeurLue(part * ECHELLES.get(trouve["de"], 1), 1)]
         nombre.unite, nombre.nuance_imposee = ("", "environ") if trouve["de"] else ("part", "")

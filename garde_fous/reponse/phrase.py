@@ -8,15 +8,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.calculs import Cellule
+from garde_fous.reponse.calculs import Cellule, Valeur
 from garde_fous.reponse.dates import Intervalle
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import FIGURE, TexteLu, racines
 from garde_fous.reponse.verdict import Justification
-
-_MOTS_D_UNE_AMORCE = 3
 
 
 class Repere(NamedTuple):
@@ -141,6 +139,8 @@ class Lecture:
         # By a figure's position: the cells that have its value, then what it was found to be.
         self.egales: dict[int, list[Cellule]] = {}
         self.sources: dict[int, Justification] = {}
+        # Its typed arithmetic that was found again, which later figures may build on.
+        self.calculs: list[tuple[str, Valeur]] = []
         self._phrases: dict[tuple[int, int], Passage] = {}
 
     def phrase(self, position: int) -> Passage:
@@ -188,42 +188,3 @@ class Lecture:
         dits = [] if mots.NIVEAU.search(avant) else [*mots.SENS.finditer(avant)]
         dit = mots.SENS_APRES.match(apres) or (dits[-1] if dits else None)
         return 0 if not dit else -1 if dit["moins"] else 1
-
-
-class Affirmation:
-    """The words at `debut:fin`, read as a claim about one result."""
-
-    def __init__(self, lecture: Lecture, debut: int, fin: int, tableau: ResultatLu) -> None:
-        self.lecture, self.debut, self.fin, self.tableau = lecture, debut, fin, tableau
-        self.phrase, self.proposition = lecture.phrase(debut), lecture.proposition(debut)
-        # Its clause, with those that only complete it: `: Lyon`, `(12 %)`, `, avec 12 %`.
-        self.suite = self.proposition
-        for suivante in self.phrase.propositions:
-            if suivante.debut == self.suite.fin and mots.COMPLEMENT.fullmatch(suivante.mots):
-                self.suite = Passage(lecture, self.suite.debut, suivante.fin)
-        negation = mots.NEGATION.search(lecture.squelette, self.proposition.debut, debut)
-        self.niee = bool(negation) or lecture.squelette.startswith(" pas ", fin)
-        # The numbers of its clause that may count the rows of which it is true.
-        self.comptes = [
-            figure
-            for figure in self.proposition.figures
-            if figure.nu and not figure.nuance and 1 < tableau.total == len(tableau.lignes)
-            if lecture.sources.get(figure.debut, tableau.source("lignes")).origine == "lignes"
-            if not mots.TOUS.search(figure.avant)
-            if figure.debut > debut or len(lecture.autour(figure)[0].split()) < _MOTS_D_UNE_AMORCE
-        ]
-        self.sujets = [repere for repere in self._sujets() if not lecture.est_un_terme(repere)]
-
-    def _sujets(self) -> list[Repere]:
-        """The labels of its clause, and those put before it: `En 2025, Lyon (12 %) mène`."""
-        sujets, suivante = [*self.proposition.reperes], self.proposition
-        for proposition in reversed([p for p in self.phrase.propositions if p.fin <= self.debut]):
-            amorce = not proposition.figures and len(proposition.mots.split()) <= _MOTS_D_UNE_AMORCE
-            liee = suivante is not self.proposition and suivante.mots.startswith(
-                (",", " et ", " and ")
-            )
-            if not (liee or suivante.mots[0] in (",:()" if amorce else "()")):
-                break
-            axes, suivante = {repere.axe for repere in self.proposition.reperes}, proposition
-            sujets += (repere for repere in proposition.reperes if repere.axe not in axes)
-        return sujets

@@ -8,15 +8,58 @@ from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule
 from garde_fous.reponse.mesures import conversions
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.phrase import Affirmation, Passage, designees, est_sien, lignes_nommees
+from garde_fous.reponse.phrase import Lecture, Passage, Repere, designees, est_sien, lignes_nommees
 from garde_fous.reponse.signification import cles, contraire, est_une_cible, noms, sens_favorable
-from garde_fous.reponse.tableau import ColonneDuResultat
+from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 
 Verites = dict[int, bool]
 
 _ECART_STABLE = 0.15
 # Further than this many times from a column's values, a mark is about something else.
 _PORTEE = 3
+_MOTS_D_UNE_AMORCE = 3
+
+
+class Affirmation:
+    """The words at `debut:fin`, read as a claim about one result."""
+
+    def __init__(self, lecture: Lecture, debut: int, fin: int, tableau: ResultatLu) -> None:
+        self.lecture, self.debut, self.fin, self.tableau = lecture, debut, fin, tableau
+        self.phrase, self.proposition = lecture.phrase(debut), lecture.proposition(debut)
+        # Its clause, with those that only complete it: `: Lyon`, `(12 %)`, `, avec 12 %`.
+        self.suite = self.proposition
+        for suivante in self.phrase.propositions:
+            if suivante.debut == self.suite.fin and mots.COMPLEMENT.fullmatch(suivante.mots):
+                self.suite = Passage(lecture, self.suite.debut, suivante.fin)
+        negation = mots.NEGATION.search(lecture.squelette, self.proposition.debut, debut)
+        self.niee = bool(negation) or lecture.squelette.startswith(" pas ", fin)
+        # The numbers of its clause that may count the rows of which it is true.
+        self.comptes = [
+            figure
+            for figure in self.proposition.figures
+            if (figure.nu or figure.unite == "part") and not figure.nuance
+            if 1 < tableau.total == len(tableau.lignes)
+            if lecture.sources.get(figure.debut, tableau.source("lignes")).origine == "lignes"
+            if not mots.TOUS.search(figure.avant)
+            if figure.debut > debut or len(lecture.autour(figure)[0].split()) < _MOTS_D_UNE_AMORCE
+        ]
+        self.sujets = [repere for repere in self._sujets() if not lecture.est_un_terme(repere)]
+        # In `Lyon mène en taux et en nombre (98)`, the figure says who is meant.
+        cites = [] if mots.COLLECTIF.search(self.proposition.mots) else self.suite.cellules
+        avant = [repere for repere in self.phrase.reperes if repere.racines and repere.fin <= debut]
+        self.sujets = self.sujets or [r for r in avant if any(est_sien(r, c) for c in cites)]
+
+    def _sujets(self) -> list[Repere]:
+        """The labels of its clause, and those put before it: `En 2025, Lyon (12 %) mène`."""
+        sujets, suivante = [*self.proposition.reperes], self.proposition
+        for proposition in reversed([p for p in self.phrase.propositions if p.fin <= self.debut]):
+            amorce = not proposition.figures and len(proposition.mots.split()) <= _MOTS_D_UNE_AMORCE
+            liee = suivante is not self.proposition and re.match(",| et | and ", suivante.mots)
+            if not (liee or suivante.mots[0] in (",:()" if amorce else "()")):
+                break
+            axes, suivante = {repere.axe for repere in self.proposition.reperes}, proposition
+            sujets += (repere for repere in proposition.reperes if repere.axe not in axes)
+        return sujets
 
 
 def rang(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
@@ -28,17 +71,21 @@ def rang(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
     nommes = [axe for axe in tableau.axes if designees(dite.sujets, axe)]
     alentour = squelette[dite.phrase.debut : dite.debut] + squelette[dite.fin : proposition.fin]
     # In `le premier mois`, the order is that of the calendar.
-    date = mot["ordinal"] and not tableau.du_genre("texte")
+    date = mot["ordinal"] and all(axe.genre == "temps" for axe in tableau.axes)
     if not nommes or date or mots.RESTRICTION.search(alentour):
         return
     # Beside a name, a year or a category only says among which rows it stands first.
     principal = max(nommes, key=lambda axe: (axe.genre != "temps", len({*axe.libelles.values()})))
     place = 1 if mot["deux"] else 2 if mot["trois"] else 0
     change = mots.TENDANCE.search(proposition.mots) or mots.SIGNE.search(proposition.mots)
+    totaux = {i for i, nom in principal.libelles.items() if mots.ENSEMBLE.fullmatch(nom.lower())}
     for mesure in _mesures(dite):
-        if change and not mesure.signee:
+        # `le vélo le moins cher` is the first within its own row.
+        interne = mesure.formule.agregat in ("min", "max") and squelette[: dite.debut][-2:] == "§ "
+        if interne or (change and not mesure.signee):
             continue
-        valeurs = {i: -v if change and change["moins"] else v for i, v in mesure.nombres.items()}
+        facteur = (mesure.formule.sens or 1) * (-1 if change["moins"] else 1) if change else 1
+        valeurs = {i: v * facteur for i, v in mesure.nombres.items() if i not in totaux}
         groupes = [
             {i: v for i, v in valeurs.items() if axe.libelles[i] == axe.libelles[ligne]}
             for axe, ligne in product(set(tableau.axes) - {principal}, siennes)
@@ -74,9 +121,8 @@ def comparaison(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
     sens = -1 if mots.MOINDRE.search(mot[0]) else 1
     for a, b in permutations(tableau.mesures, 2):
         if est_une_cible(b) and a.unite == b.unite and mots.MARQUE.search(dite.proposition.mots):
-            yield {
-                i: (v - b.nombres[i]) * sens >= 0 for i, v in a.nombres.items() if i in b.nombres
-            }
+            communes = a.nombres.keys() & b.nombres
+            yield {i: (a.nombres[i] - b.nombres[i]) * sens >= 0 for i in communes}
 
 
 def tendance(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
@@ -86,13 +132,14 @@ def tendance(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
     portee = Passage(lecture, dite.fin, suivant.start() if suivant else dite.suite.fin)
     if mots.DEPUIS.match(portee.mots):
         portee = Passage(lecture, dite.phrase.debut, portee.fin)
-    if (portee.calculee and not mot["jugement"]) or portee.mots.startswith(" ¤"):
+    chiffree = portee.mots.startswith(" ¤") and not mots.DE_SUITE.search(portee.mots)
+    if chiffree or (portee.calculee and not mot["jugement"]):
         return  # The figure is the change itself, and its sign is checked with it.
     continu = bool(mots.CONTINU.search(dite.proposition.mots))
     for mesure in dite.tableau.mesures:
         for sens in sens_dit(dite, mot, mesure):
-            if mesure.signee and sens:
-                yield {ligne: valeur * sens > 0 for ligne, valeur in mesure.nombres.items()}
+            if mesure.signee and (attendu := sens * (mesure.formule.sens or 1)):
+                yield {i: v * attendu > 0 for i, v in mesure.nombres.items()}
             if mesure.formule.difference or mesure not in _mesures(dite):
                 continue
             if series := dict(_series(dite, mesure, portee.cellules, entieres=continu)):
@@ -136,25 +183,21 @@ def signe(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
     """A profit or a loss, where a column holds losses."""
     for mesure in dite.tableau.mesures:
         if any(valeur < 0 for valeur in mesure.nombres.values()):
-            yield {
-                ligne: (valeur < 0) == bool(mot["moins"])
-                for ligne, valeur in mesure.nombres.items()
-            }
+            yield {i: (valeur < 0) == bool(mot["moins"]) for i, valeur in mesure.nombres.items()}
 
 
 def borne(dite: Affirmation, marque: NombreEcrit) -> Iterator[tuple[ColonneDuResultat, Verites]]:
     """Above or below a typed mark."""
     # `ne dépasse pas` is already read as a ceiling, but `aucun` brings its own negation.
-    sens = 1 if marque.nuance == "plus" else -1
-    sens *= -1 if mots.AUCUN.search(marque.avant) and mots.PLAFOND.search(marque.avant) else 1
+    nie = mots.AUCUN.search(marque.avant) and mots.PLAFOND.search(marque.avant)
+    sens = -marque.borne if nie else marque.borne
     dite.niee, tableau = False, dite.tableau
     dates = [repere for repere in dite.sujets if repere.periodes]
     for mesure in tableau.mesures if tableau.total == len(tableau.lignes) else ():
         lignes = [i for i in mesure.nombres if any(est_sien(r, (mesure, i)) for r in dates)]
+        lignes = lignes if dates else [*mesure.nombres]
         for facteur in conversions(marque, mesure):
-            valeurs = {
-                i: v * facteur for i, v in mesure.nombres.items() if i in lignes or not dates
-            }
+            valeurs = {i: mesure.nombres[i] * facteur for i in lignes}
             if any(1 / _PORTEE <= v / (marque.valeur or 1) <= _PORTEE for v in valeurs.values()):
                 yield mesure, {i: (v - marque.valeur) * sens >= 0 for i, v in valeurs.items()}
 
@@ -168,7 +211,7 @@ def sens_dit(dite: Affirmation, mot: re.Match[str], mesure: ColonneDuResultat) -
     sens = -1 if mots.MOINDRE.search(mot[0]) else 1
     adjectif = " ".join([mot[0], *dite.lecture.texte.apres(dite.fin).split()[: bool(mot["degre"])]])
     nature = qualite.lastgroup if (qualite := mots.QUALITE.search(adjectif)) else ""
-    if nature == "bon" and (favorable or not mesure.sommable):
+    if nature == "bon" and (favorable or not (mesure.sommable or mesure.decompte)):
         return {sens * favorable} if favorable else {1, -1}
     if mot["merite"]:
         return {1, -1} if favorable < 0 else {sens}

@@ -8,17 +8,18 @@ import re
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.dossier import Dossier
-from garde_fous.reponse.faits import face_a_la_question
-from garde_fous.reponse.mentions import mentions
+from garde_fous.reponse.mentions import annee, mentions
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, designees
+from garde_fous.reponse.recalcul import face_a_la_question
 from garde_fous.reponse.tableau import ResultatLu
-from garde_fous.reponse.texte import racines
+from garde_fous.reponse.texte import TexteLu, racines
 from garde_fous.reponse.verdict import Justification
 from garde_fous.resultat import LIGNES_VUES
 
 # What formulas are made of: nothing, one, a pair, a percentage.
 _NEUTRES = (0, 1, 2, 100)
+_PRECISIONS = (0.001, 0.01, 0.1)
 _PETIT_NOMBRE = 6
 _ECART_DE_DUREE = 0.1
 
@@ -26,12 +27,26 @@ _ECART_DE_DUREE = 0.1
 def tournure(nombre: NombreEcrit) -> bool:
     """Wording that only looks like a figure: `N-1`, `2 décimales`, `les deux`, `au moins 1`."""
     petit = nombre.nu and nombre.valeur <= _PETIT_NOMBRE
+    phrase = nombre.texte.phrase(nombre.debut)
+    # `les plus de 900 clients` says how many there are, even in an offer.
+    marque = nombre.borne and not mots.DETERMINANT.search(mots.AU_DESSUS.sub("", nombre.avant))
+    reglage = marque or nombre.palmares or annee(nombre) or mots.DUREE.match(nombre.apres)
+    arrondi = mots.ARRONDI.search(nombre.texte.net[: nombre.debut][-30:])
     return bool(
         mots.SIGLE.fullmatch(nombre.code)
+        or (reglage and propose(nombre.texte, nombre.debut))
+        or (arrondi and any(map(nombre.vaut, _PRECISIONS)))
+        or (petit and mots.HYPOTHESE.search(nombre.avant) and mots.METHODE.search(phrase))
         or (petit and mots.METHODE_APRES.match(nombre.apres))
         or (petit and nombre.valeur <= 1 and nombre.nuance == "plus")
         or (nombre.valeur == 2 and nombre.en_lettres and mots.DETERMINANT.search(nombre.avant))
+        or (nombre.valeur == 2 and nombre.unite == "rang" and mots.INDEFINI.search(nombre.avant))
     )
+
+
+def propose(texte: TexteLu, position: int) -> bool:
+    """Whether that place is within an offer, whose periods and marks are the next question's."""
+    return bool(mots.OFFRE.search(texte.net, texte.bornes_de_phrase(position)[0], position))
 
 
 def justifier(lecture: Lecture, nombre: NombreEcrit) -> Justification | None:
@@ -64,7 +79,8 @@ def _sans_affirmer(lecture: Lecture, nombre: NombreEcrit, demande: NombreEcrit) 
     dossier = lecture.dossier
     facteurs = {facteur for tableau in dossier.recents for facteur in tableau.operandes}
     operandes = {round(n, 6) for f in facteurs for n in (f, f * 100, abs(f - 1) * 100)}
-    reelles = {lue.cellules[0] for marque, lue in face_a_la_question(dossier) if marque is demande}
+    faces = (lue for marque, lue in face_a_la_question(dossier) if marque is demande)
+    reelles = {lue.cellules[0] for lue in faces if (lue.nombre - nombre.valeur) * nombre.borne >= 0}
     alentour = " ".join([*nombre.avant.split()[-3:], *nombre.apres.split()[:1]])
     designe = mots.DETERMINANT.search(nombre.avant)
     rappel = nombre.borne or designe or mots.CIBLE.search(alentour)
@@ -107,12 +123,15 @@ def _dans_une_cellule(nombre: NombreEcrit, dossier: Dossier) -> Justification | 
 
 def _compte_les_lignes(lecture: Lecture, nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     total, valeur, vues = tableau.total, nombre.valeur, len(tableau.lignes)
+    phrase = lecture.phrase(nombre.debut)
     if not valeur and nombre.unite in ("", "monnaie") and tableau.requete.lignes_reelles:
         # A sum over no row is NULL, which is told as 0.
         sommes = {c.position for c in tableau.colonnes if c.formule.agregat and not c.cellules}
         return not total or bool(sommes.difference(tableau.execution.positions_masquees))
     if nombre.unite == "rang" or (nombre.nu and mots.RANG_AVANT.search(nombre.avant)):
         return 1 <= valeur <= vues
+    if (nombre.unite, valeur) == ("%", 100):
+        return phrase.calculee and phrase.mots.startswith("| total")
     if not nombre.nu or tableau.requete.ligne_unique or not tableau.requete.lignes_reelles:
         return False
     if nombre.palmares and 1 <= valeur <= vues:
@@ -124,7 +143,6 @@ def _compte_les_lignes(lecture: Lecture, nombre: NombreEcrit, tableau: ResultatL
     if tableau.mesure_nommee(nombre.mot_suivant):
         return False
     # All of its rows, the labels of one axis, those that the answer lists, or one label's rows.
-    phrase = lecture.phrase(nombre.debut)
     comptes = set() if tableau.coupe else {total}
     for axe in tableau.axes if total <= LIGNES_VUES else ():
         if designe or nombre.mot_suivant in axe.mots or mots.DUREE.match(nombre.apres):
@@ -140,12 +158,16 @@ def _seuil(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     """A number that the query compares data with, told as such."""
     annonce = mots.SEUIL_AVANT.search(nombre.avant) or nombre.en_fourchette or nombre.borne
     designe = (nombre.nu and not nombre.denombre) or mots.CONDITION.search(nombre.avant)
+    # A sentence may speak of what is left out, and a CASE keeps both sides.
+    phrase = nombre.texte.phrase(nombre.debut)
+    deux_cotes = mots.METHODE.search(phrase) or any(c.formule.conditions for c in tableau.colonnes)
     for operateur, valeur in tableau.requete.filtres.seuils:
         # `>= 6` is `plus de 5`.
         voisine = valeur + {">=": -1, ">": 1, "<=": 1, "<": -1}.get(operateur, 0)
         egal = nombre.vaut(valeur) or (nombre.unite == "%" and nombre.vaut(valeur * 100))
-        egal |= nombre.borne and nombre.nu and nombre.vaut(voisine)
-        if egal and (annonce or (designe and operateur == "=")):
+        egal |= bool(nombre.borne) and nombre.nu and nombre.vaut(voisine)
+        oppose = {">": -1, "<": 1}.get(operateur[0]) == nombre.borne and not deux_cotes
+        if egal and not oppose and (annonce or (designe and operateur == "=")):
             return True
     return False
 
@@ -161,12 +183,16 @@ def _duree(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
         jours += [etendue.jours, (tableau.preuves.aujourdhui - etendue.premier).days + 1]
     if periodes := [periode for periode, _ in tableau.periodes if periode.datee]:
         jours += [(fin - min(periodes).premier).days + 1 for fin in max(periodes)]
+        jours += [(max(periodes).dernier - tableau.preuves.aujourdhui).days]
     exactes = [n / mots.JOURS[str(duree.lastgroup)] for n in jours]
     return any(abs(nombre.valeur - n) <= min(0.5, n * _ECART_DE_DUREE) for n in exactes)
 
 
 def _operande(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
-    """`multiplié par 100`, `compte pour 1, sinon 0`."""
+    """`multiplié par 100`, `compte pour 1, sinon 0`, the half on each side of a median."""
+    if (nombre.unite, nombre.valeur) in (("%", 50), ("rang", 50), ("part", 0.5)):
+        mediane = "median" in tableau.execution.requete.lower() and not nombre.nuance
+        return mediane and bool(mots.PARTAGE.search(nombre.apres))
     if nombre.unite == "fois" or mots.OPERATION_AVANT.search(nombre.avant):
         return any(map(nombre.vaut, tableau.operandes))
     methode = mots.METHODE.search(nombre.texte.phrase(nombre.debut))

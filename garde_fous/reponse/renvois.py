@@ -11,20 +11,9 @@ from typing import Any, NamedTuple
 
 from data.formats import formater_nombre
 from data.texte import plier
+from garde_fous.reponse import calculs
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.calculs import (
-    CalculImpossible,
-    Cellule,
-    Valeur,
-    difference,
-    lire,
-    part_du_total,
-    pourcent,
-    quotient,
-    somme,
-    total,
-    variation,
-)
+from garde_fous.reponse.calculs import CalculImpossible, Cellule, Valeur, lire, somme, total
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.nombres import lire_nombres
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
@@ -182,21 +171,21 @@ def _calculer(noeud: ast.expr, operandes: dict[str, list[Cellule]]) -> Valeur:
         case ast.BinOp(a, ast.Add(), b):
             return somme([de(a), de(b)])
         case ast.BinOp(a, ast.Sub(), b):
-            return difference(de(a), de(b))
+            return calculs.difference(de(a), de(b))
         case ast.BinOp(a, ast.Div(), b):
-            return quotient(de(a), de(b))
+            return calculs.quotient(de(a), de(b))
         case ast.Call(ast.Name("somme"), [ast.Name(nom)]) if nom in operandes:
             colonne, ligne = _une_seule(operandes[nom][:1])
             return total(colonne) if len(operandes[nom]) > 1 else somme([lire(colonne, ligne)])
         case ast.Call(ast.Name("somme"), [_, _, *_] as termes):
             return somme([*map(de, termes)])
         case ast.Call(ast.Name("part"), [a]):
-            return part_du_total(de(a))
+            return calculs.part_du_total(de(a))
         case ast.Call(ast.Name("part"), [a, b]):
-            return pourcent(de(a), de(b))
+            return calculs.pourcent(de(a), de(b))
         case ast.Call(ast.Name("variation"), [a, b]):
             avant, apres = (c.periode(i) for c, i in (de(a).cellules[0], de(b).cellules[0]))
             if avant and apres and avant.premier > apres.dernier:
                 raise CalculImpossible("écris variation(avant, après)")
-            return variation(de(b), de(a))
+            return calculs.variation(de(b), de(a))
     raise CalculImpossible("seuls sont permis des cellules, + - /, somme, part et variation")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
+from typing import Any
 
 import sqlglot
 from sqlglot import exp
@@ -32,7 +33,7 @@ _DENOMBREMENTS = (exp.Count, exp.CountIf, exp.RowNumber, exp.Rank, exp.DenseRank
 _SOMMES = (exp.Sum, exp.Count, exp.CountIf)
 # Where a query makes up a name: `x AS a`, `t(a, b)`.
 _BAPTEMES = ("alias", "columns")
-_ANNEE = r"(?<!\d)(?:19|20)\d\d(?!\d)"
+_ANNEE = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _CHIFFRE = re.compile(r"\d")
 
 
@@ -63,11 +64,17 @@ class FormuleDeColonne:
     denombrement: bool = False
     quotient: bool = False
     difference: bool = False
-    # Under ABS, or a later year taken from an earlier one: a positive value may be a fall.
-    sans_signe: bool = False
+    # What a positive value is: 1 a rise, -1 a fall (an earlier year less a later one), 0 either.
+    sens: int = 1
     divise_par_une_colonne: bool = False
     # An average, an extreme, a distinct count, a running total: its rows do not add up.
     sans_somme: bool = False
+
+    @property
+    def signature(self) -> tuple[frozenset[Any], ...]:
+        """A total, an average and a difference of one thing share it, as they share a unit."""
+        operandes = (self.colonnes_lues, self.facteurs - {1}, self.diviseurs - {1})
+        return tuple(frozenset(ensemble) for ensemble in operandes)
 
 
 @dataclass
@@ -101,10 +108,7 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteL
     try:
         arbre, toutes = decomposer(sql, dialecte)
         portees = {id(portee.expression): portee for portee in toutes}
-        formules = [
-            _Suivi(portees).colonne(arbre, position, nom, len(colonnes))
-            for position, nom in enumerate(colonnes)
-        ]
+        formules = [_Suivi(portees).colonne(arbre, i, colonnes) for i in range(len(colonnes))]
     except (SqlglotError, RecursionError):
         # What cannot be followed is no evidence.
         return RequeteLue([FormuleDeColonne() for _ in colonnes])
@@ -127,9 +131,7 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteL
 def _noms_stockes(arbre: exp.Expr, formules: list[FormuleDeColonne]) -> set[str]:
     """Aliases, and the names that an engine makes of a formula, are the author's own words."""
     cites = {colonne.name.lower() for colonne in arbre.find_all(exp.Column)}
-    donnes = {
-        nom.name.lower() for nom in arbre.find_all(exp.Identifier) if nom.arg_key in _BAPTEMES
-    }
+    donnes = {n.name.lower() for n in arbre.find_all(exp.Identifier) if n.arg_key in _BAPTEMES}
     lus = {nom for formule in formules for nom in formule.colonnes_lues}
     tapes = {f"{nombre:.0f}" for nombre in _nombres(arbre)}
     sous_etoile = {nom for nom in lus if tapes.isdisjoint(re.findall(r"\d+", nom))}
@@ -156,8 +158,8 @@ class _Suivi:
         self.formule = FormuleDeColonne()
         self.connues: dict[int, _Valeur] = {}
 
-    def colonne(self, arbre: exp.Expr, position: int, nom: str, largeur: int) -> FormuleDeColonne:
-        valeur = self._sortie(arbre, nom.lower(), position, largeur)
+    def colonne(self, arbre: exp.Expr, position: int, noms: tuple[str, ...]) -> FormuleDeColonne:
+        valeur = self._sortie(arbre, noms[position].lower(), position, len(noms))
         if valeur is None and isinstance(arbre, exp.Select):
             valeur = self._selon_les_lignes(arbre.selects[0])
         self.formule.lit_les_donnees = valeur is _Nature.DONNEE
@@ -202,12 +204,8 @@ class _Suivi:
     def _dans_les_sources(
         self, portee: Scope, nom: str, table: str, position: int | None = None
     ) -> _Valeur | None:
-        sources = [
-            (noeud, source)
-            for alias, (noeud, source) in portee.selected_sources.items()
-            if table in ("", alias.lower())
-        ]
-        for _, source in sources:
+        sources = [s for a, (_, s) in portee.selected_sources.items() if table in ("", a.lower())]
+        for source in sources:
             if isinstance(source, Scope):
                 requete = source.expression
                 noms = source.outer_columns or requete.alias_column_names
@@ -215,7 +213,7 @@ class _Suivi:
                 rang = noms.index(nom) if nom in noms else position if len(sources) == 1 else None
                 if (valeur := self._sortie(requete, nom, rang)) is not None:
                     return valeur
-        if tables := [source for _, source in sources if isinstance(source, exp.Table)]:
+        if tables := [source for source in sources if isinstance(source, exp.Table)]:
             self.formule.colonnes_lues.add(nom)
             return _Nature.DONNEE if any(map(_est_stockee, tables)) else _Nature.OPAQUE
         return None
@@ -234,7 +232,7 @@ class _Suivi:
             isinstance(noeud, exp.AggFunc)
             and (not isinstance(noeud, _SOMMES) or isinstance(noeud.this, exp.Distinct))
         )
-        self.formule.sans_signe |= isinstance(noeud, exp.Abs)
+        self.formule.sens *= not isinstance(noeud, exp.Abs)
         if isinstance(noeud, exp.Literal):
             if noeud.is_string:
                 self.formule.textes.add(noeud.name)
@@ -273,9 +271,8 @@ class _Suivi:
         # Some engines let a column use the alias of an earlier one.
         sorties = portee.expression.expressions if portee and not colonne.table else ()
         for sortie in sorties:
-            if sortie.alias.lower() == nom and nom not in {
-                lue.name.lower() for lue in sortie.find_all(exp.Column)
-            }:
+            lues = (lue.name.lower() for lue in sortie.find_all(exp.Column))
+            if sortie.alias.lower() == nom and nom not in lues:
                 self._choix([self._valeur(sortie), _Nature.DONNEE])
         while portee:
             if (valeur := self._dans_les_sources(portee, nom, colonne.table.lower())) is not None:
@@ -351,7 +348,7 @@ class _Suivi:
                 formule.divise_par_une_colonne |= bool(diviseur.formule.colonnes_lues)
         if isinstance(operation, exp.Sub):
             formule.difference = True
-            annees = [
-                max(re.findall(_ANNEE, n.sql()), default="") for n in operation.iter_expressions()
-            ]
-            formule.sans_signe |= "" < annees[0] < annees[1]
+            a, b = (max(["", *_ANNEE.findall(n.sql())]) for n in operation.iter_expressions())
+            a_rebours = "" < a < b or isinstance(operation.this.this, exp.Lag)
+            if a_rebours != bool(operation.find_ancestor(exp.Neg)):
+                formule.sens = -abs(formule.sens)

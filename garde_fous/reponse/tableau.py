@@ -5,19 +5,14 @@ from collections.abc import Collection, Set
 from functools import cached_property
 from typing import Any, Literal
 
+from data.catalogue.lexique import concepts_de, natures_de
 from data.texte import libelle
 from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, periode_de
 from garde_fous.reponse.filtres import Conditions, lire_filtres
 from garde_fous.reponse.mentions import mentions
-from garde_fous.reponse.requete import FormuleDeColonne, lire_requete
+from garde_fous.reponse.requete import lire_requete
 from garde_fous.reponse.texte import racines
-from garde_fous.reponse.unites import (
-    UniteDeMesure,
-    devises_dans,
-    signature,
-    unite_de_mesure,
-    unite_du_nom,
-)
+from garde_fous.reponse.unites import UniteDeMesure, devises_dans, unite_de_mesure, unite_du_nom
 from garde_fous.reponse.verdict import Justification, Origine, Preuves
 from garde_fous.resultat import LIGNES_VUES
 
@@ -26,11 +21,8 @@ Genre = Literal["mesure", "identifiant", "temps", "texte"]
 _IDENTIFIANTS = set(racines("id identifiant code ref reference numero"))
 _VARIATIONS = set(racines("evolution evol variation var croissance growth change progression yoy"))
 _ANNEES = set(racines("an annee year yr exercice millesime"))
-_MOIS_PAR_PART = {
-    mot: duree
-    for noms, duree in (("mois month", 1), ("trimestre quarter", 3), ("semestre half", 6))
-    for mot in racines(noms)
-}
+_PARTS = {"mois month": 1, "trimestre quarter": 3, "semestre half": 6}
+_MOIS_PAR_PART = {mot: duree for noms, duree in _PARTS.items() for mot in racines(noms)}
 _CHIFFRE = re.compile(r"\d")
 _MAINTENANT = re.compile(r"'now'|\b(?:now|today)\(\)|\bcurrent_(?:date|timestamp)\b", re.IGNORECASE)
 # Added to data by honest formulas: a day count, a quarter, a growth rate.
@@ -40,10 +32,8 @@ _AJOUTS_USUELS = (1, 2, 100)
 class ResultatLu:
     def __init__(self, rang: int, preuves: Preuves, admis: Collection[float]) -> None:
         """`admis` are the numbers that a formula may add to data."""
-        self.rang = rang
-        self.preuves = preuves
+        self.rang, self.preuves, self.admis = rang, preuves, admis
         self.execution = execution = preuves.executions[rang]
-        self.admis = admis
         resultat = execution.resultat
         self.lignes = dict(enumerate(resultat["lignes"][:LIGNES_VUES]))
         self.total = len(resultat["lignes"])
@@ -51,10 +41,7 @@ class ResultatLu:
         datee = _MAINTENANT.sub(f"'{preuves.aujourdhui}'", execution.requete)
         self.requete = lire_requete(datee, execution.dialecte, noms)
         self.coupe = resultat["tronque"] or self.total in self.requete.limites
-        self.colonnes = [
-            ColonneDuResultat(self, position, nom, formule)
-            for position, (nom, formule) in enumerate(zip(noms, self.requete.formules, strict=True))
-        ]
+        self.colonnes = [ColonneDuResultat(self, i, nom) for i, nom in enumerate(noms)]
 
     def source(self, origine: Origine) -> Justification:
         return Justification(origine, self.rang)
@@ -80,9 +67,7 @@ class ResultatLu:
     def operandes(self) -> set[float]:
         """What its formulas combine data with."""
         formules = (f for f in self.requete.formules if f.lit_les_donnees)
-        return {
-            n for formule in formules for n in formule.facteurs | formule.diviseurs | formule.ajouts
-        }
+        return {n for f in formules for n in f.facteurs | f.diviseurs | f.ajouts}
 
     @cached_property
     def periodes(self) -> list[tuple[Intervalle, Justification]]:
@@ -95,19 +80,12 @@ class ResultatLu:
 
 
 class ColonneDuResultat:
-    def __init__(
-        self, tableau: ResultatLu, position: int, nom: str, formule: FormuleDeColonne
-    ) -> None:
-        self.tableau = tableau
-        self.position = position
-        self.nom = nom
-        self.formule = formule
+    def __init__(self, tableau: ResultatLu, position: int, nom: str) -> None:
+        self.tableau, self.position, self.nom = tableau, position, nom
+        self.formule = tableau.requete.formules[position]
         self._periodes: dict[int, list[list[Intervalle]]] = {}
-        self.cellules: dict[int, Any] = {
-            numero: ligne[position]
-            for numero, ligne in tableau.lignes.items()
-            if ligne[position] is not None
-        }
+        cases = ((i, ligne[position]) for i, ligne in tableau.lignes.items())
+        self.cellules: dict[int, Any] = {i: case for i, case in cases if case is not None}
 
     def source(self, ligne: int) -> Justification:
         return Justification("cellule", self.tableau.rang, ligne, self.position)
@@ -138,7 +116,7 @@ class ColonneDuResultat:
         if not (connues := devises_dans(" ".join(unites.values()))):
             return set()
         entiers = all(isinstance(valeur, int) for valeur in self.cellules.values())
-        if entiers and unites.get(signature(self.formule)) == "":
+        if entiers and unites.get(self.formule.signature) == "":
             return {""}  # A quantity.
         return connues | devises_dans(f"{self.tableau.execution.requete} {self.tableau.lignes}")
 
@@ -147,21 +125,24 @@ class ColonneDuResultat:
         """From the catalogue, from its name, or from that of the one column that it reads."""
         if self.unite:
             return unite_de_mesure(self.unite)
-        lues, facteurs, diviseurs = signature(self.formule)
+        lues, facteurs, diviseurs = self.formule.signature
         intacte = len(lues) == 1 and not (facteurs or diviseurs or self.formule.quotient)
         return next(filter(None, map(unite_du_nom, [self.nom, *(lues if intacte else ())])), None)
 
     @property
     def decompte(self) -> bool:
         formule = self.formule
-        return formule.denombrement and not (
-            formule.quotient or formule.facteurs or formule.diviseurs
-        )
+        transforme = formule.quotient or formule.facteurs or formule.diviseurs
+        return formule.denombrement and not transforme
 
     @cached_property
     def sommable(self) -> bool:
         formule, exclues = self.formule, self.tableau.preuves.conventions.sans_somme
         seule = len(formule.colonnes_lues) == 1 and formule.colonnes_lues <= exclues
+        # Nor does a level, from one date to the next.
+        sens = concepts_de(self.nom) if len(self.mots) == 1 and not self.decompte else frozenset()
+        if sens & {"effectif", "abonne"} or "niveaux" in natures_de(sens):
+            seule |= len(set(map(self.periode, self.nombres))) > 1
         # Rates do not add up, unless they are the shares of one whole.
         tout = sum(valeur for valeur in self.nombres.values()) if formule.quotient else 0
         parts = len(self.nombres) > 2 and any(abs(tout / un - 1) < 0.002 for un in (1, 100))
@@ -175,14 +156,10 @@ class ColonneDuResultat:
 
     def noms_de(self, ligne: int) -> dict[str, set[tuple[str, ...]]]:
         """By axis, the labels that are a cell's."""
-        gardees = {
-            axe: set(map(racines, valeurs))
-            for axe, valeurs in (
-                self.tableau.requete.filtres.valeurs | self.filtres.valeurs
-            ).items()
-            # A proper noun is the subject of a sentence; a status may only be mentioned in it.
-            if all(valeur[:1].isupper() for valeur in valeurs)
-        }
+        valeurs = self.tableau.requete.filtres.valeurs | self.filtres.valeurs
+        # A proper noun is the subject of a sentence; a status may only be mentioned in it.
+        propres = (axe for axe in valeurs if all(valeur[:1].isupper() for valeur in valeurs[axe]))
+        gardees = {axe: set(map(racines, valeurs[axe])) for axe in propres}
         axes = [axe for axe in self.tableau.axes if axe.genre != "temps"]
         de_la_ligne = {racines(axe.libelles[ligne]) for axe in axes}
         return gardees | {axe.nom.lower(): de_la_ligne for axe in axes}

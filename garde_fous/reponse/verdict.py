@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, NamedTuple
 
-from garde_fous.reponse.unites import UnitesDeclarees
+from garde_fous.reponse.conventions import UnitesDeclarees
 from garde_fous.resultat import Execution
 
 Origine = Literal[

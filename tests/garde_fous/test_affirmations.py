@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from garde_fous.reponse import Preuves, verifier_reponse
-from garde_fous.reponse.unites import UnitesDeclarees
+from garde_fous.reponse.conventions import UnitesDeclarees
 from garde_fous.resultat import Execution
 
 
@@ -92,6 +92,44 @@ ESSENCES = replace(
     preuves("SELECT essence, prix FROM t ORDER BY 2 LIMIT 1", ["essence", "prix"], ["Pin", 58]),
     conventions=UnitesDeclarees(valeurs={"essence": {"Pin", "Chêne"}}),
 )
+A_REBOURS = preuves(
+    "SELECT site, v_2025 - v_2026 AS ecart FROM t", ["site", "ecart"], ["Albi", -340], ["Pau", 125]
+)
+DECALEE = preuves(
+    "SELECT an, LAG(v) OVER (ORDER BY an) - v AS ecart FROM t", ["an", "ecart"], [2026, -340]
+)
+FIDELES = preuves(
+    "SELECT COUNT(*) AS n FROM (SELECT id FROM t GROUP BY 1 HAVING COUNT(*) > 20)", ["n"], [37]
+)
+REBUTS = preuves(
+    "SELECT atelier, COUNT(*) AS pieces, SUM(rebut) AS rebuts FROM t GROUP BY 1 ORDER BY 2 DESC",
+    ["atelier", "pieces", "rebuts"],
+    ["Fonte", 4100, 123],
+    ["Forge", 2600, 221],
+    ["Presse", 1300, 56],
+)
+ARRETS = preuves(
+    "SELECT parc, SUM(h) FILTER (an = 2025) AS h_2025, SUM(h) FILTER (an = 2026) AS h_2026 FROM t"
+    " GROUP BY 1",
+    ["parc", "h_2025", "h_2026"],
+    ["Nord", 572, 674],
+    ["Sud", 372, 391],
+    ["Est", 815, 790],
+)
+STOCKS = preuves("SELECT an, stock FROM t", ["an", "stock"], [2025, 4120], [2026, 5285])
+BAUX = preuves("SELECT SUM(loyer_aud) AS loyer_mensuel_aud FROM t", ["loyer_mensuel_aud"], [24_100])
+RECETTES = preuves(
+    "SELECT AVG(billet) AS billet, AVG(boisson) AS boisson FROM t",
+    ["billet", "boisson"],
+    [8.03, 1.79],
+)
+MEDIANE = preuves("SELECT MEDIAN(prix) AS mediane FROM t", ["mediane"], [236])
+PARTS = preuves(
+    "SELECT canal, 100.0 * COUNT(*) / SUM(COUNT(*)) OVER () AS part FROM t GROUP BY 1 LIMIT 1",
+    ["canal", "part"],
+    ["Web", 54.6],
+)
+SEMAINE = preuves("SELECT COUNT(*) AS n FROM t WHERE jour > date('now', '-7 days')", ["n"], [84])
 
 
 @pytest.mark.parametrize(
@@ -177,6 +215,43 @@ ESSENCES = replace(
         (LOYERS, "Albi est à 1 h 25.", "Albi est à 1 h 45."),
         (ANNEES, "12 % de retard en 2026.", "0,12 % de retard en 2026."),
         (TRAINS, "Près de 12 trains sur 100.", "Près de 3 trains sur 10."),
+        (BAUX, "A$24,100 a month.", "US$24,100 a month."),
+        (BAUX, "$24,100, or $289,200 a year.", "$24,100, or $289,200 a month."),
+        # The earlier year less the later one is negative for a rise.
+        (A_REBOURS, "Albi est en hausse de 340.", "Albi est en baisse de 340."),
+        (A_REBOURS, "Pau recule de 125.", "Pau progresse de 125."),
+        (A_REBOURS, "Albi : +340.", "Albi : -340."),
+        (A_REBOURS, "Albi progresse.", "Albi recule."),
+        (A_REBOURS, "La plus forte baisse est à Pau.", "La plus forte baisse est à Albi."),
+        (DECALEE, "En hausse de 340.", "En baisse de 340."),
+        # A threshold or a mark is recalled on its own side.
+        (FIDELES, "37 ont plus de 20 commandes.", "37 ont moins de 20 commandes."),
+        (CAISSE, "81 400 €, sous les 90 000 €.", "81 400 €, au-dessus de 90 000 €."),
+        (PARTS, "Plus de la moitié : 54,6 %.", "Moins de la moitié : 54,6 %."),
+        (SEMAINE, "84 du 19 au 25 décembre.", "84 du 17 au 25 décembre."),
+        # A figure does not pass for a part, a whole or a gap that it is not.
+        (SILOS, "100 000 kg, dont 52 400 à Arras.", "52 400 kg, dont 100 000 à Arras."),
+        (SILOS, "Arras a 35 950 kg de plus que Dole.", "Arras a 52 400 kg de plus que Dole."),
+        (PARTS, "Le web fait 54,6 %, le reste 45,4 %.", "Le web fait 45,4 %, le reste 54,6 %."),
+        (ARRETS, "Sud : 372 → 391.", "Sud : 572 → 391."),
+        (STOCKS, "Le stock gagne 1 165.", "Le stock total est de 9 405."),
+        (RECETTES, "9,82 en tout : 8,03 de billet.", "8,03 de billet, 9,82 de boisson."),
+        (RECETTES, "Le billet vaut 8,03.", "La boisson pèse 22,3 % du total."),
+        (REBUTS, "La Forge fait 32,5 % des pièces.", "La Forge fait 32,5 % des rebuts."),
+        # Arithmetic of two steps.
+        (REBUTS, "400 rebuts sur 8 000, soit 5 %.", "400 rebuts sur 8 000, soit 6 %."),
+        (REBUTS, "Les 2 premiers font 6 700 pièces.", "Les 2 premiers font 5 400 pièces."),
+        (ARRETS, "De 1 759 à 1 855, soit +5,5 %.", "De 1 759 à 1 855, soit -5,2 %."),
+        # Counts of rows.
+        (SILOS, "Tous sauf un dépassent 30 t.", "Tous sauf un dépassent 40 t."),
+        (ARRETS, "Deux parcs progressent.", "Trois parcs progressent."),
+        # An offer or a method states nothing, and hides nothing that is stated.
+        (ANNEE, "1 500. Voulez-vous 2024 ?", "1 500 en 2024. Voulez-vous le détail ?"),
+        (ANNEE, "1 500. I can show the top 10.", "1 500. I can list the 320 late ones."),
+        (ANNEE, "Je peux lister ceux de plus de 50 €.", "Je peux citer les plus de 9 000 ventes."),
+        (ANNEE, "I can rerun it over 18 months.", "I can confirm over 9,000 orders."),
+        (TRAINS, "Arrondi à 0,1 point.", "Arrondi à 0,3 point."),
+        (MEDIANE, "236 : la moitié sont en dessous.", "236 : un tiers sont en dessous."),
     ],
 )
 def test_une_affirmation_est_verifiee_sur_les_cellules(preuve, vrai, faux):

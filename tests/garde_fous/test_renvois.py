@@ -9,7 +9,7 @@ from benchmarks.banc_reponse import juger
 from data.catalogue import Catalogue
 from data.langue import en_langue
 from garde_fous.reponse import Preuves, developper, verifier_reponse
-from garde_fous.reponse.unites import conventions_de
+from garde_fous.reponse.conventions import conventions_de
 from garde_fous.resultat import Execution
 
 MESURES = {

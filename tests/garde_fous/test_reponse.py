@@ -32,7 +32,7 @@ PAR_REGION = preuves(
 
 def test_les_reponses_etiquetees_sont_bien_jugees(dossier):
     retenus = [elements[0] for _, elements in erreurs(CAS, "vraies")]
-    assert len(retenus) < sum(len(cas["vraies"]) for cas in CAS) / 45, retenus
+    assert len(retenus) < sum(len(cas["vraies"]) for cas in CAS) / 100, retenus
     assert list(erreurs(CAS, "fausses")) == []
     assert min(sum(len(cas[cle]) for cas in CAS) for cle in ("vraies", "fausses")) >= 100
 
