@@ -6,18 +6,24 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from agent.question.guichet import Guichet
 
 T = TypeVar("T")
 
 # asyncio's own pool has six threads on two cores: six slow queries would stall every user.
 _FILS = ThreadPoolExecutor(256, "vigie")
+_GUICHETS: WeakKeyDictionary[asyncio.AbstractEventLoop, Guichet] = WeakKeyDictionary()
 _BOUCLES: list[asyncio.AbstractEventLoop] = []
 _VERROU = threading.Lock()
 
 
-async def en_fil(travail: Callable[[], T]) -> T:
-    contexte = contextvars.copy_context()
-    return await asyncio.get_running_loop().run_in_executor(_FILS, contexte.run, travail)
+async def en_fil(travail: Callable[[], T], posee_a: float) -> T:
+    """`posee_a` is when its question was asked."""
+    contexte, boucle = contextvars.copy_context(), asyncio.get_running_loop()
+    async with _GUICHETS.setdefault(boucle, Guichet()).passer(posee_a):
+        return await boucle.run_in_executor(_FILS, contexte.run, travail)
 
 
 def boucle_de_fond() -> asyncio.AbstractEventLoop:

@@ -135,7 +135,7 @@ class Question:
             with en_langue(self.langue):
                 return etape(self, *args, **kwargs)
 
-        return await en_fil(travail)
+        return await en_fil(travail, self.parcours.instant.timestamp())
 
     def noter(self, evenement: Evenement) -> None:
         # No lock: the event loop calls this, and must not wait for a thread's write.
