@@ -5,12 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
-from rapidfuzz import fuzz
-
 from agent.connaissance import Connaissance
 from agent.indicateurs import Demande
 from agent.indicateurs import expressions as x
-from agent.lecteur import faits
 from agent.lecteur.decision import Poids
 from agent.lecteur.grammaire import grammaire
 from agent.lecteur.lien import Cible, Lien
@@ -18,16 +15,14 @@ from agent.lecteur.liens import couvertures, lier
 from agent.lecteur.noms import index_des_noms, index_des_valeurs
 from agent.lecteur.orthographe import corriger
 from agent.lecteur.propositions import Propositions, proposer
+from agent.lecteur.suppositions import cible_de, deviner
 from audit.contexte import Contexte
 from data.catalogue import lexique
 from data.catalogue.mots import Jeton, cle_de, decouper
-from data.catalogue.roles import MESURES
 from data.langue import langue_courante
 
 _TABLES_PAR_QUESTION = 3
 _GRANDES_COLONNES = 3
-_DEVINEES = 5
-_DEVINE = 0.85
 _COQUILLE = 0.04
 # A word that costs more to leave out may be a filter, whatever the fitted weights say.
 _OMISSION_MAX = 0.3
@@ -77,7 +72,7 @@ def analyser(
 ) -> Analyse:
     """`appris` gives, by word, the measure or axis that this analyst has said it means."""
     jetons = decouper(texte)
-    cibles = {mot: cible for mot, nom in appris.items() if (cible := _cible(connaissance, nom))}
+    cibles = {mot: cible for mot, nom in appris.items() if (cible := cible_de(connaissance, nom))}
     liens = lier(connaissance, jetons, cibles)
     if len(connaissance.profils) < len(connaissance.tables):
         nommees = (
@@ -107,7 +102,7 @@ def analyser(
         liens += retrouvees
         lacunes = _lacunes(liens, len(jetons))
     liens += lacunes
-    liens += [lien for lacune in lacunes[:2] for lien in _deviner(connaissance, jetons, lacune)]
+    liens += [lien for lacune in lacunes[:2] for lien in deviner(connaissance, jetons, lacune)]
     propositions = proposer(connaissance, texte, jetons, liens, precedente, poids)
     corrections = {jetons[rang].brut: mot for rang, mot in corriges.items()}
     return Analyse(connaissance, texte, jetons, liens, propositions, lacunes, corrections)
@@ -125,13 +120,6 @@ def _plus_nommees(tables: list[str], liens: list[Lien]) -> list[str]:
     return [t for t in sorted(points, key=lambda t: -points[t]) if points[t] > meilleur / 2][
         :_TABLES_PAR_QUESTION
     ]
-
-
-def _cible(connaissance: Connaissance, nom: str) -> Cible | None:
-    if mesure := connaissance.catalogue.mesures.get(nom):
-        return Cible("mesure", nom, mesure.table, x.Nom(nom))
-    axe = connaissance.catalogue.axes.get(nom)
-    return Cible("date" if axe.temporel else "axe", nom, axe.table) if axe else None
 
 
 def _lacunes(liens: Sequence[Lien], longueur: int) -> list[Lien]:
@@ -202,41 +190,3 @@ def _dans_les_grandes_colonnes(
         proches = connaissance.chercher_valeur(contexte, axe.table, axe.colonne, cherche)
         if valeurs := tuple(valeur for valeur in proches if cle_de(valeur) == cle_de(cherche)):
             yield Lien(lacune.debut, fin, Cible("valeur", nom, axe.table, x.Parmi(nom, valeurs)))
-
-
-def _deviner(connaissance: Connaissance, jetons: Sequence[Jeton], lacune: Lien) -> Iterator[Lien]:
-    """The measures and axes that an unknown word might mean, for the analyst to choose from."""
-    catalogue = connaissance.catalogue
-    mot = " ".join(jeton.mot for jeton in jetons[lacune.debut : lacune.fin])
-    natures = lexique.natures_de(lexique.concepts_de(mot))
-    centre = faits.table_centrale(connaissance, ())
-    principaux = {axe.montant for axe in catalogue.axes.values()} | {catalogue.mesure_par_defaut}
-
-    def eloignement(nom: str, terme_table: str, libelle: str, ligne: bool) -> float:
-        ressemblance = fuzz.ratio(mot, libelle.lower()) / 100
-        parente = bool(natures & lexique.natures_de(lexique.concepts_de(libelle)))
-        lointaine = min(connaissance.graphe.distance(centre, terme_table), 5)
-        return (
-            0.15
-            - 0.1 * ressemblance**2
-            - 0.04 * parente
-            - 0.03 * (nom in principaux or ligne)
-            + 0.01 * lointaine
-        )
-
-    mesures = {
-        n: eloignement(n, m.table, str(m.libelle), False)
-        for n, m in catalogue.mesures.items()
-        if m.role in MESURES or m.description or m.expression != "COUNT(*)"
-    }
-    axes = {
-        n: eloignement(n, a.table, str(a.libelle), a.entite or a.role == "document")
-        for n, a in catalogue.axes.items()
-        if not a.temporel
-        and a.role not in ("drapeau", "texte", *MESURES)
-        and (a.entite or a.role != "identifiant")
-    }
-    for doutes in (mesures, axes):
-        for nom in sorted(doutes, key=lambda nom: doutes[nom])[:_DEVINEES]:
-            if cible := _cible(connaissance, nom):
-                yield Lien(lacune.debut, lacune.fin, cible, {"devine": _DEVINE + doutes[nom]})

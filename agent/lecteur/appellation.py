@@ -1,5 +1,6 @@
 """A header, a stored value or a synonym, made ready for a question's words to be matched with."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,7 @@ from data.catalogue.mots import mots_de
 _NEGATIONS = {"non", "not", "no", "pas", "hors", "sans"}
 # A flag named with one of these says that something went wrong: `SLA` alone is its opposite.
 _MANQUEMENTS = {"depasse", "retard", "echec"}
+_AGENT = re.compile(r"(eur|er|or|iste)$")
 _BANALES = ("generiques", "entites", "categories", "montants", "quantites", "verbes")
 
 
@@ -59,7 +61,7 @@ class Appellation:
                 sens[rang] = frozenset(unite.concepts)
         self._sens = sens
         sujets = sujets if self.entete else frozenset()
-        self.oublis = oublis_de(mots, sens, cible, sujets, code=usage.code)
+        self.oublis = oublis_de(texte, sens, cible, sujets, code=usage.code)
         self.tetes, self.nuances = (
             autour_de_la_tete(sens, self.oublis, cible) if mots[0] != "dont" else (0, self.oublis)
         )
@@ -101,6 +103,20 @@ class Appellation:
             trouvees += [*expressions_traduites(mots), *(() if self.entete else _raccourcis(mots))]
         return trouvees
 
+    def oublies(self, dits: int) -> list[int]:
+        """The words that count and were not said. In `Encours CRD`, one repeats the other."""
+        rangs = range(len(self._mots))
+        if self.usage.entier and any(mot[0].isdigit() for mot in self._mots):
+            return [rang for rang in rangs if not dits >> rang & 1]  # `2026` is not `L2026`.
+        redits = {u.debut for u in self._unites if u.fin == u.debut + 1 and u.concepts}
+        sens = {self._sens[rang] for rang in redits if dits >> rang & 1 and self.entete}
+        return [
+            rang
+            for rang in rangs
+            if self.oublis[rang] and not dits >> rang & 1
+            if not (rang in redits and self._sens[rang] in sens and not self.usage.entier)
+        ]
+
     def cles(self) -> Iterator[tuple[str, int, float]]:
         """Each key that leads to some of its words, and how surely."""
         for unite in self._unites:
@@ -117,12 +133,17 @@ class Appellation:
         exclus = {*unite.concepts} - self._sens[unite.debut]
         etouffee = cle[2:] in exclus if cle[0] == "c" else exclus and exclus == {*unite.concepts}
         nature = concept(cle[2:]).nature if cle[0] == "c" and not self.usage.reversible else ""
+        # A `Fromager` is of the family of `fromage`, and is no cheese.
+        agent = (
+            cle[0] == "f" and self.cible.sens == "axe" and _AGENT.search(self._mots[unite.debut])
+        )
         # `Employé` as a grade is not what `salariés` means, nor `Medium` `canal`.
         banale = self.cible.sens == "valeur" and nature in _BANALES
         # `Recette` is a sum of money sooner than a row of `ventes`, or its date.
         argent = nature in ("montants", "niveaux") and self.cible.sens in ("axe", "date", "valeur")
         return (
-            bool(etouffee) * (1 if self.entete else 3)
+            bool(etouffee) * (1 if self.cible.sens == "axe" and not unite.debut else 3)
+            + 2 * bool(agent)
             + (banale or argent)
             + (banale and nature == "entites")
             + 3 * (argent and self.cible.sens != "valeur")

@@ -30,9 +30,12 @@ def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
         a.debut for a in liens if a.est("periode", "mois", "annee", "trimestre", "par_mois")
     }
     comptes = {lien.fin for lien in liens if lien.est("compte")}
+    principaux = {axe.montant for axe in connaissance.catalogue.axes.values()}
+    sommes = {nom for nom, m in connaissance.catalogue.mesures.items() if m.role == "montant"}
     for tous in par_suite.values():
         compte = not comptes.isdisjoint((tous[0].debut - 1, tous[0].debut))
         rivaux = [_en_retrait(lien, tous, connaissance, compte=compte) for lien in tous]
+        rivaux = [_parmi_ses_soeurs(lien, rivaux, principaux, sommes) for lien in rivaux]
         for lien in rivaux:
             if _double_une_entite(lien, rivaux, connaissance):
                 continue
@@ -44,6 +47,24 @@ def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
 
 def _meilleur(rivaux: list[Lien], *sens: str) -> float:
     return min((lien.cout for lien in rivaux if lien.est(*sens)), default=9)
+
+
+def _parmi_ses_soeurs(
+    lien: Lien, rivaux: list[Lien], principaux: set[str], sommes: set[str]
+) -> Lien:
+    """Part of a name is enough if no other has it. `Coût` is the total sooner than a part."""
+    if not (lien.est("mesure", "axe") and (incomplet := lien.doutes.get("incomplet", 0))):
+        return lien
+    soeurs = [a for a in rivaux if a.table and a.nom != lien.nom and a.cout < lien.cout + _BON]
+    outil = any(a.est(*_POLYVALENTS) for a in rivaux)
+    if not (soeurs or outil) and incomplet < _BON and lien.doutes.get("synonyme", 0) < 0.07:
+        return replace(lien, doutes=lien.doutes | {"incomplet": incomplet / 2})
+    total = any(
+        a.nom in principaux and not a.cible.vague and a.cout < lien.cout + 0.02 for a in soeurs
+    )
+    if total and lien.nom in sommes:
+        return replace(lien, doutes=lien.doutes | {"suppose": _BON})
+    return lien
 
 
 def _en_retrait(
@@ -122,11 +143,14 @@ def _d_un_nom(lien: Lien, rivaux: list[Lien], date: bool) -> float:
         a
         for a in rivaux
         if not (a.est("petit", *VERBES, *_POLYVALENTS) or _est_une_demi_date(a))
-        if not (lien.est("axe") and a.est("valeur") and _est_entier(lien))
+        if not (lien.est("axe") and a.est("valeur") and _est_entier(lien) and lien.cout < 0.05)
         if a.table or not a.est("nombre", "periode", "hausse", "baisse")
     ]
     retard = lien.cout - min((a.cout for a in fermes), default=9)
-    second = min(0.2, 3 * retard) if retard > 0 else 0
+    litteral = (
+        any(a.table and a.cout < 0.02 for a in fermes) and lien.doutes.get("synonyme", 0) > 0.03
+    )
+    second = _BON if litteral else min(_BON, 3 * max(retard, 0))
     chiffre = _meilleur(rivaux, "mesure")
     if lien.est("mesure"):
         # `Gagné` is a status sooner than a way to say revenue, and `contrôles` are the rows.
@@ -161,6 +185,7 @@ def _d_une_valeur(lien: Lien, rivaux: list[Lien], date: bool) -> float:
     if lien.doutes.get("synonyme") and any(
         a.est("axe") and (not lien.cible.vague if a.nom == lien.nom else _est_entier(a))
         for a in rivaux
+        if a.cout < lien.cout + 0.05
     ):
         return 0.4
     # `Fioul` is `Fioul domestique`, sooner than another fuel.
@@ -174,7 +199,7 @@ def _d_une_valeur(lien: Lien, rivaux: list[Lien], date: bool) -> float:
     chiffre = _meilleur([a for a in rivaux if not a.cible.vague], "mesure")
     # Of two words or more, as `heures sup`, it is the figure's own name.
     mesuree = (chiffre < lien.cout + 0.1) * (1 + 1.5 * (lien.fin - lien.debut > 1))
-    lignes = any(a.est("axe") and a.nom != lien.nom and _est_entier(a) for a in rivaux)
+    lignes = _meilleur([a for a in rivaux if a.nom != lien.nom], "axe") < lien.cout + 0.07
     return _SECOND * max(outil, datee, mesuree, lignes)
 
 
@@ -188,9 +213,10 @@ def _d_un_outil(lien: Lien, rivaux: list[Lien]) -> float:
             else 0.3 * (min(chiffre, _meilleur(rivaux, "axe")) < 0.15)
         )
     if lien.est("compte", "repartition"):
-        return _SECOND * (chiffre < _BON)
+        return _SECOND * (chiffre < _BON) + _BON * (chiffre < 0.1 and lien.est("compte"))
     exacte = any(a.est("valeur") and a.cout < 0.1 and not a.doutes.get("incomplet") for a in rivaux)
     libre = lien.est("nombre", "baisse") and exacte
+    libre |= lien.est("rang") and _meilleur(rivaux, "axe") < 0.03
     if lien.est("hausse") and exacte:
         return 0.25 if lien.cout else 0.05
     return 0.25 * (libre or (lien.est("periode", "aparte") and nom < _BON))

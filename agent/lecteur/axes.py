@@ -119,7 +119,14 @@ def _est_un_groupe(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
         # In `ranked by hires`, it is what to count.
         if lien.est("date") and phrase.axe(lien).type != "annee":
             precise = phrase.axe(lien).precision != "jour" or "date" in phrase.mots(lien)
-            if not phrase.choisir((0 if precise else 0.3, True), (0.05, False)):
+            # `Par mois, selon la date de début` says which date the months go by.
+            datee = 0.3 * (
+                precise
+                and phrase.dit(*TEMPS, *ADJECTIFS, "periode")
+                and phrase.axe(lien).precision == "jour"
+            )
+            if not phrase.choisir((datee if precise else 0.3, True), (0.05, False)):
+                phrase.prendre(*[avant] * bool(datee))
                 return False
         elif axes.sujet and phrase.est_une_ligne(lien) and avant.est("par"):
             return False
@@ -154,7 +161,9 @@ def _est_compte(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
         return True
     # `le plus de commandes`, and `top 5 customers by orders`
     partitif = avant.est("max", "min") and (
-        phrase.petits(lien) & {"de", "d"} or axes.sujet or phrase.dit("qui")
+        phrase.petits(lien) & {"de", "d"}
+        or axes.sujet
+        or (phrase.dit("qui") and phrase.mots(avant)[0] in ("most", "fewest", "least"))
     )
     return bool(partitif or (avant.est("par") and axes.sujet))
 

@@ -102,6 +102,9 @@ def _grandeurs(phrase: Phrase, cadre: CadreLu, *, absence: bool) -> tuple[list[G
     if not (grandeurs or base) and phrase.dit("reference"):
         grandeurs = [Grandeur(mesure_sous_entendue(phrase))]
     heritee = base and (filtres or not axes.noms) and not phrase.premier("date", "souvent")
+    if base and not grandeurs and phrase.jetons[0].mot in ("pour", "for", "only", "uniquement"):
+        heritee = True
+        grandeurs = [*map(Grandeur, mesures_de(phrase.connaissance, base))] * phrase.dit("date")
     # Where `CA` picks the rows that are sales, it still asks for their amount.
     if (
         not grandeurs
@@ -110,14 +113,18 @@ def _grandeurs(phrase: Phrase, cadre: CadreLu, *, absence: bool) -> tuple[list[G
     ):
         grandeurs = [Grandeur(faits.montant(phrase, table))]
     taux = phrase.premier("taux", "part") and not axes.noms
-    if not (grandeurs or heritee or taux) and (absence or not cadre.tests):
+    if not (grandeurs or heritee or taux or phrase.dit("recent", "ancien")) and (
+        absence or not cadre.tests
+    ):
         grandeurs = mesures_sous_entendues(phrase, axes, table, datee=cadre.datee)
     reclasse = base and base.axes and (base.limite or not grandeurs)
     classe = bool(axes.sujet or phrase.dit("top", "qui") or reclasse)
     grandeurs = appliquer_les_fonctions(phrase, face_a_face(phrase, grandeurs), axes, classe=classe)
     if not (cadre.tests or absence):
         grandeurs, filtres = lire_taux(phrase, grandeurs, filtres, table)
-    if not (grandeurs or cadre.tests or base) and (filtres or axes.groupes or cadre.datee):
+    if not (grandeurs or cadre.tests or base or phrase.dit("recent", "ancien")) and (
+        filtres or axes.groupes or cadre.datee
+    ):
         grandeurs = _par_defaut(phrase, axes, table, filtres)
     converties = [
         Grandeur(durees.convertir(phrase, grandeur.formule, [*grandeur.liens]), grandeur.liens)

@@ -1,10 +1,12 @@
 """Rankings: which way, by what, and how many to keep."""
 
+from itertools import compress
+
 from agent.indicateurs import expressions as x
 from agent.indicateurs import formules
 from agent.indicateurs.demande import ECART, VARIATION, Demande
 from agent.lecteur import faits
-from agent.lecteur.axes import SUPERLATIFS, Axes
+from agent.lecteur.axes import SUPERLATIFS, TEMPS, Axes
 from agent.lecteur.budgets import cote_du_budget
 from agent.lecteur.fonctions import grain_ou_axe
 from agent.lecteur.lien import RIEN, Lien
@@ -30,14 +32,16 @@ def classer(phrase: Phrase, demande: Demande, axes: Axes, *, suite: bool) -> Dem
     croissant = (
         _est_croissant(phrase, demande, sens) if sens or not suite else demande.ordre == "asc"
     )
-    croissant = croissant or phrase.dit("croissant")
+    croissant = (croissant or phrase.dit("croissant")) != _est_negative(phrase, demande)
     demande = demande.avec(ordre="asc" if croissant else "desc")
     if demande.comparaison in (ECART, VARIATION) and sens.est("rapide", "lent"):
         demande = demande.avec(trier_par=VARIATION)
     if not (nombre or contribue) and (not mots or ordonne or not (axes.sujet or suite)):
         return demande
     sujet = axes.sujet
-    pluriel = phrase.est_pluriel(sujet) if sujet else any(map(phrase.est_pluriel, mots))
+    pluriel = (
+        phrase.est_pluriel(sujet) if sujet in phrase.liens else any(map(phrase.est_pluriel, mots))
+    )
     limite = int(nombre.nombre) if nombre else (demande.limite or _TETE) if pluriel else 1
     if pluriel and not nombre:
         phrase.douter(0.1, "suppose")
@@ -46,6 +50,18 @@ def classer(phrase: Phrase, demande: Demande, axes: Axes, *, suite: bool) -> Dem
     if dans and not phrase.dit("chaque"):
         dans = phrase.choisir((0, dans), (0.25, ""))
     return demande.avec(limite=limite, limite_par=dans)
+
+
+def _est_negative(phrase: Phrase, demande: Demande) -> bool:
+    """Where what goes out is stored below zero, the most of it is the lowest figure."""
+    mesure = phrase.catalogue.mesures.get(next(iter(demande.mesures), ""))
+    if not (mesure and mesure.colonne) or demande.comparaison:
+        return False
+    cellules = phrase.connaissance.profil(mesure.table)[mesure.colonne].echantillon
+    return any(
+        (siennes := [c for c in compress(cellules, lignes) if c]) and max(siennes) < 0
+        for lignes in faits.lignes_retenues(phrase, mesure.table)
+    ) and not any(filtre.exclure for filtre in demande.filtres)
 
 
 def _nombre(phrase: Phrase, axes: Axes, mots: list[Lien], *, suite: bool) -> Lien:
@@ -60,7 +76,8 @@ def _nombre(phrase: Phrase, axes: Axes, mots: list[Lien], *, suite: bool) -> Lie
         seuil = voisins[0].est("max", "min") and phrase.petits(nombre) & {"de", "d", "than"}
         if seuil or (voisins[1].est("max", "min") and phrase.petits(voisins[1]) & {"or", "ou"}):
             continue
-        if (attache or suite) and nombre.nombre == int(nombre.nombre) and 0 < nombre.nombre <= 1000:
+        seul = suite and not voisins[1].est(*TEMPS, "mesure")
+        if (attache or seul) and nombre.nombre == int(nombre.nombre) and 0 < nombre.nombre <= 1000:
             phrase.prendre(nombre)
             return nombre
     return RIEN

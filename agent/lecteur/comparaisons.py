@@ -84,7 +84,10 @@ def _serie(phrase: Phrase, demande: Demande) -> Demande:
             or not periode.fin
             or (periode.debut and (periode.fin - periode.debut).days > 400)
         )
-        grain = phrase.choisir((0, "mois"), (0.15 if longue else 0.6, "annee"), doute="suppose")
+        annuel = 0.6 * phrase.dit("annuelle") * (not periode)
+        grain = phrase.choisir(
+            (annuel, "mois"), (0 if annuel else 0.15 if longue else 0.6, "annee"), doute="suppose"
+        )
     return demande.avec(axes=[_grain(phrase, grain), *demande.axes]) if grain else demande
 
 

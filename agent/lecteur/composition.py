@@ -24,9 +24,9 @@ from agent.lecteur.phrase import Impasse, Phrase
 from agent.lecteur.seuils import lire_seuils
 from agent.lecteur.sujet import placer_les_noms, trouver_le_sujet
 from agent.lecteur.taux import lire_taux
+from agent.lecteur.vraisemblance import invraisemblance
 from data.catalogue import Axe
 from data.catalogue.lexique import concepts_de
-from data.catalogue.mots import cle_de
 
 # What it costs to leave each sense unused. Any other leaves the reading unfinished.
 _RESTES = {
@@ -110,35 +110,10 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
     demande = comparer(phrase, _detailler(phrase, demande, axes), axes)
     demande = classer(phrase, demande, axes, suite=bool(base))
     _verifier_les_restes(phrase, mesures)
-    _douter_des_unites(phrase, [*mesures, *tests])
-    if any(isinstance(m, x.Agregat) and m.fonction == "compte" and m.par in noms for m in mesures):
-        raise Impasse  # Each group would count itself.
-    # On one row, there is one of anything to count.
-    comptes = any(faits.est_un_decompte(phrase, mesure) for mesure in mesures)
-    une_ligne = (
-        axes.sujet.est("axe") and phrase.axe(axes.sujet).entite and axes.sujet.table == table
-    )
-    phrase.douter(0.3 * (comptes and une_ligne and not demande.detail))
+    phrase.douter(invraisemblance(phrase, demande, axes, [*mesures, *tests]))
     if precedente and base and demande == precedente:
         raise Impasse  # Whatever it meant to change was not understood.
     return Composition(demande, bool(base))
-
-
-def _douter_des_unites(phrase: Phrase, formules: list[x.Expression]) -> None:
-    """`Lecteurs` are not counted by the few values of `Catégorie de lecteur`."""
-    unites = {getattr(noeud, "par", "") for formule in formules for noeud in formule.parcourir()}
-    for lien in (lien for lien in phrase.liens if lien.est("axe") and lien.nom in unites):
-        axe = phrase.axe(lien)
-        sorte = axe.role == "categorie" and phrase.connaissance.vu(axe).distinctes <= 12
-        nommee = cle_de(" ".join(phrase.mots(lien))) == cle_de(axe.colonne)
-        phrase.douter(
-            0.3
-            * (
-                sorte
-                and (lien.doutes.get("incomplet", 0) > 0.03 or lien.cout > 0.09)
-                and not nommee
-            )
-        )
 
 
 def _est_dite(phrase: Phrase, grandeur: Grandeur) -> bool:
@@ -158,6 +133,18 @@ def _table(phrase: Phrase, anciennes: list[x.Expression]) -> str:
     citees = [lien.table for lien in phrase.liens if lien.table]
     ancienne = faits.mesure_de(phrase, anciennes[0]) if anciennes else None
     table = mesures[0].table if mesures else ancienne.table if ancienne else ""
+    # `Quels sponsors ont l'exclusivité` asks nothing of their invoices.
+    fiche = all(
+        lien.est("quel", "qui", "axe", "valeur", "non", "avec", "ancien", "recent")
+        for lien in phrase.liens
+    )
+    if (
+        fiche
+        and len({*citees}) == 1
+        and phrase.dit("quel", "qui")
+        and phrase.est_referencee(citees[0])
+    ):
+        table = table or citees[0]
     table = table or faits.table_centrale(phrase.connaissance, citees) or next(iter(citees), "")
     graphe = phrase.connaissance.graphe
     # Of several columns with one name, the nearest is the likeliest.
@@ -224,7 +211,7 @@ def _valeurs_comparees(phrase: Phrase, filtres: list[FiltreLu], axes: list[str])
         oppose = phrase.dit("vs", "ecart", "chaque") or (ou and phrase.dit(*SUPERLATIFS))
         if oppose and sum(lien.est("periode") for lien in phrase.liens) < 2:
             phrase.prendre_tous("vs", "ecart")
-        ensemble = 0.4 if oppose else 0 if ou or axes or phrase.dit("somme", "suite") else 0.08
+        ensemble = 0.4 if oppose else 0 if ou or axes or phrase.dit("somme", "suite") else 0.2
         if phrase.choisir((0.15 * (not ensemble), True), (ensemble, False)):
             noms.append(filtre.lien.nom)
     return noms
@@ -284,11 +271,10 @@ def _texte(formule: x.Expression) -> str:
 def _detailler(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
     """Rows that are asked for one by one come with their date and their labels."""
     sujet, catalogue = axes.sujet, phrase.catalogue
-    if (
-        not (phrase.est_une_ligne(sujet) and phrase.axe(sujet).entite)
-        or demande.seuils
-        or len(demande.axes) > 1
-    ):
+    chronologique = phrase.dit("recent", "ancien")
+    ligne = phrase.est_une_ligne(sujet) or (chronologique and sujet.est("axe"))
+    if not (ligne and phrase.axe(sujet).entite) or demande.seuils or len(demande.axes) > 1:
+        phrase.douter(0.3 * chronologique)
         return demande
     mesures = [
         m.valeur if isinstance(m, x.Agregat) and isinstance(m.valeur, x.Duree) else m
@@ -303,8 +289,9 @@ def _detailler(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
         )
         for m in mesures
     )
-    date, chronologique = dates.date_propre(phrase, sujet.table), phrase.dit("recent", "ancien")
+    date = dates.date_propre(phrase, sujet.table)
     if chronologique:
+        phrase.douter(0.5 * (not date))
         mesures = [m for m, propre in zip(mesures, propres, strict=True) if propre]
     elif not all(propres) or any(
         m.role == "niveau" for m in catalogue.mesures.values() if m.table == sujet.table
@@ -353,17 +340,21 @@ def _verifier_les_restes(phrase: Phrase, mesures: list[x.Expression]) -> None:
             for m in lues
         )
         phrase.douter(0.3 * (physique and not quantite))
-        # In `quel opérateur…`, the word after it was to be answered with a name.
-        suivant = phrase.voisin(lien, 1)
-        if (
-            lien.est("quel")
-            and suivant.est("valeur")
-            and not phrase.petits(suivant)
-            and phrase.dit(*SUPERLATIFS)
-            and not phrase.dit("axe")
-        ):
-            phrase.douter(0.4)
-        orphelin = lien.est("par", "chaque") and not phrase.voisin(
-            lien, 1, "moyenne", "somme", "mediane"
-        ).est("mesure", "compte", "argent", "rang", "taux", "duree", "croissant", "ecart")
+        orphelin = (
+            lien.est("par", "chaque")
+            and "chacun" not in phrase.mots(lien)
+            and not phrase.voisin(lien, 1, "moyenne", "somme", "mediane").est(
+                "mesure",
+                "compte",
+                "argent",
+                "rang",
+                "taux",
+                "duree",
+                "croissant",
+                "ecart",
+                "quel",
+                "chaque",
+                "reference",
+            )
+        )
         phrase.douter(_RESTES[lien.sens] + 0.3 * orphelin)

@@ -1,5 +1,6 @@
 """Turns thresholds into tests: on each row, or on the total of each customer, city…"""
 
+import re
 from dataclasses import dataclass
 
 from agent.indicateurs import expressions as x
@@ -12,6 +13,8 @@ from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from agent.lecteur.seuils import TEMPS, SeuilLu
 from data.catalogue.lexique import concepts_de
+
+_ECOULE = re.compile(r"\b(depuis|il y a (plus|moins)|ago|older|old)\b")
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ def _duree(phrase: Phrase, seuil: SeuilLu, table: str) -> x.Expression:
     ages = [(0.01, x.Nom(nom)) for nom, m in mesures if "age" in concepts_de(m.colonne)]
     colonnes = ages * (seuil.unite == "annee") or colonnes
     nommee = phrase.premier("date")
-    if {"depuis", "ago", "older", "old"} & {jeton.mot for jeton in phrase.jetons}:
+    if _ECOULE.search(" ".join(jeton.mot for jeton in phrase.jetons)):
         phrase.prendre(nommee)
         debut = nommee.nom or dates.date_propre(phrase, table)
         if debut and seuil.unite in durees.UNITES and phrase.choisir((0.05, True), (0.1, False)):

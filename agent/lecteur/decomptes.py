@@ -5,6 +5,7 @@ from agent.lecteur import faits
 from agent.lecteur.lien import Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de
+from data.catalogue.mots import racine
 
 
 def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expression:
@@ -20,7 +21,7 @@ def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expres
             for a in phrase.liens
         ):
             raise Impasse
-        if _est_une_sorte(phrase, lien) and not _dit_distincts(phrase):
+        if _est_une_sorte(phrase, lien) and not dit_distincts(phrase):
             return faits.decompte(phrase, axe.table)
         rares = a_peu_de_valeurs(phrase, lien)
         nue = len(phrase.liens) == 2
@@ -40,13 +41,13 @@ def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expres
     propres = faits.lignes_de(phrase, axe.table)
     table = faits.table_centrale(phrase.connaissance, citees, sauf=axe.table)
     if not table or phrase.est_une_ligne(lien):
-        return propres
+        return faits.releves(phrase, axe.table) if not lien.cout else propres
     actifs = x.Agregat("compte", faits.lignes_de(phrase, table), lien.nom)
     if not all(graphe.mene_a_une_ligne(axe.table, autre) for autre in citees):
         return actifs
     if any(autre.table == axe.table for autre in phrase.liens if autre.est("date")):
         return propres
-    agissent = phrase.dit("action") or (datee and _dit_distincts(phrase))
+    agissent = phrase.dit("action") or (datee and dit_distincts(phrase))
     if not datee:
         return phrase.choisir(
             (0.15 * agissent, propres), (0.3 * (not agissent), actifs), doute="suppose"
@@ -70,21 +71,21 @@ def _est_une_sorte(phrase: Phrase, lien: Lien) -> bool:
     )
 
 
-def a_peu_de_valeurs(phrase: Phrase, lien: Lien) -> bool:
+def a_peu_de_valeurs(phrase: Phrase, lien: Lien, plafond: int = 3) -> bool:
     """`Combien de services` hardly counts lunch and dinner."""
     vu = phrase.connaissance.vu(phrase.axe(lien))
-    return 0 < vu.distinctes <= 3 and vu.remplies > 30
+    return 0 < vu.distinctes <= plafond and vu.remplies > 30
 
 
-def _dit_distincts(phrase: Phrase) -> bool:
-    return any(j.mot.startswith(("different", "distinct", "unique")) for j in phrase.jetons)
+def dit_distincts(phrase: Phrase) -> bool:
+    return any(racine(j.mot) in ("different", "distinct", "uniqu") for j in phrase.jetons)
 
 
 def quantite_de(phrase: Phrase, lien: Lien, verbe: Lien) -> x.Expression | None:
     """`Combien de vélos vendus` are units, not references or rows."""
     axe, catalogue = phrase.axe(lien), phrase.catalogue
     entite = catalogue.axes.get(catalogue.entite(axe.table) or "")
-    distincts = _dit_distincts(phrase) or {"references", "reference"} & {*phrase.mots(lien)}
+    distincts = dit_distincts(phrase) or {"references", "reference"} & {*phrase.mots(lien)}
     if distincts or phrase.dit("aucun"):
         return None
     if entite and entite.quantite:
@@ -98,18 +99,26 @@ def quantite_de(phrase: Phrase, lien: Lien, verbe: Lien) -> x.Expression | None:
     )
     # `Combien de fûts vendus`, whichever column has the kegs.
     vente = any("vendu" in concepts_de(jeton.mot) for jeton in phrase.jetons)
-    produit = produit or (vente and lien.est("valeur") and "statut" not in sens)
+    piece = concepts_de(" ".join(phrase.mots(lien))) & (
+        sens if lien.est("axe") and not axe.entite else concepts_de(axe.colonne)
+    )
+    produit = produit or (vente and not piece and "statut" not in sens)
     if not produit or (lien.est("axe") and "famille" in sens):
         return None
     table = faits.table_centrale(phrase.connaissance, [axe.table])
     quantites = [
         nom
         for nom in faits.de_role(phrase, table, "quantite")
-        if "quantite" in concepts_de(catalogue.mesures[nom].colonne)
+        if concepts_de(catalogue.mesures[nom].colonne) & {"quantite", "nombre" * vente}
     ]
     if not quantites:
         return None
-    vendus = verbe.nom in quantites or lien.est("valeur") or _est_une_sorte(phrase, lien)
+    vendus = (
+        verbe.nom in quantites
+        or lien.est("valeur")
+        or (vente and axe.entite)
+        or _est_une_sorte(phrase, lien)
+    )
     dits = concepts_de(" ; ".join(jeton.mot for jeton in phrase.jetons)) - {"quantite"}
     dites = [nom for nom in quantites if concepts_de(catalogue.mesures[nom].colonne) & dits]
     unites = x.Nom(verbe.nom if verbe.nom in quantites else (dites or quantites)[0])
@@ -125,6 +134,29 @@ def compter_sans_nom(phrase: Phrase, table: str, verbe: Lien) -> x.Expression:
         return unites
     if not table:
         raise Impasse
-    # `Combien de syndics différents` are not the rows about them.
-    phrase.douter(0.3 * _dit_distincts(phrase), "ignore")
+    if chose and sorte and (porteurs := _porteurs(phrase, chose)):
+        # `Restaurants différents` are customers of that type, and `femmes` people of that sex.
+        lignes = faits.lignes_de(phrase, table)
+        personnes = (
+            nom for nom in porteurs if "salarie" in concepts_de(phrase.catalogue.axes[nom].colonne)
+        )
+        if nom := porteurs[0] if dit_distincts(phrase) else next(personnes, ""):
+            return phrase.choisir(
+                (0.03, x.Agregat("compte", lignes, nom)), (0.12, lignes), doute="suppose"
+            )
     return faits.decompte(phrase, table)
+
+
+def _porteurs(phrase: Phrase, valeur: Lien) -> list[str]:
+    """The things, each of which has only one value of that axis, the fewest first."""
+    connaissance, genre = phrase.connaissance, phrase.axe(valeur)
+    tailles = {
+        nom: vu.distinctes
+        for nom, axe in phrase.catalogue.axes.items()
+        if axe.table == genre.table and axe.role in ("categorie", "identifiant") and not axe.entite
+        if connaissance.vu(genre).distinctes
+        < (vu := connaissance.vu(axe)).distinctes
+        < vu.remplies / 2
+        if connaissance.determine(axe, genre)
+    }
+    return sorted(tailles, key=tailles.__getitem__)

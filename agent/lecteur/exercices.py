@@ -1,5 +1,6 @@
 """Fiscal years: `exercice 2025-2026`, `cet exercice`, and a year to date that starts with one."""
 
+import re
 from dataclasses import replace
 from datetime import date
 
@@ -9,27 +10,19 @@ from agent.lecteur.lien import Lien
 from agent.lecteur.moments import Moment
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.budgets import ANNEE
-from data.catalogue.lexique import concepts_de
 from data.catalogue.roles import JOUR_ISO
 from data.environnement import aujourdhui
 from data.texte import plier
 
 # The months in which a fiscal year usually starts, if not in January.
 _DEBUTS = (7, 4, 10, 9)
+_FISCALE = re.compile(f"{EXERCICE}|fiscal|fy")
 _CIVILES = {"annee", "year", "ytd"}
 
 
 def colonne_d_exercice(phrase: Phrase, table: str) -> str:
-    for nom, axe in phrase.catalogue.axes.items():
-        fiscal = any(mot in plier(axe.colonne) for mot in (EXERCICE, "fiscal", "fy"))
-        if (
-            axe.type == "annee"
-            and axe.table == table
-            and fiscal
-            and "annee" in concepts_de(axe.colonne)
-        ):
-            return nom
-    return ""
+    annees = (n for n, a in phrase.catalogue.axes.items() if (a.type, a.table) == ("annee", table))
+    return next((n for n in annees if _FISCALE.search(plier(phrase.catalogue.axes[n].colonne))), "")
 
 
 def en_exercices(phrase: Phrase, moments: dict[Lien, Moment], table: str) -> dict[Lien, Moment]:

@@ -45,7 +45,22 @@ def lignes_de(phrase: Phrase, table: str) -> x.Nom:
 def decompte(phrase: Phrase, table: str) -> x.Expression:
     """Where lines make up invoices, it is invoices that one counts."""
     lignes, document = lignes_de(phrase, table), document_de(phrase.connaissance, table)
-    return x.Agregat("compte", lignes, document) if document else lignes
+    return x.Agregat("compte", lignes, document) if document else releves(phrase, table)
+
+
+def releves(phrase: Phrase, table: str) -> x.Expression:
+    """Its rows. If they sum up a month each, what they count may be meant instead."""
+    lignes, axes = (
+        lignes_de(phrase, table),
+        [a for a in phrase.catalogue.axes.values() if a.table == table],
+    )
+    numerotees = any((axe.entite and axe.colonne) or axe.role == "document" for axe in axes)
+    mensuelles = any(axe.temporel and axe.precision == "mois" for axe in axes)
+    dits = (phrase.axe(a).colonne for a in phrase.liens if a.nom in phrase.catalogue.axes)
+    if numerotees or not mensuelles or "statut" in concepts_de(" ; ".join(dits)):
+        return lignes
+    options = [(0.15, x.Nom(nom)) for nom in de_role(phrase, table, "quantite")[:2]]
+    return phrase.choisir(*options, (0.16 * bool(options), lignes), doute="suppose")
 
 
 def est_monetaire(mesure: Mesure | None) -> bool:
@@ -76,14 +91,19 @@ def montant(phrase: Phrase, table: str) -> x.Expression:
     return phrase.choisir(*sorted(options, key=lambda option: option[0])[:4], doute="suppose")
 
 
-def _montants_des_filtres(phrase: Phrase, table: str) -> list[str]:
-    """`Le montant des litiges` may be a column that only the disputed rows fill."""
+def lignes_retenues(phrase: Phrase, table: str) -> list[list[bool]]:
+    """For each value that the question names, which rows of the sample have it."""
     profil, axes = phrase.connaissance.profil(table), phrase.catalogue.axes
-    retenues = [
+    return [
         [str(c) in parmi.valeurs for c in profil[axes[parmi.axe].colonne].echantillon]
         for parmi in (lien.cible.formule for lien in phrase.liens if lien.table == table)
         if isinstance(parmi, x.Parmi) and parmi.axe in axes
     ]
+
+
+def _montants_des_filtres(phrase: Phrase, table: str) -> list[str]:
+    """`Le montant des litiges` may be a column that only the disputed rows fill."""
+    profil, retenues = phrase.connaissance.profil(table), lignes_retenues(phrase, table)
     montants = {
         nom: [c or None for c in profil[phrase.catalogue.mesures[nom].colonne].echantillon]
         for nom in de_role(phrase, table, "montant")

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 from agent.indicateurs import expressions as x
 from agent.lecteur import faits
+from agent.lecteur.decomptes import a_peu_de_valeurs
 from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.expressions import valeurs_exigees
 from data.catalogue.mots import cle_de
 
+# `Cérémonies civiles` are rows of a kind, and `clients` of a name are not.
+_SORTES_MAX = 8
 _NOMS = ("axe", "mesure")
 
 
@@ -152,7 +155,8 @@ def _apposition(phrase: Phrase, valeur: Lien) -> None:
         if not phrase.est_libre(nom, "axe") or phrase.est_coordonne(second):
             continue
         demande = phrase.voisin(nom, -1)
-        compte = demande.est("compte", "quel", "chaque") or (demande.est("par") and pas > 0)
+        compte = demande.est("quel", "chaque") or (demande.est("par") and pas > 0)
+        compte |= demande.est("compte") and not a_peu_de_valeurs(phrase, nom, _SORTES_MAX)
         if nom.nom == valeur.nom and not compte:
             phrase.prendre(nom, *filter(lambda lien: lien.est("="), [phrase.voisin(valeur, -1)]))
             if phrase.est_libre(demande, "par") and pas < 0:
@@ -166,7 +170,8 @@ def _apposition(phrase: Phrase, valeur: Lien) -> None:
             cle_de(axe.colonne) == cle_de(" ".join(phrase.mots(valeur)))
             for axe in phrase.catalogue.axes.values()
         )
-        douteux = phrase.mots(par) == ["per"] or valeur.doutes.get("incomplet") or nomme
+        partiel = valeur.doutes.get("incomplet") and phrase.jetons[valeur.debut].brut.islower()
+        douteux = phrase.mots(par) == ["per"] or partiel or nomme
         phrase.douter(0.3 if douteux else 0.06)
 
 
@@ -233,7 +238,7 @@ def _est_un_rappel(phrase: Phrase, lien: Lien, negation: Lien) -> bool:
 
 def _peut_etre_vide(phrase: Phrase, lien: Lien) -> bool:
     terme = phrase.mesure(lien) if lien.est("mesure") else phrase.axe(lien)
-    if not (terme and terme.colonne):
+    if not (terme and terme.colonne) or a_trois_etats(phrase, lien.nom):
         return False
     profil = phrase.connaissance.profil(terme.table)
     return profil.part_vide(terme.colonne) > 0 or (
@@ -250,6 +255,8 @@ def _est_exigee(phrase: Phrase, lien: Lien, avant: Lien, apres: Lien) -> bool:
         return False
     if lien.cible.vague and not avant.est("avec"):
         return False
+    if avant.est("mesure") and phrase.petits(lien) & {"de", "des", "du", "d", "of"}:
+        return False  # `le montant des remises`
     if avant.est("avec") and phrase.voisin(avant, -1).est("suite"):
         return False  # `même chose avec les honoraires`
     if avant.est("avec") or (apres.est("avec") and len(phrase.mots(apres)) > 1):
@@ -257,6 +264,9 @@ def _est_exigee(phrase: Phrase, lien: Lien, avant: Lien, apres: Lien) -> bool:
     qualifie = avant.est("axe", "mesure", "periode", "valeur", "qui") and not phrase.est_coordonne(
         lien
     )
+    # `Ont utilisé un coupon`.
+    if lien.est("axe") and phrase.est_une_ligne(avant) and phrase.petits(lien) & {"un", "une", "a"}:
+        return phrase.choisir((0.03, True), (0.1, False))
     if not (qualifie and lien.est("mesure")) or phrase.voisin(avant, -1).est("par", "chaque"):
         return False
     # `Ont eu un impayé`, unlike `ont un délai de plus de…`, whose threshold took the measure.

@@ -10,6 +10,7 @@ from agent.lecteur.notions import document_de
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de, natures_de
 
+_DECOMPTES = {"jours", "heures", "days", "hours", "minutes"}
 _EXTREMES = ("max", "min")
 _PROCHES = ("argent", "grandeur", "duree", "compte", "axe", "valeur", *ADJECTIFS)
 
@@ -82,11 +83,20 @@ def _sans_fonction(phrase: Phrase, grandeur: Grandeur, axes: Axes) -> x.Expressi
             if phrase.choisir((0.2 * (not nombreux), True), (0.15 * nombreux, False)):
                 axes.groupes.remove(groupe)
                 return _par(phrase, "moyenne", formule, groupe)
-    # A `Durée` is averaged, but `jours de location` add up.
+    # A `Durée` is averaged, but `jours de location` and `combien de temps` add up.
     dits = {mot for lien in grandeur.liens for mot in phrase.mots(lien)}
-    comptee = dits & {"jours", "heures", "days", "hours", "minutes"} and isinstance(formule, x.Nom)
-    if comptee and mesure and mesure.role == "duree" and not faits.s_additionne(phrase, formule):
-        return phrase.choisir((0, x.Agregat("somme", formule)), (0.12, formule))
+    if (
+        mesure
+        and mesure.role == "duree"
+        and isinstance(formule, x.Nom)
+        and not faits.s_additionne(phrase, formule)
+    ):
+        comptee = dits & _DECOMPTES or phrase.dit("compte")
+        moyenne = 0.25 if comptee else 0.1 * bool(dits & {"temps", "time"})
+        return phrase.choisir(
+            (0.3 * (not moyenne) + 0.1 * (not comptee), x.Agregat("somme", formule)),
+            (moyenne, formule),
+        )
     return x.Agregat("moyenne", formule) if isinstance(formule, x.Duree) else formule
 
 
@@ -124,7 +134,7 @@ def fonction_de(phrase: Phrase, fonction: str, formule: x.Expression) -> x.Expre
         return formule
     simple = x.Agregat(fonction, formule)
     if fonction == "moyenne" and not naturelle:
-        return phrase.choisir((0, formule), (0.08, simple))
+        return formule
     if fonction == "moyenne" and mesure.role == "niveau" and mesure.date:
         return phrase.choisir((0, x.Agregat(fonction, formule, mesure.date)), (0.06, simple))
     document = document_de(phrase.connaissance, mesure.table)
@@ -191,7 +201,10 @@ def _unite_moyennee(phrase: Phrase, mot: Lien, grandeur: Grandeur, axes: Axes) -
                 or axe.role == "identifiant"
                 or "entites" in natures_de(concepts_de(axe.colonne))
             )
-            moyennes = total or phrase.connaissance.vu(axe).distinctes > 60
+            chacun = any(
+                phrase.voisin(g, -1).est("chaque") for g in axes.groupes if g is not groupe
+            )
+            moyennes = total or chacun or phrase.connaissance.vu(axe).distinctes > 60
             options.append(
                 (
                     (0.02 if moyennes else 0.16) if acteur else 0.1 if decompte else 0.3,

@@ -32,8 +32,10 @@ def lire_grandeurs(phrase: Phrase) -> tuple[list[Grandeur], Lien]:
     for vague in vagues:
         if vague.formule not in [lien.formule for lien in (*nettes, *[verbe] * (not nettes))]:
             # What matters is the measure that was named: the vague word's own doubt is moot.
-            # A price is no revenue, though.
-            prix = any(m.role == "prix" for m in map(phrase.mesure, nettes) if m)
+            # A price is no revenue, though, and a rate no amount.
+            roles = {m.role for m in map(phrase.mesure, nettes) if m}
+            somme = concepts_de(phrase.mots(vague)[0]) & {"montant", "cout"}
+            prix = "prix" in roles or bool(somme and roles == {"taux"})
             phrase.douter(0.25 * prix or 0.02, "ignore")
         # But `subventions` is no other word for a file's takings.
         autre = vague.cout > 0.2 and "montants" in natures_de(concepts_de(phrase.mots(vague)[0]))
@@ -82,7 +84,9 @@ def _taxer(phrase: Phrase, grandeurs: list[Grandeur]) -> list[Grandeur]:
     formule, taxe = grandeurs
     if concepts_de(" ".join(phrase.mots(taxe.liens[0]))) not in ({"ht"}, {"ttc"}):
         return grandeurs
-    premiere = next(noeud for noeud in formule.formule.parcourir() if isinstance(noeud, x.Nom))
+    noms = (noeud for noeud in formule.formule.parcourir() if isinstance(noeud, x.Nom))
+    if (premiere := next(noms, None)) is None:
+        raise Impasse
     taxee = formule.formule.transformer(lambda noeud: taxe.formule if noeud == premiere else noeud)
     return [Grandeur(taxee, formule.liens)]
 
@@ -95,11 +99,12 @@ def _est_un_terme(phrase: Phrase, lien: Lien) -> bool:
         (avant.est(*operateurs) and phrase.voisin(avant, -1, *_TRANSPARENTS).est("mesure"))
         or (apres.est(*operateurs) and phrase.voisin(apres, 1, *_TRANSPARENTS).est("mesure"))
         or (apres.est("mesure") and _divise(phrase, apres))
+        or (avant.est("mesure") and "sur" in phrase.petits(lien))
         or (avant.est("mesure") and bool({"et", "and"} & phrase.petits(lien)))
         or (apres.est("mesure", "taux") and bool({"et", "and"} & phrase.petits(apres)))
         or (
             phrase.dit("part")
-            and (avant.est("part") or apres.est("part"))
+            and (avant.est("part") or apres.est("part") or "dans" in phrase.petits(lien))
             and sum(a.est("mesure") for a in phrase.liens) > 1
         )
     )
@@ -128,8 +133,12 @@ def _enchainer(phrase: Phrase, liens: list[Lien]) -> list[Grandeur]:
             continue
         phrase.prendre(operateur)
         # `CA par produit` is a breakdown, whatever `produits` may also stand for.
-        phrase.douter(0.25 * (operateur.est("par") and lien.cible.vague))
+        agent = lien.cible.vague or bool(phrase.petits(lien) & {"le", "la", "les", "the"})
+        phrase.douter(0.25 * (operateur.est("par") and agent))
         gauche = grandeurs.pop()
+        if gauche.formule == lien.formule and lien.doutes.get("incomplet"):
+            grandeurs.append(gauche)  # `prix à la tonne`, of a `Prix €/t`
+            continue
         if (
             (mesure := phrase.mesure(lien))
             and mesure.role in ("taux", "note")

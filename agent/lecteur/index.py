@@ -1,21 +1,32 @@
 """Finds the names that some words of a question match, wholly or in part."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
-from agent.indicateurs.expressions import nier
+from agent.indicateurs.expressions import Non, nier
 from agent.lecteur.appellation import Appellation, Usage
-from agent.lecteur.grammaire import est_petit
+from agent.lecteur.grammaire import est_petit, sens_de
 from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.oublis import ENTRE_LES_MOTS
-from data.catalogue.lexique import Unite, abrege, abreviations, concept, en_toutes_lettres
+from data.catalogue.lexique import (
+    Unite,
+    abrege,
+    abreviations,
+    concept,
+    concepts_de,
+    en_toutes_lettres,
+)
 from data.catalogue.mots import mots_de, singulier
 
 # Alone, they name no column that has them.
 _VIDES = (["nb"], ["nombre"], ["number"], ["%"], ["pourcentage"], ["percentage"], ["percent"])
-_CONTRAIRE, _ABREGE, _EN_TOUTES_LETTRES = 0.96, 0.94, 0.02
+_CONTRAIRE, _ABREGE, _SIGLE, _EN_TOUTES_LETTRES = 0.96, 0.94, 0.9, 0.02
+# `Remboursé par la mutuelle` is one name, where `coût par kilo` is two.
+_AGENTS = {"par le", "par la", "par l", "par les", "by the"}
 _MOTS_PAR_NOM = 10
 _PERTE_D_UNE_VALEUR = 0.26
 
@@ -38,6 +49,7 @@ class Index:
         self._par_cle: dict[str, list[tuple[int, int, float]]] = defaultdict(list)
         self.mots: set[str] = set()
         self.abreviations: set[str] = set()
+        self.sigles: set[str] = set()
         # The concepts that the source is all about, which a header need not repeat.
         self.sujets: frozenset[str] = frozenset()
 
@@ -53,6 +65,8 @@ class Index:
             return
         nom = Appellation(texte, cible, usage, self.sujets)
         self.mots.update(mots)
+        capitales = re.findall(r"\b[A-Z]{2,4}\b", texte)
+        self.sigles |= {sigle.lower() for sigle in capitales if not concepts_de(sigle)}
         self.abreviations |= abreviations(texte) if nom.entete and not usage.entier else set()
         for cle, bits, qualite in nom.cles():
             self._par_cle[cle].append((len(self._noms), bits, qualite))
@@ -60,7 +74,7 @@ class Index:
 
     def liens(self, mots: Sequence[str], dites: Sequence[Unite]) -> Iterator[Lien]:
         accords: dict[int, dict[tuple[int, int, int], _Accord]] = defaultdict(dict)
-        for unite in dites:
+        for unite in (*dites, *self._sigles(mots)):
             for cle, qualite, contraire in (*_cles(unite), *self._abreges(mots, unite)):
                 for rang, bits, la_sienne in self._par_cle.get(cle, ()):
                     if contraire and self._noms[rang].cible.sens != "valeur":
@@ -86,6 +100,16 @@ class Index:
             if abrege(court, mots[unite.debut]):
                 yield f"m:{singulier(court)}", _ABREGE, False
 
+    def _sigles(self, mots: Sequence[str]) -> Iterator[Unite]:
+        """`DG` for `dangerous goods`, and `RTW` for `right to work`."""
+        for debut, fin in combinations(range(len(mots) + 1), 2):
+            dits = mots[debut:fin]
+            pleins = [mot for mot in dits if mot not in ENTRE_LES_MOTS]
+            if 1 < len(dits) <= 4 and dits[0] in pleins and not any(map(sens_de, dits[-1:])):
+                sigles = {"".join(mot[0] for mot in suite) for suite in (dits, pleins)}
+                for sigle in sigles & self.sigles if not sens_de(dits[0]) else ():
+                    yield Unite(debut, fin, {f"m:{sigle}": _SIGLE})
+
 
 def _cles(unite: Unite) -> Iterator[tuple[str, float, bool]]:
     for cle, qualite in unite.cles.items():
@@ -104,7 +128,8 @@ def _enchainer(mots: Sequence[str], simples: list[_Accord]) -> list[_Accord]:
     for accord in tous:
         for suite in simples:
             entre = mots[accord.fin : suite.debut]
-            voisin = suite.debut >= accord.fin and len(entre) < 3 and {*entre} <= ENTRE_LES_MOTS
+            lies = {*entre} <= ENTRE_LES_MOTS or " ".join(entre) in _AGENTS
+            voisin = suite.debut >= accord.fin and len(entre) < 3 and lies
             if voisin and not accord.mots & suite.mots and len(tous) < 80:
                 tous.append(
                     _Accord(
@@ -120,7 +145,7 @@ def _enchainer(mots: Sequence[str], simples: list[_Accord]) -> list[_Accord]:
 
 
 def _lien(mots: Sequence[str], nom: Appellation, accord: _Accord, ailleurs: int) -> Lien | None:
-    oublies = [r for r, cout in enumerate(nom.oublis) if cout and not accord.mots >> r & 1]
+    oublies = nom.oublies(accord.mots)
     if accord.desordre and nom.cible.sens not in ("mesure", "axe", "date", "valeur", "palier"):
         return None
     if accord.desordre and mots[accord.debut] == "no":
@@ -134,7 +159,7 @@ def _lien(mots: Sequence[str], nom: Appellation, accord: _Accord, ailleurs: int)
         return None
     petits = all(map(est_petit, mots[accord.debut : accord.fin]))
     nie = bool(nom.negations & ~accord.mots)
-    if oublies and (nom.usage.entier or petits or not accord.mots & nom.pleins):
+    if oublies and (nom.usage.entier or petits or not (accord.mots | ailleurs) & nom.pleins):
         return None
     if nie and not nom.usage.reversible:
         return None
@@ -148,6 +173,8 @@ def _lien(mots: Sequence[str], nom: Appellation, accord: _Accord, ailleurs: int)
     elif oublies and nom.cible.sens == "mesure" and mots[accord.debut : accord.fin] in _VIDES:
         incomplet += 0.2
     cible = nom.cible
+    if accord.contraire and isinstance(cible.formule, Non):
+        return None  # All that has no `Motif de perte` is not open for that.
     if accord.contraire != nie and cible.formule:
         cible = replace(cible, formule=nier(cible.formule))
     if cible.sens == "mesure" and accord.perte > 0.11:

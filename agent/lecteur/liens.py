@@ -27,7 +27,9 @@ _PAR_LIEN = 0.02
 _SUR = 0.2
 _STATUTS = {"statut", "etape", "resultat", "sla", "paiement"}
 _PARTICIPE = re.compile(r"(ée?s?|ed)$")
-_SORTES = {"type", "sorte", "genre", "nature", "kind"}
+_NOM_D_ACTION = re.compile(r"(ions|sons|ments|eries)$")
+_SORTES = {"type", "sorte", "genre", "nature", "kind", "niveau", "level"}
+_CHANGEMENTS = {"hausse", "baisse", "variation", "tendance"}
 _MULTIPLES = {"k": 1e3, "mille": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "keur": 1e3}
 _AUTOUR_DE_UN = {
     "plus",
@@ -56,7 +58,7 @@ def lier(
     dites = [*unites(mots), *traduites, *_soudures(mots)]
     nommes = [
         *index_des_noms(connaissance).liens(mots, dites),
-        *_regrouper(index_des_valeurs(connaissance).liens(mots, dites), connaissance),
+        *_valeurs(connaissance, mots, dites),
     ]
     places = (_selon_sa_place(lien, jetons) for lien in nommes)
     nommes = [_hors_expression(lien, dites) for lien in places if lien]
@@ -101,11 +103,16 @@ def _sortes(connaissance: Connaissance, mots: Sequence[str], nommes: list[Lien])
                 and a.cout < 0.15
                 for a in nommes
             )
+            # Nor where a column is called `Type`.
+            plus_long |= any(
+                a.est("axe") and a.cout < 0.05 and a.fin == a.debut + 1 == lien.debut - 1
+                for a in nommes
+            )
             doutes = lien.doutes | {"tournure": 0.05 + 0.3 * plus_long}
             avant = [*map(singulier, mots[max(0, lien.debut - 2) : lien.debut])]
             if avant[1:] in (["de"], ["d"], ["of"]) and avant[0] in _SORTES:
                 yield replace(lien, debut=lien.debut - 2, doutes=doutes)
-            if singulier("".join(mots[lien.fin : lien.fin + 1])) == "type":
+            if singulier("".join(mots[lien.fin : lien.fin + 1])) in ("type", "level"):
                 yield replace(lien, fin=lien.fin + 1, doutes=doutes)
 
 
@@ -118,7 +125,7 @@ def _privatifs(
         if not reste or any(lien.debut <= rang < lien.fin and lien.cout < _SUR for lien in nommes):
             continue
         dites = [*unites([reste[1]])]
-        valeurs = _regrouper(index_des_valeurs(connaissance).liens([reste[1]], dites), connaissance)
+        valeurs = _valeurs(connaissance, [reste[1]], dites)
         for lien in (*index_des_noms(connaissance).liens([reste[1]], dites), *valeurs):
             axe = connaissance.catalogue.axes.get(lien.nom)
             vide = (
@@ -140,12 +147,12 @@ def _appris(mots: Sequence[str], appris: Mapping[str, Cible]) -> Iterator[Lien]:
                 yield Lien(debut, debut + len(cherches), cible, {"synonyme": -0.2})
 
 
-def _regrouper(liens: Iterator[Lien], connaissance: Connaissance) -> Iterator[Lien]:
+def _valeurs(connaissance: Connaissance, mots: Sequence[str], dites: list[Unite]) -> Iterator[Lien]:
     """`casques` is every value that has the word, unless one is the word alone."""
     groupes: dict[tuple[int, int, str, bool], list[Lien]] = defaultdict(list)
-    for lien in liens:
+    for lien in index_des_valeurs(connaissance).liens(mots, dites):
         groupes[lien.debut, lien.fin, lien.nom, isinstance(lien.formule, x.Non)].append(lien)
-    for (_debut, _fin, nom, nie), voisins in groupes.items():
+    for (_debut, fin, nom, nie), voisins in groupes.items():
         meilleur = min(voisins, key=lambda lien: lien.cout)
         marge = 0.11 if meilleur.doutes["incomplet"] else 0.02
         egaux = [lien for lien in voisins if lien.cout <= meilleur.cout + marge]
@@ -162,7 +169,11 @@ def _regrouper(liens: Iterator[Lien], connaissance: Connaissance) -> Iterator[Li
         plusieurs = 0.03 * (len(valeurs) > 1) + 0.15 * (len(valeurs) > 6)
         # Only a status is all that its opposite is not: `payé` says nothing of `Sans solde`.
         statut = concepts_de(connaissance.catalogue.axes[nom].colonne) & _STATUTS
-        doutes = {"suppose": plusieurs, "tournure": 0.25 * (nie and not statut)}
+        # Where nearly all were delivered, `livraisons` are the rows.
+        vu = connaissance.vu(connaissance.catalogue.axes[nom])
+        courante = 2 * sum(vu.valeurs.get(valeur, 0) for valeur in valeurs) > vu.remplies
+        lignes = statut and courante and _NOM_D_ACTION.search(mots[fin - 1])
+        doutes = {"suppose": plusieurs, "tournure": 0.25 * bool(lignes or (nie and not statut))}
         yield replace(meilleur, cible=cible, doutes=meilleur.doutes | doutes)
 
 
@@ -171,6 +182,12 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     if not lien.est("valeur") and any(jeton.virgule for jeton in jetons[lien.debut + 1 : lien.fin]):
         return None
     siens = jetons[lien.debut : lien.fin]
+    # `Moyenne` and `médiane` are no other word for anything.
+    if lien.doutes.get("synonyme", 0) > 0.045 and any(_est_une_fonction(j.mot) for j in siens):
+        return None
+    # In `croissance des commissions en %`, the percentage is that of the change.
+    if siens[-1].mot == "%" and any(sens_de(jeton.mot).keys() & _CHANGEMENTS for jeton in jetons):
+        return None
     if _PARTICIPE.search(siens[-1].brut) and _est_un_nom_de_chose(lien, siens[-1].mot):
         return replace(lien, doutes=lien.doutes | {"tournure": 0.1})
     if len(siens) > 2 and siens[-2].brut == "a" and _PARTICIPE.search(siens[-1].brut):
@@ -182,6 +199,10 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     doutes = lien.doutes | {"tournure": 0.3 * classe}
     axe = Lien(lien.debut, lien.fin, replace(lien.cible, sens="axe"), doutes)
     return axe if avant in ("par", "by", "per", "chaque", "each") else None
+
+
+def _est_une_fonction(mot: str) -> bool:
+    return not sens_de(mot).get("moyenne", 1) or "mediane" in sens_de(mot)
 
 
 def _est_un_nom_de_chose(lien: Lien, mot: str) -> bool:
@@ -208,6 +229,7 @@ def _selon_la_graphie(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     nom = avant in ("de", "du", "le", "l", "of") and (
         est_petit(apres) or apres == "par" or apres.endswith(("u", "ue", "us", "ues"))
     )
+    nom |= avant in ("par", "by", "per", "chaque", "each", "which") and lien.est("axe")
     longue = len(siens[0].mot) > 4
     if capitale or nom or longue or (accentue and lien.est("valeur")):
         return lien

@@ -4,7 +4,7 @@ from agent.indicateurs import expressions as x
 from agent.indicateurs.libelles import Libelles
 from agent.lecteur import dates, durees, faits
 from agent.lecteur.axes import SUPERLATIFS, Axes
-from agent.lecteur.decomptes import compter, compter_sans_nom
+from agent.lecteur.decomptes import a_peu_de_valeurs, compter, compter_sans_nom
 from agent.lecteur.grandeurs import Grandeur, lire_grandeurs
 from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
@@ -124,6 +124,7 @@ def _sans_nom(
             somme &= (
                 verbe is suite and not phrase.petits(verbe) - {"de", "d", "en"}
             ) or not phrase.petits(suite) & {"de", "d"}
+            somme &= "en" not in phrase.petits(mot)
             vendus = somme or not faits.est_monetaire(phrase.mesure(verbe))
             if phrase.choisir((0.2 * (not vendus), True), (0.15 * vendus, False)):
                 continue
@@ -138,12 +139,10 @@ def _sans_nom(
             and not phrase.est_coordonne(mot)
             and not any(phrase.est_coordonne(lien) for g in grandeurs for lien in g.liens)
         ):
-            phrase.douter(
-                0.1
-                if phrase.mots(mot) in (["valeur"], ["value"], ["somme"], ["amount"])
-                and not axes.comptes
-                else 0.4
-            )
+            # Where nothing is in euros, `valeur` is any figure.
+            euros = any(map(faits.est_monetaire, phrase.catalogue.mesures.values()))
+            vague = phrase.mots(mot)[0] in ("somme", "amount", *("valeur", "value") * (not euros))
+            phrase.douter(0.1 if vague and not axes.comptes else 0.4)
             continue
         ligne = next(
             (lien for lien in axes.noms if phrase.axe(lien).montant and phrase.est_une_ligne(lien)),
@@ -189,6 +188,10 @@ def mesures_sous_entendues(
         axes.noms
         and not (superlatif and axes.sujet and not phrase.est_une_ligne(axes.noms[0]))
         and not phrase.premier("combien")
+        and not (
+            phrase.voisin(axes.noms[0], -1).est("repartition")
+            and a_peu_de_valeurs(phrase, axes.noms[0])
+        )
     ):
         nom = axes.noms[0]
         if not phrase.est_une_ligne(nom) or not _plutot_son_montant(phrase, nom, chiffre, axes):

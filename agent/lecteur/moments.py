@@ -168,8 +168,8 @@ class _Calendrier:
             ),
             r"(n|m|y|a) ([1-3])": lambda u, n: self.courant("mois" if u == "m" else "an", int(n)),
             r"(?:meme (?:periode|mois|date)|same (?:period|month|time))(?: de)?(?: l)?"
-            r" (?:an dernier|annee (?:derniere|precedente)|last year|n 1)": lambda: self.courant(
-                "an", 1
+            r" (?:an dernier|annee (?:derniere|precedente|d avant)|last year|n 1)": lambda: (
+                self.courant("an", 1)
             ),
             rf"{_COMBIEN} dernier(?:e?s) {_UNITE}(?: glissante?s)?": self.derniers,
             rf"(?:last|past|trailing|depuis) {_COMBIEN} {_UNITE}": self.derniers,

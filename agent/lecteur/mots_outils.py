@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from agent.connaissance import Connaissance
 from agent.lecteur.grammaire import est_petit, grammaire, sens_de, tournures_dans
 from agent.lecteur.lien import Cible, Lien
-from data.catalogue.lexique import concepts_de, equivalents_de
+from data.catalogue.lexique import concepts_de, equivalents_de, natures_de
 from data.catalogue.mots import Jeton, mots_de, singulier
 
 # What it costs to take a verb of each kind as true of every row.
@@ -28,6 +28,7 @@ _FAUX_AMIS = {
     ("argent", "chiffres"),
 }
 _FAUX_AMIS |= {("petit", "avoirs"), ("petit", "biens")}
+_AVONS_NOUS_DE = re.compile(r"(avons nous|a t on|ai je|compte t on|comptons nous) (de|d)\b")
 _BUTS = {"pour", "for", "afin", "ahead", "avant", "prepare"}
 # Senses that only mean something at the start of a request, or in a clause of their own.
 _HORS_LECTURE = ("ecrire", "aparte", "maison")
@@ -50,7 +51,10 @@ def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
     filtres |= {(a.debut, a.fin) for a in nommes if a.cout < 0.2 and est_une_capitale(a, jetons)}
     surs = filtres & {(a.debut, a.fin) for a in nommes if a.doutes.get("synonyme", 0) < 0.1}
     valeurs = {lien.debut for lien in nommes if lien.est("valeur") and lien.cout < 0.25}
+    motif = any(a.est("axe") and "motif" in concepts_de(mots[a.debut]) for a in nommes)
     for debut, fin, sens, cout in tournures_dans(mots):
+        if sens == "pourquoi" and motif and fin == debut + 1:
+            sens = "petit"  # `Pourquoi ? Le nombre par motif` asks for a stored reason.
         if sens == "cause":
             # `Retards dus à la météo` names a stored cause. Any other asks for an explanation.
             stockee = valeurs & {*range(fin, fin + 5)} and mots[0] not in ("est", "is", "are")
@@ -129,6 +133,8 @@ def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int)
     exclu = {
         ("baisse", "drop"): not debut,
         ("petit", "out"): suivant == "of",
+        ("petit", "over"): "budget" in mots[fin : fin + 2] or "target" in mots[fin : fin + 2],
+        ("<=", "sous"): not {"jours", "heures", "h", "j"} & {*mots[fin : fin + 2]},
         ("parmi", "out of"): avant & {"are", "is", "were", "was", "the"},
         ("petit", "chiffre"): suivant != "d",
         ("petit", "sous"): suivant in ("le", "la", "l", "leur", "son"),
@@ -145,8 +151,14 @@ def _est_ce_combien(sens: str, mots: Sequence[str], debut: int, fin: int) -> boo
     if suivant in ("de", "d"):
         return sens == "compte"
     if fin > debut + 1:
-        return True
-    compte = suivant in ("sont", "y", "par", "en", "") or (suivant, verbe) == ("ont", "ete")
+        return mots[debut - 1] != "en"  # `il y en a combien`
+    if _AVONS_NOUS_DE.match(" ".join(mots[fin:])):
+        return sens == "compte"
+    compte = (
+        mots[debut - 1] in ("est", "sommes")
+        or suivant in ("sont", "y", "par", "en", "")
+        or (suivant, verbe) == ("ont", "ete")
+    )
     douteux = suivant == "ont" and not verbe.startswith(("cout", "rapport"))
     return (sens == "compte") == compte or douteux or "reste" in mots[max(0, debut - 2) : debut]
 
@@ -187,9 +199,10 @@ def de_contexte(connaissance: Connaissance, jetons: Sequence[Jeton]) -> Iterator
         }:
             continue
         maison = rang and mots[rang - 1] in _DEFINIS and singulier(mot) == mot
-        if (maison and (concepts_de(mot) & _MAISONS or "maison" in sens_de(mot))) or equivalents_de(
-            [mot]
-        ) & sujets:
+        maison = maison and (concepts_de(mot) & _MAISONS or "maison" in sens_de(mot))
+        # In `missions_honoraires`, the fees are no mere context.
+        chiffre = "montants" in natures_de(concepts_de(mot))
+        if maison or (equivalents_de([mot]) & sujets and not chiffre):
             yield Lien(rang, rang + 1, Cible("aparte"), {"ignore": 0.1})
 
 

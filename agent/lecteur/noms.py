@@ -89,12 +89,16 @@ def _mesure(index: Index, nom: str, mesure: Mesure, defaut: Mesure | None) -> No
         index.ajouter(phrase, vague, doute=_VERBE, familles=False)
 
 
+def condition_du_drapeau(connaissance: Connaissance, nom: str) -> x.Parmi:
+    axe = connaissance.catalogue.axes[nom]
+    vraies = [valeur for valeur in connaissance.vu(axe).valeurs if plier(valeur).strip() in OUI]
+    return x.Parmi(nom, tuple(vraies or ["true" if axe.type == "booleen" else "oui"]))
+
+
 def _axe(index: Index, nom: str, axe: Axe, connaissance: Connaissance) -> None:
     cibles = [Cible("date" if axe.temporel else "axe", nom, axe.table)]
     if axe.role == "drapeau" or axe.type == "booleen":
-        presentes = connaissance.vu(axe).valeurs
-        vraies = [valeur for valeur in presentes if plier(valeur).strip() in OUI]
-        condition = x.Parmi(nom, tuple(vraies or ["true" if axe.type == "booleen" else "oui"]))
+        condition = condition_du_drapeau(connaissance, nom)
         cibles.append(Cible("valeur", nom, axe.table, condition, vague=True))
     # Any table has a `nom` or an `id`: it takes more than that to name its rows.
     entete = axe.colonne if axe.role else ""

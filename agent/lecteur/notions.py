@@ -120,14 +120,15 @@ def mesure_du_concept(index: Index, nom: str) -> Cible | None:
 
 
 def _des_formules(connaissance: Connaissance, index: Index) -> Iterator[Notion]:
-    for noms, texte in grammaire().formules.items():
-        with suppress(LookupError):
-            formule = _resoudre(formules.lire(texte), connaissance, index)
-            mesures = [connaissance.catalogue.mesures.get(nom) for nom in x.noms_lus(formule)]
-            table = next(mesure.table for mesure in mesures if mesure)
-            yield from (
-                (nom, Cible("mesure", "", table, formule), _DOUTE) for nom in noms.split(", ")
-            )
+    for noms, textes in grammaire().formules.items():
+        for texte in textes.split(" | "):
+            with suppress(LookupError):
+                formule = _resoudre(formules.lire(texte), connaissance, index)
+                lues = filter(None, map(connaissance.catalogue.mesures.get, x.noms_lus(formule)))
+                table = min(mesure.table for mesure in lues)
+                cible = Cible("mesure", "", table, formule)
+                yield from ((nom, cible, _DOUTE) for nom in noms.split(", "))
+                break
 
 
 def _resoudre(modele: x.Expression, connaissance: Connaissance, index: Index) -> x.Expression:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agent.lecteur.lien import Cible
 from data.catalogue.lexique import concepts_de, natures_de
-from data.catalogue.mots import LIAISONS
+from data.catalogue.mots import LIAISONS, mots_de
 
 Sens = frozenset[str]
 CHIFFRES = {"montants", "niveaux", "quantites", "durees", "notes"}
@@ -28,7 +28,7 @@ UNITES |= {"distance", "surface"}
 _OUBLIS = {"generiques": 0.02, "calendrier": 0.07, "qualificatifs": 0.12}
 _OUBLI, _OUBLI_INCONNU, _OUBLI_D_UNITE, _OUBLI_DANS_UNE_VALEUR = 0.16, 0.1, 0.03, 0.1
 _OUBLI_D_UNE_NUANCE = 0.045
-_FORMES = {"is", "has", "flag", "top", "oui", "yes", "inclus", "included", "en", "in"}
+_FORMES = {"is", "has", "flag", "top", "oui", "yes", "inclus", "included", "en", "in", "dont"}
 _TETES = {"mesure": {*CHIFFRES, "prix", "ratios"}, "axe": {"categories"}}
 _ANNONCES = {"taux", "duree", "ca", "cout", "note", "quantite"}
 # Words that make a column another thing than its head alone says.
@@ -37,15 +37,20 @@ _AUTRE_CHOSE = {"numero", "paiement", "unitaire", "seuil", "modification", "nais
 
 
 def oublis_de(
-    mots: Sequence[str], sens: Sequence[Sens], cible: Cible, sujets: Sens, *, code: bool
+    texte: str, sens: Sequence[Sens], cible: Cible, sujets: Sens, *, code: bool
 ) -> tuple[float, ...]:
     """`sujets` go without saying. A `code` has a label, which is what its noun alone asks for."""
-    return tuple(
-        2 * _OUBLI
-        if code and "numero" in concepts
-        else min(_oubli(mots, rang, concepts, cible), _OUBLI_D_UNITE if concepts & sujets else 1)
-        for rang, concepts in enumerate(sens)
-    )
+    mots = mots_de(texte)
+    # A figure's header ends with its unit, in brackets.
+    unite = len(mots_de(texte.partition("(")[0])) if cible.sens == "mesure" else len(mots)
+
+    def cout(rang: int, concepts: Sens) -> float:
+        if code and "numero" in concepts:
+            return 2 * _OUBLI
+        entendu = concepts & sujets or 0 < unite <= rang
+        return min(_oubli(mots, rang, concepts, cible), _OUBLI_D_UNITE if entendu else 1)
+
+    return tuple(cout(rang, concepts) for rang, concepts in enumerate(sens))
 
 
 def autour_de_la_tete(
@@ -77,8 +82,8 @@ def autour_de_la_tete(
 
 def _oubli(mots: Sequence[str], rang: int, sens: Sens, cible: Cible) -> float:
     mot = mots[rang]
-    if not rang and mot in ("en", "dont") and len(mots) > 1:
-        return _OUBLI  # `En vente` is no sale, and `Dont heures sup.` not all the hours.
+    if not rang and len(mots) > 1 and (mot == "en" or (sens & UNITES and len(mot) == 1)):
+        return _OUBLI  # `En vente` is no sale, and `H. facturées` no invoice.
     if rang and rang == len(mots) - 1 and sens & {"entree", "sortie"} and cible.sens == "mesure":
         return _OUBLI_INCONNU
     if (
@@ -89,6 +94,8 @@ def _oubli(mots: Sequence[str], rang: int, sens: Sens, cible: Cible) -> float:
         return 0
     if cible.sens == "valeur" and cible.formule is not None and not cible.vague:
         return _OUBLI_DANS_UNE_VALEUR
+    if mot == "%" and "tva" in concepts_de(" ".join(mots)):
+        return _OUBLI  # `TVA` is an amount before it is a rate.
     if (rang and sens & UNITES) or not mot.isalpha() or len(mot) == 1 or mot in _FORMES:
         return _OUBLI_D_UNITE / 2
     # In `Pays client` or `Type contrat`, the rest of the name only makes it more precise.
@@ -105,7 +112,7 @@ def _selon_le_sens(mots: Sequence[str], rang: int, sens: Sens, *, mesure: bool) 
         return _OUBLI_D_UNITE / 3
     if "quantite" in sens and "stock" in entete:
         return _OUBLI_D_UNITE
-    if sens & {"brut", "net", "annuel", "mensuel", "journalier"}:
+    if sens & {"brut", "net", "annuel", "mensuel", "journalier", "moyen"}:
         return _OUBLI_D_UNE_NUANCE
     # `Ponctualité` says enough of `Tx ponctualité`, but `TVA` is an amount before it is a rate.
     tarif = "taux" in sens and "montants" in natures_de(entete)

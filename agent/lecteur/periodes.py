@@ -71,20 +71,25 @@ def lire_periodes(
             )
             for periode in _resoudre(phrase, moment, table, grains, compare=compare and seul)
         ]
-    return [*dict.fromkeys(_aligner(periodes, [*moments.values()]))]
+    return [*dict.fromkeys(_aligner(phrase, periodes, [*moments.values()]))]
 
 
 def _est_une_annee(moment: Moment) -> bool:
-    return calendrier.grain_de(moment.periode) == "annee" and not moment.recul
+    """One, or two that a part of the year applies to: `S1, de 2025 à 2026`."""
+    grains = {calendrier.grain_de(periode) for periode in moment.bouts or (moment.periode,)}
+    return grains == {"annee"} and not moment.recul
 
 
 def _annees(moments: dict[Lien, Moment]) -> list[int]:
-    return [m.periode.debut.year for m in moments.values() if _est_une_annee(m) and m.periode.debut]
+    annees = (m.bouts or (m.periode,) for m in moments.values() if _est_une_annee(m))
+    return [periode.debut.year for bouts in annees for periode in bouts if periode.debut]
 
 
-def _aligner(periodes: list[Periode], moments: list[Moment]) -> list[Periode]:
+def _aligner(phrase: Phrase, periodes: list[Periode], moments: list[Moment]) -> list[Periode]:
     """`à fin novembre 2026 vs 2025` compares eleven months with eleven."""
-    arrete = next((m.periode for m in moments if m.arrete), None)
+    memes = any(jeton.mot in ("meme", "memes", "same") for jeton in phrase.jetons)
+    parties = (m.periode for m in moments if m.arrete or (memes and not _est_une_annee(m)))
+    arrete = next(parties, None)
     if not (arrete and arrete.fin):
         return periodes
     return [

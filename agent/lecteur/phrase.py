@@ -143,13 +143,27 @@ class Phrase:
         """None for a formula."""
         return self.catalogue.mesures.get(lien.nom) if lien.est("mesure") else None
 
+    def en_nomme_la_sorte(self, lien: Lien) -> bool:
+        """`Forfaits`, of a `Type forfait`."""
+        sortes = {"type", "categorie", "famille"} & concepts_de(self.axe(lien).colonne)
+        dits = concepts_de(" ".join(self.mots(lien)))
+        return bool(
+            sortes
+            and lien.doutes.get("incomplet")
+            and "categories" not in natures_de(dits - {"site"})
+            and "type" not in dits
+        )
+
+    def est_referencee(self, table: str) -> bool:
+        return any(jointure.table_cible == table for jointure in self.catalogue.jointures)
+
     def est_une_ligne(self, lien: Lien) -> bool:
         """`factures`, in a table of invoices or of their lines. Not `clients`."""
         if not lien.est("axe"):
             return False
-        axe, jointures = self.axe(lien), self.catalogue.jointures
+        axe = self.axe(lien)
         entite = axe.entite and (
-            all(jointure.table_cible != axe.table for jointure in jointures)
+            not self.est_referencee(axe.table)
             or any(
                 mesure.date in self.catalogue.axes
                 and self.catalogue.axes[mesure.date].table == axe.table != mesure.table

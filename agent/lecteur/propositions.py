@@ -20,6 +20,8 @@ from data.erreurs import Refus
 _RETARD_MAX = 0.55
 _CHEMINS_PAR_COUVERTURE = 12
 _PROPOSITIONS = 8
+# A word this far from a column that is already named may well mean something else.
+_AUTRE_MOT = 0.15
 _AVANCE_D_UN_OBSTACLE = 0.1
 
 
@@ -99,7 +101,9 @@ def _doutes(phrase: Phrase) -> tuple[Doutes, Doutes]:
     for lien in sorted(phrase.couverture, key=lambda lien: lien.cout):
         # A column that is named in two places is as sure as the better of them.
         redit = (cible := lien.cible.formule or lien.nom or lien) in nommes
-        redit &= "devine" not in lien.doutes
+        redit &= "devine" not in lien.doutes and (
+            lien.cible.vague or lien.doutes.get("synonyme", 0) < _AUTRE_MOT
+        )
         nommes.add(cible)
         for nature, cout in lien.doutes.items():
             doutes[nature] += cout / (1 + redit)

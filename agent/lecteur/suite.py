@@ -9,6 +9,9 @@ from agent.lecteur.axes import ADJECTIFS, TEMPS, Axes, nom_de
 from agent.lecteur.phrase import Impasse, Phrase
 
 _OUVERTURES = {"et", "and", "mais", "but", "maintenant", "now", "puis", "then"}
+# `En TTC` and `pour les cadres` complete a question, and make none.
+_COMPLEMENTS = {"en", "in", "pour", "for"}
+_RESTRICTIONS = {"seulement", "uniquement", "juste", "only", "just"}
 _RENVOIS = {"leur", "leurs", "their", "them", "it", "that", "those", "cela", "ceux", "celles"}
 
 
@@ -29,6 +32,7 @@ def base_de(phrase: Phrase, precedente: Demande | None) -> Demande | None:
         for lien in phrase.liens
     )
     renvoie = phrase.dit("suite") or bool(_RENVOIS & {jeton.mot for jeton in phrase.jetons[:4]})
+    renvoie |= phrase.jetons[0].mot in _COMPLEMENTS and not phrase.dit("compte", "quel", "par")
     if est_enchainee(phrase):
         seule = 0.5
     elif renvoie or not chiffre:
@@ -179,6 +183,10 @@ def changer_de_mesure(
         or (base.limite and mots & _RENVOIS)
     ):
         return [*anciennes, *nouvelles]
+    # In `sea freight only`, a word that also names a figure is there to pick rows.
+    phrase.douter(
+        0.3 * bool(phrase.dit("valeur") and mots & _RESTRICTIONS and nouvelles != anciennes)
+    )
     # After an average, `et le coût ?` is an average too.
     if len(anciennes) == len(nouvelles) == 1 and not phrase.dit("somme", "moyenne", "mediane"):
         ancienne, nouvelle = anciennes[0], nouvelles[0]
@@ -190,6 +198,15 @@ def changer_de_mesure(
             return phrase.choisir(
                 (0, [x.Agregat(ancienne.fonction, nouvelle, ancienne.par)]), (0.15, nouvelles)
             )
+        avant, apres = (faits.mesure_de(phrase, formule) for formule in (ancienne, nouvelle))
+        if (
+            avant
+            and apres
+            and avant.role in ("note", "duree")
+            and apres.role == "quantite"
+            and not faits.s_additionne(phrase, ancienne)
+        ):
+            return phrase.choisir((0.05, [x.Agregat("moyenne", nouvelle)]), (0.05, nouvelles))
         if (
             isinstance(ancienne, x.Selon)
             and not any(isinstance(n, x.Selon) for n in nouvelle.parcourir())

@@ -1,20 +1,24 @@
 """What a question asks for by name when no `quel` says so, and its nouns that are left over."""
 
+import re
+
 from agent.indicateurs import expressions as x
 from agent.lecteur.axes import SUPERLATIFS, Axes
 from agent.lecteur.filtres import FiltreLu
 from agent.lecteur.grandeurs import Grandeur
 from agent.lecteur.lien import RIEN, Cible, Lien
-from agent.lecteur.phrase import Phrase
+from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de, natures_de
 
 _PERSONNES = {"client", "fournisseur", "salarie", "commercial", "agent", "responsable", "medecin"}
 _PERSONNES |= {"donateur", "chauffeur", "formateur", "acheteur", "locataire", "transporteur"}
 _PERSONNES |= {"abonne", "participant", "patient", "assure", "demandeur"}
+_METIER = re.compile(r"(eur|ier|[^r]er|or|iste?)$")
 
 
 def trouver_le_sujet(phrase: Phrase, axes: Axes, table: str, *, teste: bool) -> None:
     """`Clients à plus de 5 000 €` and `qui a le plus vendu` ask for names, with no `quel`."""
+    axes.sujet = _lignes_classees(phrase, axes, table) or axes.sujet
     if axes.sujet or axes.comptes:
         axes.sujet = _intitule(phrase, axes.sujet) or axes.sujet
         return
@@ -36,19 +40,40 @@ def trouver_le_sujet(phrase: Phrase, axes: Axes, table: str, *, teste: bool) -> 
             axes.sujet = premier
             axes.noms.remove(premier)
     elif phrase.dit(*SUPERLATIFS) and (premier.est("qui") or (premier := _auteur(phrase))):
-        nommees = {axe.cle for axe in phrase.catalogue.axes.values()}
-        personnes = [
-            (0.04, Lien(premier.debut, premier.fin, Cible("axe", nom, axe.table)))
-            for nom, axe in phrase.catalogue.axes.items()
-            if (
-                concepts_de(f"{axe.colonne} {axe.libelle}") & _PERSONNES
-                and (axe.role != "identifiant" or axe.colonne not in nommees)
-            )
-            or (axe.entite and concepts_de(str(axe.libelle)) & _PERSONNES)
-            if phrase.connaissance.graphe.mene_a_une_ligne(table, axe.table)
-            and not concepts_de(axe.colonne) & {"type", "categorie", "segment"}
-        ]
-        axes.sujet = phrase.choisir(*personnes[:4], doute="suppose")
+        axes.sujet = phrase.choisir(*_personnes(phrase, premier, table)[:4], doute="suppose")
+
+
+def _lignes_classees(phrase: Phrase, axes: Axes, table: str) -> Lien:
+    """`La dernière fois` and `les 5 plus gros salaires` ask for rows, and do not name them."""
+    mot = phrase.premier("recent", "ancien")
+    if mot and axes.sujet.nom and phrase.axe(axes.sujet).role != "document":
+        return RIEN
+    if mot and phrase.dit("mesure", "compte") and not axes.sujet:
+        raise Impasse
+    if not (mot or axes.sujet or axes.groupes or phrase.dit("qui", "suite")):
+        mot = phrase.premier("max", "min")
+        if not (phrase.voisin(mot, -1).est("nombre") and phrase.voisin(mot, 1).est("mesure")):
+            return RIEN
+        phrase.douter(0.05, "suppose")
+    lignes = phrase.catalogue.entite(table)
+    return Lien(mot.debut, mot.fin, Cible("axe", lignes, table)) if mot and lignes else RIEN
+
+
+def _personnes(phrase: Phrase, qui: Lien, table: str) -> list[tuple[float, Lien]]:
+    """The axes that may name people: by a word of the lexicon, or by a trade's ending."""
+    axes, graphe = phrase.catalogue.axes, phrase.connaissance.graphe
+    nommees, options = {axe.cle for axe in axes.values()}, []
+    for nom, axe in axes.items():
+        sens = concepts_de(f"{axe.colonne} ; {axe.libelle}")
+        utile = axe.entite or (
+            axe.role in ("", "categorie", "identifiant") and axe.colonne not in nommees
+        )
+        sorte = concepts_de(axe.colonne) & {"type", "categorie", "segment", "mode"}
+        personne = sens & _PERSONNES or (not sens and _METIER.search(axe.colonne))
+        personne = personne or (axe.entite and "societe" in sens)
+        if utile and personne and not sorte and graphe.mene_a_une_ligne(table, axe.table):
+            options.append((0.04, Lien(qui.debut, qui.fin, Cible("axe", nom, axe.table))))
+    return options
 
 
 def _intitule(phrase: Phrase, sujet: Lien) -> Lien:
@@ -136,18 +161,26 @@ def placer_les_noms(
         voisins = (phrase.voisin(nom, -1), phrase.voisin(nom, 1, "non", "avec"))
         situe = axe.entite and any(v.table == nom.table for v in voisins)
         # In `quel praticien facture le plus`, it is a verb.
-        verbe = voisins[0] is axes.sujet and voisins[1].est("max", "min") and not phrase.petits(nom)
+        verbe = (
+            voisins[0] is axes.sujet
+            and voisins[1].est("max", "min")
+            and phrase.petits(nom) <= {"nous", "me"}
+        )
         phrase.douter(0.2 * verbe)
         if phrase.est_une_ligne(nom) or situe or any(lien.nom == nom.nom for lien in pris):
             continue
         if any(nom.nom in x.noms_lus(grandeur.formule) for grandeur in grandeurs):
             continue
-        acteur = axe.entite or natures_de(concepts_de(" ".join(phrase.mots(nom)))) == {"entites"}
+        sens = concepts_de(" ".join(phrase.mots(nom)))
+        acteur = axe.entite or natures_de(sens) == {"entites"} or bool(_METIER.search(axe.colonne))
         qualifie = any(filtre.lien in voisins for filtre in filtres) or (
             acteur and voisins[0] in pris and not phrase.est_coordonne(nom)
         )
         annonce = phrase.dit("repartition", "rang", "vs") and not (axes.groupes or axes.sujet)
+        annonce |= voisins[0].est("repartition") and not acteur
         muet = (0.02 if qualifie else 0.1) if acteur else 0.12 if qualifie else 0.4
         muet += 0.3 * (phrase.dit(*SUPERLATIFS) and not axes.sujet)
-        if phrase.choisir((0 if annonce else 0.22, True), (muet + 0.2 * annonce, False)):
+        if phrase.choisir(
+            (0 if annonce else 0.35 if qualifie else 0.28, True), (muet + 0.2 * annonce, False)
+        ):
             axes.groupes.append(nom)

@@ -83,7 +83,7 @@ def lire_taux(
     tout = grandeurs[0].formule if grandeurs else faits.decompte(phrase, table)
     partie = x.restreindre(tout, *(filtre.condition for filtre in parties))
     taux = Grandeur(x.Operation("pourcent", partie, _issues(phrase, tout, parties)))
-    appuis = [Grandeur(partie)] * (mot.est("part") and bool(grandeurs))
+    appuis = [Grandeur(partie)] * mot.est("part")
     return [taux, *appuis, *grandeurs[1:]], [filtre for filtre in filtres if filtre not in parties]
 
 
@@ -130,10 +130,15 @@ def _parties(phrase: Phrase, mot: Lien, filtres: list[FiltreLu]) -> list[FiltreL
 
     def eloignement(filtre: FiltreLu) -> float:
         lien = filtre.lien
+        # In `part du MRR actif qui vient de…`, the first filter only says which revenue.
+        suivi = any(
+            f.lien.debut > lien.debut and not phrase.petits(f.lien) & _CADRES - {"a"}
+            for f in candidats
+            if isinstance(f.condition, x.Parmi | x.Operation)
+        )
         if lien in (phrase.voisin(mot, 1, "non"), phrase.voisin(mot, -1)):
-            # In `part du MRR actif qui vient de…`, more is said after it.
-            return 0.05 * any(
-                f.lien.debut > lien.debut for f in filtres if phrase.petits(f.lien) & _ATTRIBUTS
+            return 0.16 * (
+                suivi and mot.est("part") and phrase.voisin(lien, 1).est("axe", "mesure")
             )
         cadre = phrase.petits(lien) & _CADRES or phrase.voisin(lien, -1).nom == lien.nom
         attribut = (
@@ -141,7 +146,7 @@ def _parties(phrase: Phrase, mot: Lien, filtres: list[FiltreLu]) -> list[FiltreL
         )
         proche = lien is phrase.voisin(mot, 1, *_NOMS)
         exclusion = isinstance(filtre.condition, x.Non) and not proche
-        return (
+        return 0.08 * (suivi and proche) + (
             0.02 if attribut else (0.08 if proche else 0.14) + 0.1 * bool(cadre) + 0.2 * exclusion
         )
 

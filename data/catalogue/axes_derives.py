@@ -20,6 +20,7 @@ from data.texte import libelle, plier
 _TYPES = {"entier": "nombre", "decimal": "nombre"}
 _LIGNES = ["ligne", "enregistrement"]
 _ACTEURS = {"client", "fournisseur", "produit", "salarie", "compte"}
+_NEUTRES = {"numero", "nombre"}
 _PALIERS_MAX = 12
 # After the column, the name of the axis that a figure with few values also makes.
 PALIER = " (valeur)"
@@ -71,7 +72,12 @@ def _entite(etude: Etude) -> Axe:
     sujet = "salarié" if mots_de(etude.cle) == ["matricule"] else sujet_du_code(etude.cle)
     choses = _choses_du_titre(etude, sujet)
     # Where lines make up documents, the table is usually named after the documents.
-    noms = [] if de_role(etude.roles, "document") else [sujet, etude.titre, *choses[:2]]
+    noms = (
+        []
+        if de_role(etude.roles, "document")
+        else [sujet, etude.titre, *choses[: 2 if etude.cle else 1]]
+    )
+    lignes = [mot for mot in _LIGNES if cle_de(mot) not in map(cle_de, etude.roles)]
     return Axe(
         table=etude.table.nom,
         colonne=affichee,
@@ -81,32 +87,41 @@ def _entite(etude: Etude) -> Axe:
         entite=True,
         libelle=Texte(fr=noms[0] or noms[1]) if noms else Texte(fr="ligne", en="line"),
         synonymes=Mots(communs=[*filter(None, noms), *etude.synonymes(affichee)]),
-        indices=Mots(communs=[*_LIGNES, *_noms_des_lignes(etude) * bool(noms)]),
+        indices=Mots(communs=[*lignes, *_noms_des_lignes(etude) * bool(noms)]),
     )
 
 
 def _choses_du_titre(etude: Etude, sujet: str) -> list[str]:
     """The rows of `export_factures_clients` are invoices. They are no customers."""
     mots = [jeton.brut for jeton in decouper(etude.titre) if jeton.mot not in LIAISONS]
-    ailleurs = {
-        c
-        for nom in etude.roles
-        if nom != etude.cle and len(sens_des_mots(nom)) == 1
-        for c in concepts_de(nom)
-    }
-    colonnes = {cle_de(nom) for nom in etude.roles if nom != etude.cle}
-    # With a `Nb entrées`, the rows are no `entrées`.
-    colonnes |= {cle_de(nom)[1:] for nom in etude.roles if mots_de(nom)[:1] in (["nb"], ["nombre"])}
-    return [
+    # With a `Code équipement` or a `Nb entrées`, the rows are no machines and no entries.
+    colonnes = [
+        " ".join(j.brut for j in decouper(nom) if not concepts_de(j.brut) & _NEUTRES)
+        for nom, role in etude.roles.items()
+        if nom != etude.cle and role not in ("document", "date")
+    ]
+    choses = [
         mot
         for mot in mots
-        if not concepts_de(mot) & ailleurs and cle_de(mot) not in colonnes
+        if not any(_dit_la_meme_chose(mot, nom) for nom in colonnes if len(sens_des_mots(nom)) == 1)
         if mot not in _sortes_du_titre(etude)
         and not (sujet and concepts_de(mot) & _ACTEURS - concepts_de(sujet))
-        if "entites" in natures_de(concepts_de(mot))
-        or (mot.endswith("s") and not concepts_de(mot))
-        or natures_de(concepts_de(mot)) & {"evenements", "montants", "quantites"}
+        if _est_une_chose(mot)
+        or (mot.endswith("s") and "qualificatifs" not in natures_de(concepts_de(mot)))
     ]
+    # Beside a `Mt réglé`, `règlements` only says what else is known of the `factures`.
+    chiffres = concepts_de(" ; ".join(de_role(etude.roles, *MESURES)))
+    return choses[:1] + [
+        m for m in choses[1:] if _est_une_chose(m) or not concepts_de(m) & chiffres
+    ]
+
+
+def _est_une_chose(mot: str) -> bool:
+    return "entites" in natures_de(concepts_de(mot))
+
+
+def _dit_la_meme_chose(mot: str, nom: str) -> bool:
+    return bool(concepts_de(mot) & concepts_de(nom)) or cle_de(mot) == cle_de(nom)
 
 
 def _sortes_du_titre(etude: Etude) -> list[str]:
@@ -115,7 +130,7 @@ def _sortes_du_titre(etude: Etude) -> list[str]:
     if not sujet or not any(_est_un_intitule(etude, nom) for nom in etude.roles):
         return []
     mots = etude.titre.split()
-    choses = [m for m in mots if "entites" in natures_de(concepts_de(m))]
+    choses = [*filter(_est_une_chose, mots)]
     return [mot for mot in choses if not concepts_de(mot) & sujet] if len(choses) > 1 else []
 
 
@@ -167,7 +182,7 @@ def _axe(etude: Etude, colonne: Colonne) -> Axe:
         synonymes = [*synonymes, *filter(None, [sujet_du_code(colonne.nom)])]
         champs["indices"] = [
             etude.titre,
-            *_choses_du_titre(etude, "document"),
+            *_choses_du_titre(etude, sujet_du_code(colonne.nom))[:1],
             *_noms_des_lignes(etude),
         ]
     elif role != "identifiant" and colonne.type == "texte":

@@ -18,6 +18,8 @@ _SORTIES = {"sortie", "resiliation", "fin"}
 # Dates that say what is expected of a row, or what became of it, rather than when it stands.
 _SECONDAIRES = {"echeance", "naissance", "prevu", "objectif", "modification", "dernier", "fin"}
 _SECONDAIRES |= {"saisie"}
+# What was booked or ordered counts when it takes place, unless the rows are the orders.
+_PREALABLES = {"reservation", "devis", "commande"}
 # What belongs to a thing, and does not grow with the number of rows about it.
 _ATTRIBUTS = {"surface", "hectare", "population", "plafond", "puissance", "effectif"}
 _D_UN_DOCUMENT = {"port", "facture", "commande", "piece", "ticket"}
@@ -43,9 +45,8 @@ def roles_de(table: Table, profil: ProfilTable, corriges: Roles) -> dict[str, Ro
             argent = concepts_de(nom) & {"solde", "montant", "mrr", "arr", "eur"}
             roles[nom] = "montant" if argent else "quantite"
     roles |= _parties(table, roles) | _prix_des_lignes(table, roles, profil)
-    if "produit" in concepts_de(cle_des_lignes(table, roles, profil) or "-") | concepts_de(
-        table.nom
-    ) and not date_principale(table, roles, profil):
+    sujets = concepts_de(f"{cle_des_lignes(table, roles, profil)} ; {table.nom}")
+    if "produit" in sujets and not de_role(roles, "date"):
         # In a list of products, a cost is that of one unit.
         roles |= {nom: "prix" for nom in de_role(roles, "montant") if "cout" in concepts_de(nom)}
     return roles | {nom: role for nom, role in corriges.items() if nom in roles}
@@ -105,7 +106,9 @@ def date_principale(table: Table, roles: Roles, profil: ProfilTable) -> str:
     def eloignement(nom: str) -> tuple[bool, ...]:
         sens = concepts_de(nom) - {"date"}
         propre, titree = not sens or sens & numerotes, sens & concepts_de(table.nom)
-        return profil.part_vide(nom) > 0.02, bool(sens & _SECONDAIRES), not propre, not titree
+        prealable = sens & _PREALABLES - (numerotes & {"commande", "devis"})
+        vide, secondaire = profil.part_vide(nom) > 0.02, bool(sens & _SECONDAIRES)
+        return vide, secondaire, bool(prealable), not propre, not titree
 
     dates = [n for n in de_role(roles, "date", "entree") if "naissance" not in concepts_de(n)]
     return min(dates, key=eloignement, default=next(iter(de_role(roles, "annee")), ""))

@@ -240,6 +240,7 @@ def sens_des_mots(nom: str) -> tuple[frozenset[str], ...]:
     return tuple(sens)
 
 
+@lru_cache(maxsize=20_000)
 def concepts_de(nom: str) -> frozenset[str]:
     return frozenset[str]().union(*sens_des_mots(nom))
 

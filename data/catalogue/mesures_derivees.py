@@ -20,11 +20,11 @@ from data.texte import libelle, plier
 # The name of the amount that quantity times price gives, where no column holds it.
 CALCULE = "montant"
 _ADDITIFS = ("montant", "quantite", "niveau")
-# Where to be refused is an outcome like another, and voids nothing.
-_SOLLICITATIONS = {"devis", "opportunite", "candidat", "sinistre", "inspection", "lead"}
-_SOLLICITATIONS |= {"reclamation"}
+# Where what is refused was never owed. Elsewhere, a refusal is an outcome like another.
+_DUS = {"facture", "commande", "note_frais", "paiement", "piece", "ecriture", "depense", "achat"}
 _DEFAVORABLES = {"cout", "depense", "delai", "retard", "rebut", "defaut", "arret", "absence"}
 _DEFAVORABLES |= {"erreur", "impaye", "penalite", "gaspillage", "rebond", "co2", "reponse"}
+_DEFAVORABLES |= {"perdu", "panne", "reclamation"}
 _ANNULATIONS = {"annulation", "brouillon"}
 _NEGATIONS = {"non", "not", "pas", "no", "hors", "sans", "avant"}
 
@@ -51,7 +51,8 @@ def _mesure(etude: Etude, colonne: Colonne, axes: Mapping[str, Axe]) -> Mesure:
     cumulable = role in _ADDITIFS or (
         role == "duree" and not sens & {"delai", "retard", "duree", "reponse", "attente"}
     )
-    cumulable |= bool(sens & {"surface", "arret", "absence", "heure"}) and role in ("note", "duree")
+    passe = sens & {"surface", "arret", "absence", "heure", "passe"}
+    cumulable |= bool(passe) and role in ("note", "duree")
     expression = f"SUM({sql})" if cumulable else f"AVG({sql}{' * 100' * (echelle == 100)})"
     if role == "taux" or (role == "prix" and sens & {"moyen", "panier", "par_unite"}):
         expression = _recalcule(etude, colonne.nom, echelle) or expression
@@ -145,14 +146,16 @@ def annulations(
     etude: Etude, axes: Mapping[str, Axe], mesure: frozenset[str] = frozenset()
 ) -> dict[str, list[str]]:
     """By column, the values that void a row. `mesure` holds the concepts of what is added up."""
-    sollicite = etude.themes & _SOLLICITATIONS or "demande" in mesure | concepts_de(etude.titre)
-    nuls = _ANNULATIONS if sollicite else {*_ANNULATIONS, "refus"}
     annulantes: dict[str, list[str]] = {}
     if "sortie" in etude.roles.values():
         return annulantes  # A subscription that was cancelled has ended: it was not void.
     sujets = concepts_de(
         " ".join([etude.titre, etude.cle, *grain.de_role(etude.roles, "document")])
     )
+    lignes = concepts_de(" ".join([etude.cle, *grain.de_role(etude.roles, "document")]))
+    lignes = lignes - {"numero"} or sujets
+    due = lignes & _DUS and not (sujets | mesure) & {"demande", "devis"}
+    nuls = {*_ANNULATIONS, "refus"} if due else _ANNULATIONS
     statuts = [nom for nom in axes if concepts_de(nom) & {"statut", "etape"}]
     for nom, axe in axes.items():
         valeurs, sens = etude.profil[nom].valeurs, concepts_de(nom)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from data.catalogue import grain
 from data.catalogue.etude import Etude
@@ -55,7 +55,16 @@ def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
         )
         petit = totaux[nom] < _PART_DU_PLUS_GROS * plus_gros
         accessoire = bool(sens & _ACCESSOIRES - _vendus(etude))
-        return accessoire, repete, petit, "ttc" in sens, rang, not total, len(precisions)
+        return (
+            _est_avant_remise(nom, argent),
+            accessoire,
+            repete,
+            petit,
+            "ttc" in sens,
+            rang,
+            not total,
+            len(precisions),
+        )
 
     argent = [nom for nom, mesure in mesures.items() if est_de_l_argent(mesure)]
     # `Dont TVA` is a part of another amount.
@@ -63,9 +72,17 @@ def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
     # And so is `Mt eau`, where `Total TTC` is twice as large.
     totaux = {nom: _total(etude, nom) for nom in argent}
     entiers = [nom for nom in argent if _est_un_tout(nom) and not mesures[nom].une_fois_par]
+    entiers = [nom for nom in entiers if not _est_avant_remise(nom, argent)]
     plus_gros = max((totaux[nom] for nom in entiers), default=0)
     choisi = min(argent, key=eloignement, default="")
     return etude.notice.montant or (choisi if _est_sur(etude, choisi, totaux) else "")
+
+
+def _est_avant_remise(nom: str, autres: Iterable[str]) -> bool:
+    """A list price, or a gross amount beside a net one. Pay, though, is spoken of gross."""
+    sens = concepts_de(nom)
+    net = any("net" in concepts_de(autre) for autre in autres)
+    return "catalogue" in sens or ("brut" in sens and net and "salaire" not in sens)
 
 
 def _vendus(etude: Etude) -> set[str]:
@@ -86,12 +103,14 @@ def _est_sur(etude: Etude, nom: str, totaux: Mapping[str, float]) -> bool:
         return True
     cellules = etude.profil[nom].echantillon
     rare = sum(not cellule for cellule in cellules) > len(cellules) * _PART_VIDE
-    moitie = not sens & {*_PRINCIPAUX} - {"montant"} and any(
-        totaux[autre] > totaux[nom] / 2 and not concepts_de(autre) & {*_ACCESSOIRES, "ttc", "cout"}
+    rivaux = [
+        autre
         for autre in totaux
-        if autre != nom
-    )
-    return not (rare or moitie)
+        if autre != nom and not _est_avant_remise(autre, totaux) and "ttc" not in concepts_de(autre)
+    ]
+    if sens & {*_PRINCIPAUX} - {"montant"}:
+        return not rare
+    return not rare and all(concepts_de(autre) & {*_ACCESSOIRES, "cout"} for autre in rivaux)
 
 
 def _total(etude: Etude, nom: str) -> float:
@@ -146,7 +165,7 @@ def noms_des_montants(etude: Etude, mesures: Mapping[str, Mesure]) -> dict[str, 
     if colonnes_de_sens(etude, libre) or concepts_de(libre) & {"reclamation", "sinistre"}:
         return noms
     anonyme = not any(
-        concept(nom).nature in ("montants", "quantites")
+        concept(nom).nature in ("montants", "quantites", "niveaux")
         for nom in sens[libre] - _RECETTES - {"realise", "nuit"}
     )
     # In a list of gifts or of expenses, that word names the amount too.
@@ -155,7 +174,8 @@ def noms_des_montants(etude: Etude, mesures: Mapping[str, Mesure]) -> dict[str, 
     achats = etude.themes & _ACHATS and not concepts_de(etude.titre) & _VENTES
     ventes = etude.themes & _VENTES or (etude.themes & {"commande", "facture", "ht"} and not achats)
     # A bare amount is what was taken in, unless the table is about money that goes elsewhere.
-    ventes = ventes or (grain.est_un_montant_nu(libre) and not etude.themes & {*_ACHATS, *_AUTRES})
+    nu = grain.est_un_montant_nu(libre, "paiement")
+    ventes = ventes or (nu and not etude.themes & {*_ACHATS, *_AUTRES})
     if anonyme and achats and not couts and not sens[libre] & _RECETTES:
         noms[libre] += ["dépense", "coût", "achat"]
     if (

@@ -25,7 +25,7 @@ _JETON = re.compile(
     r"|\b[A-Z]{1,2}[+-](?![\w+-])|[nN][°º]|[wW]on['’]t\b|(?:[^\W\d_]\.){2,}|[cC]\.[aA]\b|n['’]t\b"
     # A capital after two small letters opens a word: `InvoiceDate`, but not `kWh`.
     r"|(?:(?!n['’]t\b)[^\W\d_])+?(?:(?<=[a-z]{2})(?=[A-Z])|(?=n['’]t\b)|(?![^\W\d_]))"
-    r"|[<>]=?|[%€$£#/×*=²³]"
+    r"|[<>]=?|[%€$£#/×*=²³+]"
 )
 _GRAPHIES = {"n°": "numero", "n't": "not", "won't": "not", "ça": "cela", "où": "ouu"}
 

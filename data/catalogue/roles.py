@@ -12,7 +12,7 @@ from data.catalogue.lexique import (
     sens_des_mots,
 )
 from data.catalogue.modele import Role, RoleDeMesure
-from data.catalogue.mots import mots_de
+from data.catalogue.mots import mots_de, singulier
 from data.catalogue.profil import ProfilColonne, ProfilTable
 from data.structure import Colonne, Table
 from data.texte import plier
@@ -103,7 +103,7 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
         and (role := _role_d_un_code(colonne, vu))
     ):
         return role
-    if "numero" in tete or mots[-1:] in (["id"], ["code"]):
+    if ("numero" in tete and not _est_un_decompte(mots)) or mots[-1:] in (["id"], ["code"]):
         return "identifiant"
     if sens & {"tjm", "horaire"} or ("prix" in natures and unite != "%" and "montant" not in tete):
         return "prix"
@@ -141,11 +141,16 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
     return "montant" if centimes or ("note" in sens and (vu.maximum or 0) > 1000) else role
 
 
+def _est_un_decompte(mots: list[str]) -> bool:
+    """`No. Bids` counts them, where `No. Bid` would name one."""
+    return mots[0] in ("no", "num", "number") and singulier(mots[-1]) != mots[-1]
+
+
 def _role_d_un_code(colonne: Colonne, vu: ProfilColonne) -> Role | None:
     """Whole numbers under `Compte`, `Étage` or `Mois` sort rows; under `Visiteurs` they count."""
     sens = concepts_de(colonne.nom)
     natures = natures_de(sens)
-    if est_un_code(colonne.nom):
+    if est_un_code(colonne.nom) and not _est_un_decompte(mots_de(colonne.nom)):
         return "identifiant"
     if "effectif" in sens or any(m.endswith("s") and m != "mois" for m in mots_de(colonne.nom)):
         return None
@@ -188,8 +193,9 @@ def unite_de(colonne: Colonne) -> str:
         return "%"
     if devise := next((_DEVISES[mot] for mot in mots if mot in _DEVISES), ""):
         return devise
-    temps = concepts_de(colonne.nom) & _AVEC_DES_MINUTES or "(min" in colonne.nom.lower()
-    minimum = mots[-1:] == ["min"] and not temps
+    temps = concepts_de(colonne.nom) & _AVEC_DES_MINUTES or "(" in colonne.nom
+    # Not in `Stock min` or `Déboursé sec`.
+    minimum = mots[-1:] in (["min"], ["sec"]) and not temps
     return _UNITES.get(mots[-1], "") if len(mots) > 1 and not minimum else ""
 
 
