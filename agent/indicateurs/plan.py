@@ -71,11 +71,23 @@ class Plan:
         """The voided rows that it leaves out."""
         return {axe: v for axe, v in feuille.mesure.hors.items() if axe not in self.voulus}
 
+    def _est_un_attribut(self, feuille: Feuille) -> bool:
+        """In `CA 2025 au m²`, the year is that of the sales, and not that of a shop's opening."""
+        table, axes = feuille.mesure.table, self.connaissance.catalogue.axes
+        return bool(feuille.mesure.colonne and feuille.portee == Portee()) and any(
+            autre.date in axes
+            and axes[autre.date].table != table
+            and self.connaissance.graphe.mene_a_une_ligne(autre.mesure.table, table)
+            for autre in self.feuilles
+        )
+
     def periodes_de(self, feuille: Feuille) -> list[Periode]:
         """Its own period stands for those of the demand on the same date."""
         propre, recul = feuille.portee.periode, feuille.portee.recul
         if self.demande.contre and est_sans_date(self.connaissance, feuille.mesure):
             return []  # `cadrage` sees to it that the actuals are those of its year.
+        if self._est_un_attribut(feuille):
+            return []
         periodes = [p for p in self.periodes if not propre or p.axe not in ("", feuille.date)]
         periodes += [propre] if propre else []
         if not recul:

@@ -79,6 +79,14 @@ class Appellation:
             if self.oublis[rang] and mot.isalpha() and not (mesure and "/" in mots[1:rang])
             if len(mot) > 1 or (mesure and sens[rang] & UNITES)
         )
+        # Those that only say what a figure is of, unless it is their number.
+        self.complements = (not any("nombre" in s for s in sens)) * sum(
+            1 << rang
+            for rang, concepts in enumerate(sens)
+            if concepts
+            and natures_de(concepts) <= {"entites", "evenements", "etats"}
+            and "paiement" not in concepts
+        )
         # Common nouns of business, which alone hardly name a value.
         self.banals = sum(
             1 << rang

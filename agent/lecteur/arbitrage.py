@@ -18,6 +18,8 @@ _POLYVALENTS = (
 # A name that is matched at least this well makes a word's other uses unlikely.
 _BON = 0.2
 _SECOND = 0.12
+# `Frais de change` are too little to be the spending.
+_PETITE_PART = 0.15
 
 
 def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
@@ -30,17 +32,20 @@ def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
         a.debut for a in liens if a.est("periode", "mois", "annee", "trimestre", "par_mois")
     }
     comptes = {lien.fin for lien in liens if lien.est("compte")}
-    principaux = {axe.montant for axe in connaissance.catalogue.axes.values()}
-    sommes = {nom for nom, m in connaissance.catalogue.mesures.items() if m.role == "montant"}
+    propres = {mesure.date for mesure in connaissance.catalogue.mesures.values()}
     for tous in par_suite.values():
         compte = not comptes.isdisjoint((tous[0].debut - 1, tous[0].debut))
         rivaux = [_en_retrait(lien, tous, connaissance, compte=compte) for lien in tous]
-        rivaux = [_parmi_ses_soeurs(lien, rivaux, principaux, sommes) for lien in rivaux]
+        rivaux = [_parmi_ses_soeurs(lien, rivaux, connaissance) for lien in rivaux]
         for lien in rivaux:
             if _double_une_entite(lien, rivaux, connaissance):
                 continue
             date = not periodes.isdisjoint(range(lien.fin, lien.fin + 3))
             contre = _d_un_nom(lien, rivaux, date) if lien.table else _d_un_outil(lien, rivaux)
+            if periodes and lien.est("date") and lien.nom not in propres and lien.cout < 0.1:
+                contre = min(
+                    contre, 0.03 + _BON * (_meilleur(rivaux, "mesure") < 0.1)
+                )  # Bookings may go by when they were taken.
             second = max(contre, _dans_un_plus_long(lien, longs))
             yield replace(lien, doutes=lien.doutes | {"second": second}) if second else lien
 
@@ -49,22 +54,40 @@ def _meilleur(rivaux: list[Lien], *sens: str) -> float:
     return min((lien.cout for lien in rivaux if lien.est(*sens)), default=9)
 
 
-def _parmi_ses_soeurs(
-    lien: Lien, rivaux: list[Lien], principaux: set[str], sommes: set[str]
-) -> Lien:
+def _parmi_ses_soeurs(lien: Lien, rivaux: list[Lien], connaissance: Connaissance) -> Lien:
     """Part of a name is enough if no other has it. `Coût` is the total sooner than a part."""
     if not (lien.est("mesure", "axe") and (incomplet := lien.doutes.get("incomplet", 0))):
         return lien
     soeurs = [a for a in rivaux if a.table and a.nom != lien.nom and a.cout < lien.cout + _BON]
-    outil = any(a.est(*_POLYVALENTS) for a in rivaux)
-    if not (soeurs or outil) and incomplet < _BON and lien.doutes.get("synonyme", 0) < 0.07:
-        return replace(lien, doutes=lien.doutes | {"incomplet": incomplet / 2})
-    total = any(
-        a.nom in principaux and not a.cible.vague and a.cout < lien.cout + 0.02 for a in soeurs
-    )
-    if total and lien.nom in sommes:
+    poids = _poids_des_montants(connaissance)
+    totaux = [a for a in soeurs if poids.get(a.nom) == 1 and a.cout < lien.cout + 0.02]
+    petite = lien.generique and poids.get(lien.nom, 1) < _PETITE_PART
+    if petite or (poids.get(lien.nom, 1) < 1 and any(not a.cible.vague for a in totaux)):
         return replace(lien, doutes=lien.doutes | {"suppose": _BON})
+    seule = not (soeurs or any(a.est(*_POLYVALENTS) for a in rivaux))
+    if seule and incomplet < _BON and lien.doutes.get("synonyme", 0) < 0.07:
+        return replace(lien, doutes=lien.doutes | {"incomplet": incomplet / 2})
     return lien
+
+
+def _poids_des_montants(connaissance: Connaissance) -> dict[str, float]:
+    """Of each sum of money against its table's main one, which alone weighs 1."""
+
+    def peser() -> dict[str, float]:
+        catalogue = connaissance.catalogue
+        totaux = {
+            nom: sum(abs(c or 0) for c in connaissance.profil(m.table)[m.colonne].echantillon)
+            for nom, m in catalogue.mesures.items()
+            if m.role == "montant" and m.colonne
+        }
+        principaux = {a.table: a.montant for a in catalogue.axes.values() if totaux.get(a.montant)}
+        return {
+            nom: 1 if nom == principal else min(total / totaux[principal], 0.99)
+            for nom, total in totaux.items()
+            if (principal := principaux.get(catalogue.mesures[nom].table))
+        }
+
+    return connaissance.retenir("poids_des_montants", peser)
 
 
 def _en_retrait(

@@ -115,6 +115,9 @@ def _est_un_groupe(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
         and phrase.voisin(phrase.voisin(lien, 1), 1).est("axe", *TEMPS)
     ):
         return True  # `canal x segment`
+    if phrase.est_libre(apres := phrase.voisin(lien, 1), "ou_non"):
+        phrase.prendre(apres)
+        return True
     if avant.est("par", "chaque") or (avant.est("fois") and axes.groupes):
         # In `ranked by hires`, it is what to count.
         if lien.est("date") and phrase.axe(lien).type != "annee":
@@ -130,6 +133,14 @@ def _est_un_groupe(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
                 return False
         elif axes.sujet and phrase.est_une_ligne(lien) and avant.est("par"):
             return False
+        elif phrase.petits(lien) & {"des", "un", "une", "a"} and lien.est("axe"):
+            phrase.prendre(avant)  # `faites par des intérimaires`
+            return False
+        # In `by warranty cost`, the first noun only says which cost.
+        phrase.douter(
+            0.3
+            * (phrase.mots(avant) == ["by"] and apres.est("mesure") and not phrase.petits(apres))
+        )
         phrase.prendre(avant)
         return True
     if avant.est("axe") and avant not in axes.groupes and not phrase.est_coordonne(avant):

@@ -53,11 +53,10 @@ def mesurer(phrase: Phrase, cadre: CadreLu) -> tuple[list[Grandeur], CadreLu]:
         cadre = replace(cadre, table=faits.table_centrale(phrase.connaissance, tables, sauf=sauf))
     grandeurs, cadre = _grandeurs(phrase, cadre, absence=absence)
     if absence:
-        if not (groupe and grandeurs) or (
-            phrase.est_une_ligne(groupe)
-            and groupe.table == cadre.table
-            and phrase.axe(groupe).entite
-        ):
+        mesure = faits.mesure_de(phrase, grandeurs[0].formule) if grandeurs else None
+        # A row that has no figure has an empty cell.
+        ligne = phrase.est_une_ligne(groupe) and phrase.axe(groupe).entite
+        if not (groupe and grandeurs) or (ligne and mesure and mesure.table == groupe.table):
             raise Impasse
         tests = [*cadre.tests, *_absence(grandeurs.pop(0).formule, cadre.periodes)]
         cadre = replace(cadre, tests=tests, periodes=cadre.periodes * (len(cadre.periodes) != 2))

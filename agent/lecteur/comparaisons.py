@@ -104,7 +104,10 @@ def _entre_periodes(phrase: Phrase, demande: Demande, *, change: bool) -> Demand
     oppose = change or phrase.dit("vs", "ecart", "tendance") or demande.comparaison == ECART
     if (
         not oppose
-        and (phrase.dit("somme") or phrase.dit(*SUPERLATIFS))
+        and (
+            phrase.dit("somme", *SUPERLATIFS)
+            or (phrase.dit("compte", "combien") and grains == {"mois"})
+        )
         and phrase.choisir((0, True), (0.1, False))
     ):
         return demande

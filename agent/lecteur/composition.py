@@ -208,7 +208,11 @@ def _valeurs_comparees(phrase: Phrase, filtres: list[FiltreLu], axes: list[str])
             for lien in phrase.liens
             if lien.nom == filtre.lien.nom
         )
-        oppose = phrase.dit("vs", "ecart", "chaque") or (ou and phrase.dit(*SUPERLATIFS))
+        barre = any(
+            a.nom == filtre.lien.nom and phrase.mots(phrase.voisin(a, -1)) == ["/"]
+            for a in phrase.liens
+        )
+        oppose = barre or phrase.dit("vs", "ecart", "chaque") or (ou and phrase.dit(*SUPERLATIFS))
         if oppose and sum(lien.est("periode") for lien in phrase.liens) < 2:
             phrase.prendre_tous("vs", "ecart")
         ensemble = 0.4 if oppose else 0 if ou or axes or phrase.dit("somme", "suite") else 0.2

@@ -97,9 +97,25 @@ def etat_par_defaut(
         # `Masse salariale en 2026` is not that of the people who were hired that year.
         phrase.douter(0.4 * (phrase.dit("periode") and not phrase.dit("date")))
     if mots and not any(mot.est("effectif") for mot in mots):
+        if en_cours := _en_cours(phrase, table):
+            return phrase.choisir((0.05, [en_cours]), (0.15, []), doute="suppose")
         dernier = phrase.mots(mots[0])[0] in ("latest", "last", "dernier", "derniere")
         phrase.douter(0.3 if dernier else 0.04, "ignore")
     return []
+
+
+def _en_cours(phrase: Phrase, table: str) -> x.Parmi | None:
+    """The status of what is current, unless the question names one."""
+    for nom, axe in phrase.catalogue.axes.items():
+        if axe.table == table and "statut" in concepts_de(axe.colonne):
+            valeurs = tuple(
+                v
+                for v in phrase.connaissance.vu(axe).valeurs
+                if concepts_de(v) & {"actif", "encours"}
+            )
+            if valeurs and all(lien.nom != nom for lien in phrase.liens):
+                return x.Parmi(nom, valeurs)
+    return None
 
 
 def _est_du_personnel(phrase: Phrase, table: str) -> bool:

@@ -23,7 +23,11 @@ def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expres
             raise Impasse
         if _est_une_sorte(phrase, lien) and not dit_distincts(phrase):
             return faits.decompte(phrase, axe.table)
-        rares = a_peu_de_valeurs(phrase, lien)
+        # `Postes ouverts` are rows sooner than the titles in `Intitulé poste`.
+        intitule = "libelle" in concepts_de(axe.colonne) and phrase.dit("valeur", "date")
+        rares = a_peu_de_valeurs(phrase, lien) or (
+            intitule and not (axe.cle or dit_distincts(phrase))
+        )
         nue = len(phrase.liens) == 2
         if rares and phrase.choisir(
             (0.1 * (not nue), False), (0.12 + 0.1 * nue, True), doute="suppose"

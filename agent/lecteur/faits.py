@@ -151,8 +151,17 @@ def parmi_les_durees(phrase: Phrase, table: str) -> list[tuple[float, str]]:
     noms = durees_de(phrase, table)
     sens = {nom: concepts_de(phrase.catalogue.mesures[nom].colonne) for nom in noms}
     prevues = [n for n in noms if sens[n] & {"prevu", "budget", "standard", "objectif"}]
+    # A `délai` runs between two dates sooner than it is a time of work, or a lateness.
+    delai = any("delai" in concepts_de(jeton.mot) for jeton in phrase.jetons)
     return [
-        (0.25 if nom in prevues else 0.05 * (len(noms) - len(prevues) - 1), nom) for nom in noms
+        (
+            0.25
+            if nom in prevues
+            else 0.05 * (len(noms) - len(prevues) - 1)
+            + 0.12 * (delai and not sens[nom] & {"delai", "attente", "reponse"}),
+            nom,
+        )
+        for nom in noms
     ]
 
 

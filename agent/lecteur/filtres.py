@@ -191,7 +191,7 @@ def _dates_comparees(phrase: Phrase) -> list[FiltreLu]:
 
 
 def _codes(phrase: Phrase) -> list[FiltreLu]:
-    """`client 412`."""
+    """`client 412`, `classe 1 ou 2`."""
     filtres = []
     for nombre in phrase.libres("nombre"):
         nom = phrase.voisin(nombre, -1)
@@ -203,8 +203,10 @@ def _codes(phrase: Phrase) -> list[FiltreLu]:
             axe.type == "nombre" and texte.isdecimal() and (texte in presentes or not presentes)
         )
         if possible and phrase.choisir((0, True), (0.2, False)):
-            phrase.prendre(nom, nombre)
-            filtres.append(FiltreLu(nom, x.Parmi(nom.nom, (texte,))))
+            autres = [n for n in phrase.libres("nombre") if phrase.voisin(n, -1) is nombre]
+            phrase.prendre(nom, nombre, *autres)
+            valeurs = (texte, *("".join(phrase.mots(autre)) for autre in autres))
+            filtres.append(FiltreLu(nom, x.Parmi(nom.nom, valeurs)))
     return filtres
 
 

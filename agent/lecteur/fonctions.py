@@ -174,7 +174,7 @@ def _unite_moyennee(phrase: Phrase, mot: Lien, grandeur: Grandeur, axes: Axes) -
     # Revenue and numbers of things are totals by nature; an amount is also one row's.
     total = (
         decompte
-        or "ca" in dits
+        or bool(dits & {"ca", "depense"})
         or phrase.dit("somme")
         or not (mesure and mesure.variantes)
         or len(phrase.mots(mot)) > 1
@@ -191,6 +191,12 @@ def _unite_moyennee(phrase: Phrase, mot: Lien, grandeur: Grandeur, axes: Axes) -
     options: list[tuple[float, Lien]] = []
     for groupe in (g for g in axes.groupes if g not in lignes and not mot.est(*_EXTREMES)):
         if groupe.est(*ADJECTIFS):
+            # Where each row is a month's, `salaire mensuel moyen` is that of a row.
+            date = phrase.catalogue.axes.get(mesure.date) if mesure else None
+            mensuelle = date and date.precision == nom_de(groupe) == "mois" and not total
+            if mensuelle and phrase.choisir((0.05, True), (0.05, False)):
+                axes.groupes.remove(groupe)
+                return RIEN
             options.append((0, groupe))
         elif groupe.est(*TEMPS, "date") and not groupe.est("jour_semaine", "heure"):
             options.append((0 if total else 0.12, groupe))
@@ -200,6 +206,7 @@ def _unite_moyennee(phrase: Phrase, mot: Lien, grandeur: Grandeur, axes: Axes) -
                 axe.entite
                 or axe.role == "identifiant"
                 or "entites" in natures_de(concepts_de(axe.colonne))
+                or phrase.connaissance.vu(axe).distinctes > 30
             )
             chacun = any(
                 phrase.voisin(g, -1).est("chaque") for g in axes.groupes if g is not groupe

@@ -95,6 +95,8 @@ def _est_un_terme(phrase: Phrase, lien: Lien) -> bool:
     """Beside an operator or in a list, even a vague word is a measure of its own."""
     avant, apres = (phrase.voisin(lien, pas, *_TRANSPARENTS) for pas in (-1, 1))
     operateurs = (*_SIGNES, "vs")
+    if apres.est("mesure") and apres.debut == lien.fin:
+        return False  # `CA brut`
     return (
         (avant.est(*operateurs) and phrase.voisin(avant, -1, *_TRANSPARENTS).est("mesure"))
         or (apres.est(*operateurs) and phrase.voisin(apres, 1, *_TRANSPARENTS).est("mesure"))
@@ -154,6 +156,8 @@ def _enchainer(phrase: Phrase, liens: list[Lien]) -> list[Grandeur]:
         if gauche.formule == lien.formule:
             raise Impasse
         formule = _operer(_SIGNES.get(operateur.sens, "/"), gauche.formule, lien.formule)
+        if operateur.est("fois") and mesure and mesure.unite == "%" and mesure.echelle == 1:
+            formule = x.Operation("/", formule, x.Nombre(100))
         grandeurs.append(Grandeur(formule, (*gauche.liens, lien)))
     # A product only makes sense row by row.
     return [

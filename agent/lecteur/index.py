@@ -27,6 +27,8 @@ _VIDES = (["nb"], ["nombre"], ["number"], ["%"], ["pourcentage"], ["percentage"]
 _CONTRAIRE, _ABREGE, _SIGLE, _EN_TOUTES_LETTRES = 0.96, 0.94, 0.9, 0.02
 # `Remboursé par la mutuelle` is one name, where `coût par kilo` is two.
 _AGENTS = {"par le", "par la", "par l", "par les", "by the"}
+_PARTICIPE = re.compile(r"(ees?|[^rdt]es?|ed|us?|paid|sold)$")
+_GENRES = {"depense", "cout", "ca", "montant"}
 _MOTS_PAR_NOM = 10
 _PERTE_D_UNE_VALEUR = 0.26
 
@@ -128,6 +130,8 @@ def _enchainer(mots: Sequence[str], simples: list[_Accord]) -> list[_Accord]:
     for accord in tous:
         for suite in simples:
             entre = mots[accord.fin : suite.debut]
+            if suite.mots < accord.mots and {"et", "and"} & {*entre}:
+                continue  # `CA et objectif` are two figures, and no `Objectif CA`.
             lies = {*entre} <= ENTRE_LES_MOTS or " ".join(entre) in _AGENTS
             voisin = suite.debut >= accord.fin and len(entre) < 3 and lies
             if voisin and not accord.mots & suite.mots and len(tous) < 80:
@@ -148,7 +152,7 @@ def _lien(mots: Sequence[str], nom: Appellation, accord: _Accord, ailleurs: int)
     oublies = nom.oublies(accord.mots)
     if accord.desordre and nom.cible.sens not in ("mesure", "axe", "date", "valeur", "palier"):
         return None
-    if accord.desordre and mots[accord.debut] == "no":
+    if accord.desordre and (mots[accord.debut] == "no" or mots[accord.fin - 1] == "en"):
         return None  # `No flights` is no `Flight No`.
     # A stored value is one thing, and not whatever comes near it.
     if (
@@ -172,6 +176,9 @@ def _lien(mots: Sequence[str], nom: Appellation, accord: _Accord, ailleurs: int)
         incomplet += 0.1 * (accord.perte > 0.03) + 0.06 * (not accord.mots & 1)
     elif oublies and nom.cible.sens == "mesure" and mots[accord.debut : accord.fin] in _VIDES:
         incomplet += 0.2
+    elif oublies and nom.cible.sens == "mesure" and not (accord.mots | ailleurs) & ~nom.complements:
+        # `Livraisons` are no `Qté livrée`, and `recrutements` no `Coût recrutement`.
+        incomplet += 0.12 * (incomplet > 0.03 and not _PARTICIPE.search(mots[accord.fin - 1]))
     cible = nom.cible
     if accord.contraire and isinstance(cible.formule, Non):
         return None  # All that has no `Motif de perte` is not open for that.
@@ -185,4 +192,9 @@ def _lien(mots: Sequence[str], nom: Appellation, accord: _Accord, ailleurs: int)
         "incomplet": incomplet
         + min(accord.perte, incomplet) * (min(incomplet, accord.perte) > 0.07),
     }
-    return Lien(accord.debut, accord.fin, cible, doutes)
+    generique = (
+        incomplet > 0.04
+        and bool(concepts_de(" ".join(mots[accord.debut : accord.fin])) & _GENRES)
+        and accord.mots.bit_count() == 1
+    )
+    return Lien(accord.debut, accord.fin, cible, doutes, generique=generique)

@@ -43,6 +43,8 @@ class Lien:
     doutes: Doutes = field(default_factory=dict)
     nombre: float = 0
     moment: Moment | None = None
+    # Its words say a kind of figure, and leave out what tells this one from others.
+    generique: bool = False
 
     @property
     def sens(self) -> str:

@@ -27,7 +27,8 @@ _PAR_LIEN = 0.02
 _SUR = 0.2
 _STATUTS = {"statut", "etape", "resultat", "sla", "paiement"}
 _PARTICIPE = re.compile(r"(ée?s?|ed)$")
-_NOM_D_ACTION = re.compile(r"(ions|sons|ments|eries)$")
+_NOM_D_ACTION = re.compile(r"(ions?|sons?|ments?|eries|ery)$")
+_DEBUTS = {"creation", "emission", "reception"}
 _SORTES = {"type", "sorte", "genre", "nature", "kind", "niveau", "level"}
 _CHANGEMENTS = {"hausse", "baisse", "variation", "tendance"}
 _MULTIPLES = {"k": 1e3, "mille": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "keur": 1e3}
@@ -97,23 +98,26 @@ def _sortes(connaissance: Connaissance, mots: Sequence[str], nommes: list[Lien])
     """`Type de contrat` and `contract type` are the values of a column named `Contrat`."""
     for lien in nommes:
         if lien.est("axe") and connaissance.catalogue.axes[lien.nom].role == "categorie":
-            plus_long = any(
-                a.debut <= lien.debut <= lien.fin <= a.fin
-                and a.fin - a.debut > lien.fin - lien.debut
-                and a.cout < 0.15
-                for a in nommes
-            )
-            # Nor where a column is called `Type`.
-            plus_long |= any(
-                a.est("axe") and a.cout < 0.05 and a.fin == a.debut + 1 == lien.debut - 1
-                for a in nommes
-            )
-            doutes = lien.doutes | {"tournure": 0.05 + 0.3 * plus_long}
-            avant = [*map(singulier, mots[max(0, lien.debut - 2) : lien.debut])]
-            if avant[1:] in (["de"], ["d"], ["of"]) and avant[0] in _SORTES:
-                yield replace(lien, debut=lien.debut - 2, doutes=doutes)
-            if singulier("".join(mots[lien.fin : lien.fin + 1])) in ("type", "level"):
-                yield replace(lien, fin=lien.fin + 1, doutes=doutes)
+            for debut, fin, sorte in _avec_sa_sorte(mots, lien):
+                # Not where a column is called `Type`, or `Type contrat`.
+                prise = any(
+                    a.debut <= sorte < a.fin
+                    and a.cout < 0.15
+                    and (a.fin - a.debut > 1 or not a.cout)
+                    for a in nommes
+                    if a.est("axe") and a.nom != lien.nom
+                )
+                doutes = lien.doutes | {"tournure": 0.05 + 0.3 * prise}
+                yield replace(lien, debut=debut, fin=fin, doutes=doutes)
+
+
+def _avec_sa_sorte(mots: Sequence[str], lien: Lien) -> Iterator[tuple[int, int, int]]:
+    """The longer span, and where the word for a kind stands in it."""
+    avant = [*map(singulier, mots[max(0, lien.debut - 2) : lien.debut])]
+    if avant[1:] in (["de"], ["d"], ["of"]) and avant[0] in _SORTES:
+        yield lien.debut - 2, lien.fin, lien.debut - 2
+    if singulier("".join(mots[lien.fin : lien.fin + 1])) in ("type", "level"):
+        yield lien.debut, lien.fin + 1, lien.fin
 
 
 def _privatifs(
@@ -164,7 +168,9 @@ def _valeurs(connaissance: Connaissance, mots: Sequence[str], dites: list[Unite]
             and len(valeurs) >= len(connaissance.vu(connaissance.catalogue.axes[nom]).valeurs) > 0
         ):
             continue
-        condition = x.Parmi(nom, valeurs)
+        # What was cancelled is not unpaid.
+        nulles = {v for m in connaissance.catalogue.mesures.values() for v in m.hors.get(nom, ())}
+        condition = x.Parmi(nom, tuple(sorted({*valeurs, *nulles})) if nie else valeurs)
         cible = replace(meilleur.cible, formule=x.Non(condition) if nie else condition)
         plusieurs = 0.03 * (len(valeurs) > 1) + 0.15 * (len(valeurs) > 6)
         # Only a status is all that its opposite is not: `payé` says nothing of `Sans solde`.
@@ -192,9 +198,15 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
         return replace(lien, doutes=lien.doutes | {"tournure": 0.1})
     if len(siens) > 2 and siens[-2].brut == "a" and _PARTICIPE.search(siens[-1].brut):
         return None  # `L'équipe a posé` is no `Équipe pose`.
+    # What `we opened` or `issued` need not be open or issued still.
+    avant = jetons[lien.debut - 1].mot if lien.debut else ""
+    if lien.est("valeur") and avant in ("we", "on", "nous") and concepts_de(siens[0].mot) & _DEBUTS:
+        return replace(lien, doutes=lien.doutes | {"tournure": 0.25})
+    # A name is known by any of its words.
+    if lien.est("valeur") and est_une_capitale(lien, jetons) and lien.doutes["synonyme"] < 0.035:
+        lien = replace(lien, doutes=lien.doutes | {"incomplet": lien.doutes["incomplet"] / 2})
     if not lien.est("palier"):
         return _selon_la_graphie(lien, jetons)
-    avant = jetons[lien.debut - 1].mot if lien.debut else ""
     classe = any(jeton.mot in ("top", "best", "meilleurs") for jeton in jetons[: lien.debut])
     doutes = lien.doutes | {"tournure": 0.3 * classe}
     axe = Lien(lien.debut, lien.fin, replace(lien.cible, sens="axe"), doutes)
@@ -230,7 +242,7 @@ def _selon_la_graphie(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
         est_petit(apres) or apres == "par" or apres.endswith(("u", "ue", "us", "ues"))
     )
     nom |= avant in ("par", "by", "per", "chaque", "each", "which") and lien.est("axe")
-    longue = len(siens[0].mot) > 4
+    longue = len(siens[0].mot) > 4 and lien.doutes.get("synonyme", 0) < 0.05
     if capitale or nom or longue or (accentue and lien.est("valeur")):
         return lien
     return (

@@ -10,6 +10,7 @@ from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de, natures_de
 
+_TAILLES = {"long", "longue", "longest", "court", "courte", "shortest", "grande", "petite"}
 _ANNONCES = ("moyenne", "mediane", "somme", "argent", "non", "max", "min")
 
 
@@ -183,6 +184,13 @@ def mesures_sous_entendues(
         for lien in phrase.liens
     )
     if evenement and not phrase.premier("combien"):
+        paiements = "paiement" in concepts_de(" ".join(phrase.mots(phrase.premier("date"))))
+        if (
+            paiements
+            and not axes.noms
+            and phrase.choisir((0.05, True), (0.1, False), doute="suppose")
+        ):
+            return [Grandeur(faits.montant(phrase, table))]
         return [Grandeur(compter_sans_nom(phrase, table, RIEN))]
     if (
         axes.noms
@@ -243,7 +251,11 @@ def _chiffre_principal(phrase: Phrase, axes: Axes, table: str, superlatif: Lien)
         for m in catalogue.mesures.values()
     )
     seules = faits.de_role(phrase, table, "quantite", "niveau")
-    options: list[tuple[float, x.Expression | None]] = [(0.01, None)] * argent
+    # The longest boat and the first reason are not those that bring in the most.
+    autre = _TAILLES & {*phrase.mots(superlatif)} or (
+        sujet.nom and "motif" in concepts_de(phrase.axe(sujet).colonne)
+    )
+    options: list[tuple[float, x.Expression | None]] = [(0.26 if autre else 0.01, None)] * argent
     options += [(0.25 if argent else 0.1 * len(seules), x.Nom(nom)) for nom in seules[:3]]
     if superlatif or not options:
         options.append((0.25 if argent else 0.15, faits.decompte(phrase, table)))

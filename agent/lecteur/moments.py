@@ -125,7 +125,7 @@ class _Calendrier:
                 "jour", a, noms[m], j
             ),
             rf"{mois} {jour}{_DE_L_ANNEE}": lambda m, j, a: self.unite("jour", a, noms[m], j),
-            rf"du {jour} au {jour} {mois}{_DE_L_ANNEE}": lambda i, j, m, a: _de_a(
+            rf"(?:du|from) {jour} (?:au|to) {jour} {mois}{_DE_L_ANNEE}": lambda i, j, m, a: _de_a(
                 self.unite("jour", a, noms[m], i), self.unite("jour", a, noms[m], j)
             ),
             rf"(t|q|s|h|trimestre|semestre) ([1-4]){_DE_L_ANNEE}": lambda u, n, a: self.partie(

@@ -98,7 +98,7 @@ def _est_un_nom(jetons: Sequence[Jeton], debut: int, fin: int, *, verbe: bool) -
         and not all(j.brut.isupper() for j in jetons if j.brut.isalpha())
     )
     infinitif = jeton.mot.endswith(("er", "ir", "re", "ing", "ed"))
-    determine = avant in ("des", "du", "by", "which") or (
+    determine = avant in ("des", "du", "by", "which", "many") or (
         avant in ("de", "d", "of", "le", "un", "une", "the", "quel", "chaque") and not infinitif
     )
     apres = jetons[fin].mot if fin < len(jetons) else ""
@@ -133,6 +133,8 @@ def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int)
     exclu = {
         ("baisse", "drop"): not debut,
         ("petit", "out"): suivant == "of",
+        ("part", "part"): suivant in ("le", "bien", "en"),
+        **{("creux", part): suivant not in ("le", "bien") for part in ("part", "parts")},
         ("petit", "over"): "budget" in mots[fin : fin + 2] or "target" in mots[fin : fin + 2],
         ("<=", "sous"): not {"jours", "heures", "h", "j"} & {*mots[fin : fin + 2]},
         ("parmi", "out of"): avant & {"are", "is", "were", "was", "the"},
@@ -159,6 +161,7 @@ def _est_ce_combien(sens: str, mots: Sequence[str], debut: int, fin: int) -> boo
         or suivant in ("sont", "y", "par", "en", "")
         or (suivant, verbe) == ("ont", "ete")
     )
+    compte &= not (mots[:2] == ["on", "a"] and suivant == "en")
     douteux = suivant == "ont" and not verbe.startswith(("cout", "rapport"))
     return (sens == "compte") == compte or douteux or "reste" in mots[max(0, debut - 2) : debut]
 
@@ -201,7 +204,7 @@ def de_contexte(connaissance: Connaissance, jetons: Sequence[Jeton]) -> Iterator
         maison = rang and mots[rang - 1] in _DEFINIS and singulier(mot) == mot
         maison = maison and (concepts_de(mot) & _MAISONS or "maison" in sens_de(mot))
         # In `missions_honoraires`, the fees are no mere context.
-        chiffre = "montants" in natures_de(concepts_de(mot))
+        chiffre = "montants" in natures_de(concepts_de(mot)) and "port" not in concepts_de(mot)
         if maison or (equivalents_de([mot]) & sujets and not chiffre):
             yield Lien(rang, rang + 1, Cible("aparte"), {"ignore": 0.1})
 

@@ -121,6 +121,8 @@ def mesure_du_concept(index: Index, nom: str) -> Cible | None:
 
 def _des_formules(connaissance: Connaissance, index: Index) -> Iterator[Notion]:
     for noms, textes in grammaire().formules.items():
+        if "reste" in noms.split(", ") and mesure_du_concept(index, "reste"):
+            continue  # A column holds it.
         for texte in textes.split(" | "):
             with suppress(LookupError):
                 formule = _resoudre(formules.lire(texte), connaissance, index)

@@ -29,6 +29,7 @@ _OUBLIS = {"generiques": 0.02, "calendrier": 0.07, "qualificatifs": 0.12}
 _OUBLI, _OUBLI_INCONNU, _OUBLI_D_UNITE, _OUBLI_DANS_UNE_VALEUR = 0.16, 0.1, 0.03, 0.1
 _OUBLI_D_UNE_NUANCE = 0.045
 _FORMES = {"is", "has", "flag", "top", "oui", "yes", "inclus", "included", "en", "in", "dont"}
+_FORMES |= {"sous", "ss", "sur", "via"}
 _TETES = {"mesure": {*CHIFFRES, "prix", "ratios"}, "axe": {"categories"}}
 _ANNONCES = {"taux", "duree", "ca", "cout", "note", "quantite"}
 # Words that make a column another thing than its head alone says.
@@ -83,7 +84,8 @@ def autour_de_la_tete(
 def _oubli(mots: Sequence[str], rang: int, sens: Sens, cible: Cible) -> float:
     mot = mots[rang]
     if not rang and len(mots) > 1 and (mot == "en" or (sens & UNITES and len(mot) == 1)):
-        return _OUBLI  # `En vente` is no sale, and `H. facturées` no invoice.
+        # `En vente` is no sale, and `H. facturées` no invoice.
+        return _OUBLI_D_UNE_NUANCE if cible.sens == "valeur" and not cible.vague else _OUBLI
     if rang and rang == len(mots) - 1 and sens & {"entree", "sortie"} and cible.sens == "mesure":
         return _OUBLI_INCONNU
     if (

@@ -102,7 +102,8 @@ def _doutes(phrase: Phrase) -> tuple[Doutes, Doutes]:
         # A column that is named in two places is as sure as the better of them.
         redit = (cible := lien.cible.formule or lien.nom or lien) in nommes
         redit &= "devine" not in lien.doutes and (
-            lien.cible.vague or lien.doutes.get("synonyme", 0) < _AUTRE_MOT
+            lien.cible.vague
+            or lien.doutes.get("synonyme", 0) < _AUTRE_MOT * (lien.fin - lien.debut)
         )
         nommes.add(cible)
         for nature, cout in lien.doutes.items():

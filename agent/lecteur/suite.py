@@ -32,7 +32,7 @@ def base_de(phrase: Phrase, precedente: Demande | None) -> Demande | None:
         for lien in phrase.liens
     )
     renvoie = phrase.dit("suite") or bool(_RENVOIS & {jeton.mot for jeton in phrase.jetons[:4]})
-    renvoie |= phrase.jetons[0].mot in _COMPLEMENTS and not phrase.dit("compte", "quel", "par")
+    renvoie |= phrase.jetons[0].mot in _COMPLEMENTS and not phrase.dit("quel", "par", "periode")
     if est_enchainee(phrase):
         seule = 0.5
     elif renvoie or not chiffre:

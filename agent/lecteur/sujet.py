@@ -52,7 +52,10 @@ def _lignes_classees(phrase: Phrase, axes: Axes, table: str) -> Lien:
         raise Impasse
     if not (mot or axes.sujet or axes.groupes or phrase.dit("qui", "suite")):
         mot = phrase.premier("max", "min")
-        if not (phrase.voisin(mot, -1).est("nombre") and phrase.voisin(mot, 1).est("mesure")):
+        nombre = phrase.voisin(mot, -1)
+        if not (
+            nombre.est("nombre") and nombre.fin == mot.debut and phrase.voisin(mot, 1).est("mesure")
+        ):
             return RIEN
         phrase.douter(0.05, "suppose")
     lignes = phrase.catalogue.entite(table)
@@ -180,6 +183,7 @@ def placer_les_noms(
         annonce |= voisins[0].est("repartition") and not acteur
         muet = (0.02 if qualifie else 0.1) if acteur else 0.12 if qualifie else 0.4
         muet += 0.3 * (phrase.dit(*SUPERLATIFS) and not axes.sujet)
+        muet += 0.3 * bool(phrase.petits(nom) & {"ce", "cet", "cette", "this"})  # `cette saison`
         if phrase.choisir(
             (0 if annonce else 0.35 if qualifie else 0.28, True), (muet + 0.2 * annonce, False)
         ):

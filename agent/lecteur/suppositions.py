@@ -8,6 +8,7 @@ from rapidfuzz.distance import JaroWinkler
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
 from agent.lecteur import faits
+from agent.lecteur.grammaire import sens_de
 from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.noms import condition_du_drapeau
 from data.catalogue.dictionnaire import equivalents
@@ -32,8 +33,13 @@ def deviner(connaissance: Connaissance, jetons: Sequence[Jeton], lacune: Lien) -
     catalogue, dits = connaissance.catalogue, [j.mot for j in jetons[lacune.debut : lacune.fin]]
     formes = {*dits, *(m for dit in dits for terme in equivalents([dit]) for m in terme)} - LIAISONS
     natures = natures_de(concepts_de(" ".join(dits)))
+    # After `par` or `quel`, it is something to group by.
+    avant = jetons[lacune.debut - 1].mot if lacune.debut else ""
+    groupe = avant.isdigit() or bool(sens_de(avant).keys() & {"par", "chaque", "quel"})
     centre = faits.table_centrale(connaissance, ())
     principaux = {axe.montant for axe in catalogue.axes.values()} | {catalogue.mesure_par_defaut}
+
+    codes = {axe.cle for axe in catalogue.axes.values()}
 
     def doute(cible: Cible, libelle: str, *, attendu: bool = False) -> tuple[float, Cible]:
         # A header that the lexicon knows would have been recognised.
@@ -44,7 +50,11 @@ def deviner(connaissance: Connaissance, jetons: Sequence[Jeton], lacune: Lien) -
         return _DEVINE - atouts - 0.035 * attendu + 0.005 * lointaine, cible
 
     mesures = [
-        doute(Cible("mesure", n, m.table, x.Nom(n)), str(m.libelle), attendu=n in principaux)
+        doute(
+            Cible("mesure", n, m.table, x.Nom(n)),
+            str(m.libelle),
+            attendu=n in principaux and not groupe,
+        )
         for n, m in catalogue.mesures.items()
         if m.role in MESURES or m.description or m.expression != "COUNT(*)"
     ]
@@ -52,11 +62,11 @@ def deviner(connaissance: Connaissance, jetons: Sequence[Jeton], lacune: Lien) -
         doute(
             Cible("axe", n, a.table),
             str(a.libelle),
-            attendu=a.table == centre and (a.entite or a.role == "document"),
+            attendu=groupe != (a.table == centre and (a.entite or a.role == "document")),
         )
         for n, a in catalogue.axes.items()
         if not a.temporel and a.role not in ("drapeau", "texte", *MESURES)
-        if a.entite or a.role != "identifiant"
+        if a.entite or a.role != "identifiant" or a.colonne not in codes
     ]
     filtres = (doute(cible, libelle) for cible, libelle in _valeurs(connaissance, formes))
     valeurs = [(cout + _FILTRE, cible) for cout, cible in filtres]

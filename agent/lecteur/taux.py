@@ -57,13 +57,8 @@ def lire_taux(
     deux = len(grandeurs) == 2 and all(g.liens for g in grandeurs)
     coordonnes = deux and phrase.est_coordonne(grandeurs[1].liens[0])
     if deux and (mot.est("part") or not (coordonnes or phrase.est_coordonne(mot))):
-        # `What percentage of the cost is parts` names the whole first.
-        inverse = bool(phrase.petits(grandeurs[1].liens[0]) & _ATTRIBUTS) or (
-            any(j.mot.startswith("represent") for j in phrase.jetons[grandeurs[0].liens[0].fin :])
-            and mot.debut < grandeurs[0].liens[0].debut
-        )
         haut, bas = sorted(
-            grandeurs[:: -1 if inverse else 1], key=lambda g: est_une_reference(phrase, g.formule)
+            _partie_puis_tout(phrase, grandeurs), key=lambda g: est_une_reference(phrase, g.formule)
         )
         phrase.prendre(mot, *phrase.prendre_tous("parmi", "vs", "ratio"))
         return [Grandeur(x.Operation("pourcent", haut.formule, bas.formule))], filtres
@@ -85,6 +80,18 @@ def lire_taux(
     taux = Grandeur(x.Operation("pourcent", partie, _issues(phrase, tout, parties)))
     appuis = [Grandeur(partie)] * mot.est("part")
     return [taux, *appuis, *grandeurs[1:]], [filtre for filtre in filtres if filtre not in parties]
+
+
+def _partie_puis_tout(phrase: Phrase, grandeurs: list[Grandeur]) -> list[Grandeur]:
+    """`What percentage of the cost is parts` names the whole first: the figures tell."""
+    mesures = [faits.mesure_de(phrase, grandeur.formule) for grandeur in grandeurs]
+    cellules = [
+        phrase.connaissance.profil(m.table)[m.colonne].echantillon if m and m.colonne else ()
+        for m in mesures
+    ]
+    premier, second = (sum(abs(c or 0) for c in siennes) for siennes in cellules)
+    annonce = phrase.premier("part").fin <= grandeurs[0].liens[0].debut and phrase.dit("part")
+    return grandeurs[:: -1 if annonce and premier > second > 0 else 1]
 
 
 def _est_son_propre_taux(
@@ -132,7 +139,9 @@ def _parties(phrase: Phrase, mot: Lien, filtres: list[FiltreLu]) -> list[FiltreL
         lien = filtre.lien
         # In `part du MRR actif qui vient de…`, the first filter only says which revenue.
         suivi = any(
-            f.lien.debut > lien.debut and not phrase.petits(f.lien) & _CADRES - {"a"}
+            f.lien.debut > lien.debut
+            and not (phrase.petits(f.lien) | phrase.petits(phrase.voisin(f.lien, -1)))
+            & _CADRES - {"a"}
             for f in candidats
             if isinstance(f.condition, x.Parmi | x.Operation)
         )

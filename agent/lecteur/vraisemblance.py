@@ -33,6 +33,7 @@ def invraisemblance(
             examen.descend_sous_le_mois(),
             examen.groupe_ligne_par_ligne(),
             examen.perd_son_taux(),
+            examen.chronometre_autre_chose(),
             examen.compare_des_periodes_inegales(),
         )
     )
@@ -57,7 +58,7 @@ class _Examen:
             phrase.axe(lien).role == "categorie"
             and a_peu_de_valeurs(phrase, lien, _SORTES_MAX)
             and cle_de(" ".join(phrase.mots(lien))) != cle_de(phrase.axe(lien).colonne)
-            and (phrase.en_nomme_la_sorte(lien) or (lien.nom in unites and lien.cout > 0.05))
+            and (phrase.en_nomme_la_sorte(lien) or (lien.nom in unites and lien.cout > 0.09))
             for lien in phrase.liens
             if lien.est("axe") and (lien.nom in unites or lien is self.axes.sujet)
         )
@@ -75,7 +76,11 @@ class _Examen:
         return (
             phrase.dit(*SUPERLATIFS)
             and not (self.demande.axes or phrase.dit("part", "taux", "argent"))
-            and any(not est_petit(jeton.mot) for jetons in suivants for jeton in jetons)
+            and any(
+                not (est_petit(jeton.mot) and len(jeton.mot) < 7)
+                for jetons in suivants
+                for jeton in jetons
+            )
         )
 
     def compte_sur_une_ligne(self) -> bool:
@@ -107,7 +112,7 @@ class _Examen:
         """A table of months has no days."""
         mesures = filter(None, (faits.mesure_de(self.phrase, formule) for formule in self.formules))
         dates = filter(None, (self.phrase.catalogue.axes.get(mesure.date) for mesure in mesures))
-        jours = self.phrase.dit("par_jour", "par_semaine") or any(
+        jours = self.phrase.dit("par_jour", "par_semaine", "jour_semaine") or any(
             periode.debut and periode.debut.day > 1 for periode in self.demande.periodes
         )
         return jours and any(date.precision == "mois" for date in dates)
@@ -120,6 +125,14 @@ class _Examen:
             for groupe in self.axes.groupes
         )
 
+    def chronometre_autre_chose(self) -> bool:
+        """The slowest payer is not the one who paid the most."""
+        mesures = filter(None, (faits.mesure_de(self.phrase, formule) for formule in self.formules))
+        lenteur = self.phrase.dit("rapide", "lent") and not self.demande.comparaison
+        return lenteur and any(
+            m.role in ("montant", "quantite") and not faits.est_du_temps(m) for m in mesures
+        )
+
     def perd_son_taux(self) -> bool:
         """`Taux de clic` is no number of clicks, and an average has no share."""
         phrase = self.phrase
@@ -129,9 +142,12 @@ class _Examen:
         ):
             return True
         return any(
-            (mesure := phrase.mesure(lien))
-            and mesure.role in ("montant", "quantite")
-            and any("taux" in sens_de(mot) for mot in phrase.mots(lien))
+            (
+                lien.est("axe")
+                or ((mesure := phrase.mesure(lien)) and mesure.role in ("montant", "quantite"))
+            )
+            and lien.doutes.get("synonyme", 0) > 0.05
+            and any(sens_de(mot).keys() & {"taux", "ratio"} for mot in phrase.mots(lien))
             for lien in phrase.liens
         )
 

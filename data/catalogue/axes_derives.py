@@ -100,19 +100,22 @@ def _choses_du_titre(etude: Etude, sujet: str) -> list[str]:
         for nom, role in etude.roles.items()
         if nom != etude.cle and role not in ("document", "date")
     ]
-    choses = [
+    chiffres = concepts_de(" ; ".join(de_role(etude.roles, *MESURES)))
+
+    def nomme(mot: str) -> bool:
+        sens = concepts_de(mot)
+        # Beside a `Mt réglé`, `règlements` only says what else is known of the `factures`.
+        accessoire = sens & chiffres and any(map(_est_une_chose, mots[: mots.index(mot)]))
+        pluriel = mot.endswith("s") and "qualificatifs" not in natures_de(sens)
+        comptable = etude.cle and natures_de(sens) & {"evenements", "quantites"}
+        return _est_une_chose(mot) or bool((pluriel or comptable) and not accessoire)
+
+    return [
         mot
-        for mot in mots
+        for mot in filter(nomme, mots)
         if not any(_dit_la_meme_chose(mot, nom) for nom in colonnes if len(sens_des_mots(nom)) == 1)
         if mot not in _sortes_du_titre(etude)
         and not (sujet and concepts_de(mot) & _ACTEURS - concepts_de(sujet))
-        if _est_une_chose(mot)
-        or (mot.endswith("s") and "qualificatifs" not in natures_de(concepts_de(mot)))
-    ]
-    # Beside a `Mt réglé`, `règlements` only says what else is known of the `factures`.
-    chiffres = concepts_de(" ; ".join(de_role(etude.roles, *MESURES)))
-    return choses[:1] + [
-        m for m in choses[1:] if _est_une_chose(m) or not concepts_de(m) & chiffres
     ]
 
 

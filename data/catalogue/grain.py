@@ -103,10 +103,13 @@ def date_principale(table: Table, roles: Roles, profil: ProfilTable) -> str:
     cles = [cle_des_lignes(table, roles, profil), *de_role(roles, "document")]
     numerotes = {c for nom in cles for c in concepts_de(nom)} - {"numero"}
 
+    prealables = _PREALABLES - (numerotes & {"commande", "devis"})
+    prealables |= {"creation"} if "reservation" in numerotes else set()
+
     def eloignement(nom: str) -> tuple[bool, ...]:
         sens = concepts_de(nom) - {"date"}
         propre, titree = not sens or sens & numerotes, sens & concepts_de(table.nom)
-        prealable = sens & _PREALABLES - (numerotes & {"commande", "devis"})
+        prealable = sens & prealables
         vide, secondaire = profil.part_vide(nom) > 0.02, bool(sens & _SECONDAIRES)
         return vide, secondaire, bool(prealable), not propre, not titree
 

@@ -125,7 +125,17 @@ def _cloisons(etude: Etude, colonne: Colonne) -> list[str]:
     argent = role in ("montant", "prix") or "solde" in concepts_de(colonne.nom)
     # `Montant EUR` is already converted.
     if argent and not unite_de(colonne) and "converti" not in plier(colonne.nom):
-        noms += _colonnes_de_devise(etude)
+        # Beside a converted amount, a `Devise d'origine` is only that of the amount that says so.
+        converti = any(unite_de(autre) in ("€", "$", "£") for autre in etude.colonnes)
+        sienne = concepts_de(colonne.nom) & {
+            "devise",
+            "origine",
+            "initial",
+        } or grain.est_un_montant_nu(colonne.nom)
+        devises = _colonnes_de_devise(etude)
+        noms += [
+            nom for nom in devises if sienne or not (converti and "origine" in concepts_de(nom))
+        ]
     noms += colonnes_de_sens(etude, colonne.nom) if role in ("montant", "quantite") else []
     noms += [c.nom for c in etude.colonnes if origine_de(c.description) == "variantes"]
     for nom in grain.de_role(etude.roles, "categorie"):

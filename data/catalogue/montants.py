@@ -33,6 +33,8 @@ _AUTRES |= {
 }
 _DIRECTIONS = {"sens", "type", "ecriture", "journal", "categorie"}
 _OPPOSES = (("ca", "achat"), ("ca", "depense"), ("credit", "debit"), ("entree", "sortie"))
+# Elsewhere, it is people who come in and go out.
+_MOUVEMENTS = {"ecriture", "sens", "stock", "entrepot", "banque", "compte", "caisse", "quantite"}
 _COUTS = {"cout", "depense", "achat"}
 _RECETTES = {"honoraires", "port", "loyer", "cotisation", "mrr", "arr", "prix"}
 _OBJETS = {"don": "don", "depense": "dépense", "subvention": "subvention", "prime": "prime"}
@@ -45,6 +47,7 @@ def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
     def eloignement(nom: str) -> tuple[object, ...]:
         sens = concepts_de(nom)
         rang = next((i for i, voulu in enumerate(_PRINCIPAUX) if voulu in sens), len(_PRINCIPAUX))
+        rang = min(rang, _PRINCIPAUX.index("montant")) if grain.est_un_montant_nu(nom) else rang
         precisions = [s for s in sens_des_mots(nom) if "generiques" not in natures_de(s)]
         repete = bool(mesures[nom].une_fois_par)
         total = "total" in mots_de(nom)
@@ -54,7 +57,9 @@ def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
             and any("quantites" in natures_de(s) for s in precisions)
         )
         petit = totaux[nom] < _PART_DU_PLUS_GROS * plus_gros
-        accessoire = bool(sens & _ACCESSOIRES - _vendus(etude))
+        accessoire = (
+            bool(sens & _ACCESSOIRES - _vendus(etude) - _paie(sens)) or {"salaire", "net"} <= sens
+        )
         return (
             _est_avant_remise(nom, argent),
             accessoire,
@@ -85,6 +90,11 @@ def _est_avant_remise(nom: str, autres: Iterable[str]) -> bool:
     return "catalogue" in sens or ("brut" in sens and net and "salaire" not in sens)
 
 
+def _paie(sens: frozenset[str]) -> set[str]:
+    """`Gross Pay` is no payment on account."""
+    return {"paiement"} if "salaire" in sens else set()
+
+
 def _vendus(etude: Etude) -> set[str]:
     """A carrier sells carriage."""
     return {"port"} if concepts_de(etude.titre) & {"expedition", "transport", "envoi"} else set()
@@ -97,7 +107,11 @@ def _est_sur(etude: Etude, nom: str, totaux: Mapping[str, float]) -> bool:
     # A list of payments has no balance due.
     vendus = _vendus(etude)
     vendus |= set() if any(s & {"reste", "impaye"} for s in autres) else {"paiement"}
-    if not nom or sens & _ACCESSOIRES - vendus - titre or sens & {"debit", "credit"} - titre:
+    if (
+        not nom
+        or sens & _ACCESSOIRES - vendus - titre - _paie(sens)
+        or sens & {"debit", "credit"} - titre
+    ):
         return False
     if _est_un_tout(nom) or sens & titre or "total" in mots_de(nom):
         return True
@@ -121,7 +135,7 @@ def _total(etude: Etude, nom: str) -> float:
 def _est_un_tout(nom: str) -> bool:
     sens = concepts_de(nom)
     nomme = sens & {"prix", "loyer", "prime", "cotisation", "salaire", "honoraires"}
-    return grain.est_un_montant_nu(nom) or bool(nomme and not sens & _ACCESSOIRES)
+    return grain.est_un_montant_nu(nom) or bool(nomme and not sens & _ACCESSOIRES - _paie(sens))
 
 
 def colonnes_de_sens(etude: Etude, chiffre: str) -> list[str]:
@@ -139,6 +153,7 @@ def colonnes_de_sens(etude: Etude, chiffre: str) -> list[str]:
             and any(
                 any(un in s for s in sens) and any(autre in s for s in sens)
                 for un, autre in _OPPOSES
+                if un != "entree" or etude.themes & _MOUVEMENTS
             )
         )
 

@@ -22,12 +22,13 @@ _INVARIABLES = frozenset(
 )
 _JETON = re.compile(
     r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:[.,]\d+)?(?![\d/])|\d+(?:[/.,:-]\d+)*"
-    r"|\b[A-Z]{1,2}[+-](?![\w+-])|[nN][°º]|[wW]on['’]t\b|(?:[^\W\d_]\.){2,}|[cC]\.[aA]\b|n['’]t\b"
+    r"|\b[OY]/[NS]\b|\b[A-Z]{1,2}[+-](?![\w+-])|[nN][°º]|[wW]on['’]t\b|(?:[^\W\d_]\.){2,}|[cC]\.[aA]\b|n['’]t\b"
     # A capital after two small letters opens a word: `InvoiceDate`, but not `kWh`.
     r"|(?:(?!n['’]t\b)[^\W\d_])+?(?:(?<=[a-z]{2})(?=[A-Z])|(?=n['’]t\b)|(?![^\W\d_]))"
     r"|[<>]=?|[%€$£#/×*=²³+]"
 )
 _GRAPHIES = {"n°": "numero", "n't": "not", "won't": "not", "ça": "cela", "où": "ouu"}
+_GRAPHIES |= {"o/n": "flag", "y/n": "flag", "o/s": "outstanding"}
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,11 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
     # `Courses réalisées` are counted, whatever a lone `Réalisé` is.
     if colonne.type == "entier" and "entites" in natures and mots[0].endswith("s") and not unite:
         sens -= {"realise", "budget", "objectif", "engage", "reste"}
-    role = _role_d_une_grandeur(sens, unite)
+    role = (
+        "quantite"
+        if "nombre" in tete and colonne.type == "entier" and "montants" in natures
+        else _role_d_une_grandeur(sens, unite)
+    )
     # Large figures with cents, under a name that says nothing else, are money.
     muet = not natures & _ROLES.keys() and not unite and "nombre" not in sens
     centimes = colonne.type == "decimal" and (vu.maximum or 0) > 200 and (muet or "note" in sens)
@@ -174,10 +178,20 @@ def _role_d_une_grandeur(sens: frozenset[str], unite: str) -> Role:
     argent = unite in _DEVISES.values() or bool(sens & {"montant", "ht", "ttc"})
     if ("retard" in sens or unite in ("min", "s")) and not argent:
         return "duree"
-    if sens & {"mrr", "arr", "effectif", "population", "actif"}:
+    arretee = "quantite" in sens and sens & {
+        "cloture",
+        "final",
+        "initial",
+        "creation",
+        "fin",
+        "debut",
+    }
+    if arretee or sens & {"mrr", "arr", "effectif", "etp", "population", "actif"}:
         return "niveau"
     role = next((_ROLES[nature] for nature in _ROLES if nature in natures), None)
-    if role != "niveau" and (argent or (role == "quantite" and sens & {"cout", "depense"})):
+    if role != "niveau" and (
+        argent or (role == "quantite" and sens & {"cout", "depense", "salaire"})
+    ):
         return "montant"
     return role or "quantite"
 
