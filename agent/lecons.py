@@ -14,6 +14,8 @@ MIGRATIONS = (
         source TEXT NOT NULL, utilisateur TEXT NOT NULL, cle TEXT NOT NULL, mot TEXT NOT NULL,
         terme TEXT NOT NULL, PRIMARY KEY (source, utilisateur, cle))""",
 )
+# The word whose meaning is the date that figures go by.
+DATE = "date"
 _RETENIR = sa.text(
     """INSERT INTO lecons VALUES (:source, :utilisateur, :cle, :mot, :terme)
     ON CONFLICT (source, utilisateur, cle) DO UPDATE SET mot = :mot, terme = :terme"""

@@ -259,7 +259,10 @@ def adopter(contexte: Contexte, lecon: lecons.Lecon) -> None:
     with corriger(contexte) as correcteur:
         if not (terme := terme_de(correcteur.connaissance, lecon.terme)):
             raise conflit()
-        correcteur.synonymes(terme, [lecon.mot], [])
+        if lecon.mot == lecons.DATE:
+            correcteur.principale(terme.table, "date", terme.colonne)
+        else:
+            correcteur.synonymes(terme, [lecon.mot], [])
     lecons.oublier(contexte, lecon.mot, pour_tous=True)
 
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from agent.connaissance import Connaissance
 from agent.indicateurs import Demande
 from agent.indicateurs import expressions as x
+from agent.lecons import DATE
 from agent.lecteur.decision import Poids
 from agent.lecteur.grammaire import grammaire
 from agent.lecteur.lien import Cible, Lien
@@ -72,7 +73,11 @@ def analyser(
 ) -> Analyse:
     """`appris` gives, by word, the measure or axis that this analyst has said it means."""
     jetons = decouper(texte)
-    cibles = {mot: cible for mot, nom in appris.items() if (cible := cible_de(connaissance, nom))}
+    cibles = {
+        mot: cible
+        for mot, nom in appris.items()
+        if mot != DATE and (cible := cible_de(connaissance, nom))
+    }
     liens = lier(connaissance, jetons, cibles)
     if len(connaissance.profils) < len(connaissance.tables):
         nommees = (
@@ -103,7 +108,9 @@ def analyser(
         lacunes = _lacunes(liens, len(jetons))
     liens += lacunes
     liens += [lien for lacune in lacunes[:2] for lien in deviner(connaissance, jetons, lacune)]
-    propositions = proposer(connaissance, texte, jetons, liens, precedente, poids)
+    propositions = proposer(
+        connaissance, texte, jetons, liens, precedente, poids, appris.get(DATE, "")
+    )
     corrections = {jetons[rang].brut: mot for rang, mot in corriges.items()}
     return Analyse(connaissance, texte, jetons, liens, propositions, lacunes, corrections)
 

@@ -8,7 +8,7 @@ from agent.indicateurs.budgets import sont_en_regard
 from agent.indicateurs.demande import ECART, Demande, Filtre, Periode, Seuil
 from agent.indicateurs.enonce import mesures_de
 from agent.lecteur import dates, faits, suite
-from agent.lecteur.axes import SUPERLATIFS, Axes, lire_axes, nom_de
+from agent.lecteur.axes import SUPERLATIFS, TEMPS, Axes, lire_axes, nom_de
 from agent.lecteur.chiffres import CadreLu, mesurer
 from agent.lecteur.classement import classer
 from agent.lecteur.comparaisons import comparer
@@ -98,12 +98,8 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
         suite.est_enchainee(phrase) and not any(_est_dite(phrase, g) for g in grandeurs)
     ):
         raise Impasse
-    if (
-        datee
-        and not any(isinstance(n, x.Selon) for m in mesures for n in m.parcourir())
-        and not any(lien.est("date") and "date" in phrase.mots(lien) for lien in phrase.liens)
-    ) and (date := dates.date_des_filtres(phrase, filtres, axes.groupes, table)):
-        mesures = [x.Selon(mesure, date) for mesure in mesures]
+    if datee and not any(isinstance(n, x.Selon) for m in mesures for n in m.parcourir()):
+        mesures = _dater(phrase, mesures, cadre)
     if not base or phrase.dit("actuel", "effectif"):
         conditions += dates.etat_par_defaut(phrase, table, [*mesures, *tests], conditions)
     demande = _ecrire(demande, mesures, noms, conditions, tests)
@@ -114,6 +110,17 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
     if precedente and base and demande == precedente:
         raise Impasse  # Whatever it meant to change was not understood.
     return Composition(demande, bool(base))
+
+
+def _dater(phrase: Phrase, mesures: list[x.Expression], cadre: CadreLu) -> list[x.Expression]:
+    """By the date that its filters imply, or else by the one that is assumed."""
+    if any(lien.est("date") and "date" in phrase.mots(lien) for lien in phrase.liens):
+        return mesures
+    date = dates.date_des_filtres(phrase, cadre.filtres, cadre.axes.groupes, cadre.table)
+    base = cadre.base
+    if not (date or (base and (base.periodes or {*base.axes} & {*TEMPS}))):
+        date = dates.date_sous_entendue(phrase, mesures)
+    return [x.Selon(mesure, date) for mesure in mesures] if date else mesures
 
 
 def _est_dite(phrase: Phrase, grandeur: Grandeur) -> bool:

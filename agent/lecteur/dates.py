@@ -74,6 +74,17 @@ def date_des_filtres(
     return ""
 
 
+def date_sous_entendue(phrase: Phrase, mesures: list[x.Expression]) -> str:
+    """Where two dates are as likely, the analyst says which once. Empty for the table's own."""
+    mesure = faits.mesure_de(phrase, mesures[0]) if mesures else None
+    axe = phrase.catalogue.axes.get(mesure.date) if mesure else None
+    if not (mesure and axe and axe.rivales) or phrase.dit("date"):
+        return ""
+    if phrase.date_apprise in (mesure.date, *axe.rivales):
+        return phrase.date_apprise * (phrase.date_apprise != mesure.date)
+    return phrase.choisir((0.02, ""), *((0.04, nom) for nom in axe.rivales), doute="suppose")
+
+
 def etat_par_defaut(
     phrase: Phrase, table: str, formules: list[x.Expression], conditions: list[x.Expression]
 ) -> list[x.Expression]:

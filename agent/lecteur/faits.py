@@ -55,7 +55,10 @@ def releves(phrase: Phrase, table: str) -> x.Expression:
         [a for a in phrase.catalogue.axes.values() if a.table == table],
     )
     numerotees = any((axe.entite and axe.colonne) or axe.role == "document" for axe in axes)
-    mensuelles = any(axe.temporel and axe.precision == "mois" for axe in axes)
+    mensuelles = any(
+        axe.temporel and (axe.precision == "mois" or "semaine" in concepts_de(axe.colonne))
+        for axe in axes
+    )
     dits = (phrase.axe(a).colonne for a in phrase.liens if a.nom in phrase.catalogue.axes)
     if numerotees or not mensuelles or "statut" in concepts_de(" ; ".join(dits)):
         return lignes

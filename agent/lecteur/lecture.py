@@ -8,6 +8,8 @@ from agent.connaissance import Connaissance
 from agent.indicateurs import Demande
 from agent.indicateurs.budgets import INCOMPARABLE
 from agent.indicateurs.enonce import enoncer
+from agent.indicateurs.plan import planifier
+from agent.lecons import DATE
 from agent.lecteur import obstacles
 from agent.lecteur.analyse import Analyse, analyser
 from agent.lecteur.certifiees import reconnaitre_certifiee
@@ -113,15 +115,17 @@ class Lecteur:
     def _demander(self, analyse: Analyse, precedente: Demande | None) -> Precision | None:
         if not (offertes := choix_possibles(analyse, self.poids)):
             return None
-        choix, lecons = [], {}
+        choix, lecons, dates = [], {}, _dates_en_balance(analyse, offertes)
         for enonce, proposition in offertes.items():
             tel_quel = self.lire_surement(enonce, precedente) == proposition.demande
             choix.append(enonce if tel_quel else f"{analyse.texte.strip()}{FLECHE}{enonce}")
-            if lecon := _lecon(analyse, proposition, [*offertes.values()]):
+            if lecon := _lecon(analyse, proposition, [*offertes.values()]) or dates.get(enonce):
                 lecons[choix[-1]] = lecon
         mots = analyse.inconnus or [*dict.fromkeys(mot for mot, _nom in lecons.values())]
         if analyse.inconnus and not lecons:
             texte = _("Je n'ai pas compris {mots}. Sans en tenir compte, voulez-vous dire ceci ?")
+        elif mots == [DATE]:
+            texte = _("Ces données ont plusieurs dates. Laquelle faut-il retenir ?")
         elif mots:
             texte = _("Par {mots}, que voulez-vous dire ?")
         else:
@@ -174,6 +178,20 @@ def _lecon(
         ):
             return analyse.ecrit(lien), lien.nom
     return None
+
+
+def _dates_en_balance(
+    analyse: Analyse, offertes: Mapping[str, Proposition]
+) -> dict[str, tuple[str, str]]:
+    """By choice, the date that it goes by, if the question names none and they differ."""
+    catalogue, dates = analyse.connaissance.catalogue, {}
+    for enonce, proposition in offertes.items():
+        for feuille in planifier(analyse.connaissance, proposition.demande).feuilles[:1]:
+            propre = catalogue.axes.get(feuille.mesure.date)
+            dite = any(lien.est("date") for lien in proposition.couverture)
+            if propre and feuille.date in (feuille.mesure.date, *propre.rivales) and not dite:
+                dates[enonce] = (DATE, feuille.date)
+    return dates if len({*dates.values()}) > 1 else {}
 
 
 def _citer(mots: Sequence[str]) -> str:

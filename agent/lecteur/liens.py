@@ -28,7 +28,7 @@ _SUR = 0.2
 _STATUTS = {"statut", "etape", "resultat", "sla", "paiement"}
 _PARTICIPE = re.compile(r"(ée?s?|ed)$")
 _NOM_D_ACTION = re.compile(r"(ions?|sons?|ments?|eries|ery)$")
-_DEBUTS = {"creation", "emission", "reception"}
+_DEBUTS = {"creation", "emission", "reception", "declaration"}
 _SORTES = {"type", "sorte", "genre", "nature", "kind", "niveau", "level"}
 _CHANGEMENTS = {"hausse", "baisse", "variation", "tendance"}
 _MULTIPLES = {"k": 1e3, "mille": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "keur": 1e3}
@@ -198,9 +198,10 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
         return replace(lien, doutes=lien.doutes | {"tournure": 0.1})
     if len(siens) > 2 and siens[-2].brut == "a" and _PARTICIPE.search(siens[-1].brut):
         return None  # `L'équipe a posé` is no `Équipe pose`.
-    # What `we opened` or `issued` need not be open or issued still.
+    # What `we opened` or `logged` need not be open or submitted still.
     avant = jetons[lien.debut - 1].mot if lien.debut else ""
-    if lien.est("valeur") and avant in ("we", "on", "nous") and concepts_de(siens[0].mot) & _DEBUTS:
+    verbe = avant in ("we", "on", "nous") or (sens_de(siens[0].mot) and lien.cout > 0.03)
+    if lien.est("valeur") and verbe and concepts_de(siens[0].mot) & _DEBUTS:
         return replace(lien, doutes=lien.doutes | {"tournure": 0.25})
     # A name is known by any of its words.
     if lien.est("valeur") and est_une_capitale(lien, jetons) and lien.doutes["synonyme"] < 0.035:

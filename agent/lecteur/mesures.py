@@ -10,7 +10,18 @@ from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de, natures_de
 
-_TAILLES = {"long", "longue", "longest", "court", "courte", "shortest", "grande", "petite"}
+_TAILLES = {
+    "long",
+    "longue",
+    "longest",
+    "court",
+    "courte",
+    "shortest",
+    "grand",
+    "grande",
+    "petit",
+    "petite",
+}
 _ANNONCES = ("moyenne", "mediane", "somme", "argent", "non", "max", "min")
 
 
@@ -234,7 +245,9 @@ def _plutot_son_montant(phrase: Phrase, nom: Lien, chiffre: Lien, axes: Axes) ->
         return True
     total = phrase.voisin(nom, -1).est("somme") and "des" in phrase.petits(nom)
     sens = concepts_de(" ".join(phrase.mots(nom)))
-    facture = bool(sens & {"facture", "note_frais", "piece"})
+    facture = bool(sens & {"facture", "note_frais", "piece"}) or "factur" in "".join(
+        phrase.mots(nom)
+    )
     total = total or natures_de(sens) == {"montants"}
     cout = 0 if total else 0.08 if facture else 0.25
     return phrase.choisir((cout, True), (0.2 * total, False), doute="suppose")

@@ -151,7 +151,10 @@ def _resoudre(modele: x.Expression, connaissance: Connaissance, index: Index) ->
             return x.Nom(cible.nom)
         if isinstance(noeud, x.Agregat) and noeud.par:
             table = catalogue.mesures[x.noms_lus(noeud.valeur)[0]].table
-            return x.Agregat(noeud.fonction, noeud.valeur, document_de(connaissance, table))
+            document, entite = document_de(connaissance, table), catalogue.entite(table) or ""
+            if not (document or (entite and catalogue.axes[entite].colonne)):
+                raise LookupError(noeud.par)  # A week's sales are no basket.
+            return x.Agregat(noeud.fonction, noeud.valeur, document)
         return noeud
 
     return modele.transformer(resoudre)

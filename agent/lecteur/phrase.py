@@ -21,7 +21,10 @@ class Impasse(Exception):
 
 
 class Phrase:
-    """`choix` says which way to take at the first forks; the others take the cheapest."""
+    """`choix` says which way to take at the first forks; the others take the cheapest.
+
+    `date_apprise` is the one that this analyst has chosen to go by, if any.
+    """
 
     def __init__(
         self,
@@ -29,8 +32,10 @@ class Phrase:
         texte: str,
         jetons: Sequence[Jeton],
         couverture: Sequence[Lien],
+        date_apprise: str,
         choix: Sequence[int] = (),
     ) -> None:
+        self.date_apprise = date_apprise
         self.connaissance, self.catalogue = connaissance, connaissance.catalogue
         self.texte, self.jetons, self.couverture = texte, jetons, couverture
         self.liens = [lien for lien in couverture if not lien.est(*_MUETS)]

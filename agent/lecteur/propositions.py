@@ -1,8 +1,9 @@
 """The readings of a question that are well typed, likeliest first."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from agent.connaissance import Connaissance
 from agent.indicateurs.compilation import compiler
@@ -49,6 +50,7 @@ def proposer(
     liens: Sequence[Lien],
     precedente: Demande | None,
     poids: Poids,
+    date_apprise: str,
 ) -> Propositions:
     trouvees: dict[str, Proposition] = {}
     refus: dict[str, Refus | None] = {}
@@ -56,7 +58,8 @@ def proposer(
     for couverture in couvertures(liens, len(jetons)):
         if sum(lien.cout for lien in couverture) > meilleur + _RETARD_MAX:
             break
-        for proposition in _lectures(Phrase(connaissance, texte, jetons, couverture), precedente):
+        phrase = partial(Phrase, connaissance, texte, jetons, couverture, date_apprise)
+        for proposition in _lectures(phrase, precedente):
             cle, cout = proposition.demande.model_dump_json(), sum(proposition.doutes.values())
             if cout > meilleur + _RETARD_MAX:
                 continue
@@ -77,11 +80,13 @@ def proposer(
     return Propositions(valides[:_PROPOSITIONS], refus[classees[0]] if devance else None)
 
 
-def _lectures(modele: Phrase, precedente: Demande | None) -> Iterator[Proposition]:
+def _lectures(
+    modele: Callable[[list[int]], Phrase], precedente: Demande | None
+) -> Iterator[Proposition]:
     """Each way through the cover's forks, the nearest to the likeliest first."""
     chemins: list[list[int]] = [[]]
     for chemin in chemins:
-        phrase = Phrase(modele.connaissance, modele.texte, modele.jetons, modele.couverture, chemin)
+        phrase = modele(chemin)
         try:
             composition = composer(phrase, precedente)
         except (Impasse, Refus):
@@ -89,7 +94,7 @@ def _lectures(modele: Phrase, precedente: Demande | None) -> Iterator[Propositio
         finally:
             chemins += phrase.autres_chemins[: _CHEMINS_PAR_COUVERTURE - len(chemins)]
         doutes, traits = _doutes(phrase)
-        traits["derivee"] = not modele.connaissance.ecrit.mesures
+        traits["derivee"] = not phrase.connaissance.ecrit.mesures
         yield Proposition(composition.demande, doutes, phrase.couverture, composition.suite, traits)
 
 

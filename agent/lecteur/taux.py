@@ -172,7 +172,7 @@ def _parties(phrase: Phrase, mot: Lien, filtres: list[FiltreLu]) -> list[FiltreL
         options.append(
             (
                 -0.15
-                if meilleur > 0.03
+                if (meilleur > 0.03 or phrase.voisin(mot, -1, "axe").est("chaque"))
                 and (
                     phrase.voisin(mot, 1).est("chaque")
                     or phrase.voisin(mot, -1, "axe").est("chaque")

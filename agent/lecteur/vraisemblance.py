@@ -5,6 +5,7 @@ from itertools import combinations
 
 from agent.indicateurs import Demande
 from agent.indicateurs import expressions as x
+from agent.indicateurs.demande import PART
 from agent.lecteur import faits
 from agent.lecteur.axes import SUPERLATIFS, Axes
 from agent.lecteur.decomptes import a_peu_de_valeurs, dit_distincts
@@ -32,6 +33,7 @@ def invraisemblance(
             examen.perd_ses_distincts(),
             examen.descend_sous_le_mois(),
             examen.groupe_ligne_par_ligne(),
+            examen.oublie_son_tout(),
             examen.perd_son_taux(),
             examen.chronometre_autre_chose(),
             examen.compare_des_periodes_inegales(),
@@ -131,6 +133,17 @@ class _Examen:
         lenteur = self.phrase.dit("rapide", "lent") and not self.demande.comparaison
         return lenteur and any(
             m.role in ("montant", "quantite") and not faits.est_du_temps(m) for m in mesures
+        )
+
+    def oublie_son_tout(self) -> bool:
+        """`Quel % des clients…` is a share of the customers, and not of some other figure."""
+        phrase = self.phrase
+        touts = (phrase.voisin(lien, 1) for lien in phrase.liens if lien.est("part"))
+        return self.demande.comparaison == PART and any(
+            tout in self.axes.noms
+            and tout.nom not in self.demande.axes
+            and not phrase.est_une_ligne(tout)
+            for tout in touts
         )
 
     def perd_son_taux(self) -> bool:

@@ -100,12 +100,13 @@ def _choses_du_titre(etude: Etude, sujet: str) -> list[str]:
         for nom, role in etude.roles.items()
         if nom != etude.cle and role not in ("document", "date")
     ]
-    chiffres = concepts_de(" ; ".join(de_role(etude.roles, *MESURES)))
+    entetes = " ; ".join(de_role(etude.roles, *MESURES))
 
     def nomme(mot: str) -> bool:
         sens = concepts_de(mot)
         # Beside a `Mt réglé`, `règlements` only says what else is known of the `factures`.
-        accessoire = sens & chiffres and any(map(_est_une_chose, mots[: mots.index(mot)]))
+        chiffre = sens & concepts_de(entetes) or plier(mot) in mots_de(entetes)
+        accessoire = chiffre and any(map(nomme, mots[: mots.index(mot)]))
         pluriel = mot.endswith("s") and "qualificatifs" not in natures_de(sens)
         comptable = etude.cle and natures_de(sens) & {"evenements", "quantites"}
         return _est_une_chose(mot) or bool((pluriel or comptable) and not accessoire)

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from data.annotations import lire_annotation
 from data.catalogue.axes_derives import axes_de
 from data.catalogue.etude import Etude
-from data.catalogue.grain import de_role
+from data.catalogue.grain import dates_plausibles, de_role
 from data.catalogue.jointures import Profils, jointures
 from data.catalogue.lexique import concepts_de
 from data.catalogue.mesures_derivees import annulations, mesures_de
@@ -85,6 +85,10 @@ def _ajouter(catalogue: Catalogue, etude: Etude, homonymes: Counter[str]) -> Non
         (c for c, a in axes.items() if a.expression and etude.roles[a.colonne] != "date"),
         etude.date,
     )
+    _sienne, *rivales = dates_plausibles(etude.table, etude.roles, etude.profil) or [""]
+    if rivales and not etude.notice.date and date in noms:
+        douteuse = {"rivales": [noms[nom] for nom in rivales if nom in noms]}
+        catalogue.axes[noms[date]] = axes[date].model_copy(update=douteuse)
     mesures = mesures_de(etude, axes)
     principal = montant_principal(etude, {c: m for c, m in mesures.items() if c})
     for colonne, mesure in mesures.items():

@@ -18,6 +18,7 @@ _SORTIES = {"sortie", "resiliation", "fin"}
 # Dates that say what is expected of a row, or what became of it, rather than when it stands.
 _SECONDAIRES = {"echeance", "naissance", "prevu", "objectif", "modification", "dernier", "fin"}
 _SECONDAIRES |= {"saisie"}
+_ISSUES = {"paiement", "cloture", "resolution", "validation", "sortie", "retour", "reparation"}
 # What was booked or ordered counts when it takes place, unless the rows are the orders.
 _PREALABLES = {"reservation", "devis", "commande"}
 # What belongs to a thing, and does not grow with the number of rows about it.
@@ -100,21 +101,38 @@ def cle_des_lignes(table: Table, roles: Roles, profil: ProfilTable) -> str:
 
 
 def date_principale(table: Table, roles: Roles, profil: ProfilTable) -> str:
+    return next(iter(dates_plausibles(table, roles, profil) or de_role(roles, "annee")), "")
+
+
+def dates_plausibles(table: Table, roles: Roles, profil: ProfilTable) -> list[str]:
+    """Those that its rows may go by, the likeliest first. One alone, if its name settles it."""
     cles = [cle_des_lignes(table, roles, profil), *de_role(roles, "document")]
     numerotes = {c for nom in cles for c in concepts_de(nom)} - {"numero"}
-
     prealables = _PREALABLES - (numerotes & {"commande", "devis"})
     prealables |= {"creation"} if "reservation" in numerotes else set()
 
-    def eloignement(nom: str) -> tuple[bool, ...]:
+    def est_sienne(nom: str) -> bool:
         sens = concepts_de(nom) - {"date"}
-        propre, titree = not sens or sens & numerotes, sens & concepts_de(table.nom)
-        prealable = sens & prealables
-        vide, secondaire = profil.part_vide(nom) > 0.02, bool(sens & _SECONDAIRES)
-        return vide, secondaire, bool(prealable), not propre, not titree
+        sujets = numerotes.union(*map(concepts_de, mots_de(table.nom)))
+        return sens_des_mots(nom) == ({"date"},) or bool(sens & sujets - prealables)
+
+    def eloignement(nom: str) -> tuple[bool, ...]:
+        sens, sienne = concepts_de(nom), est_sienne(nom)
+        vide = profil.part_vide(nom) > (0.1 if sienne and not sens & _ISSUES else 0.02)
+        return (
+            vide,
+            bool(sens & _SECONDAIRES),
+            bool(sens & prealables),
+            not sienne,
+            not sens & numerotes,
+        )
 
     dates = [n for n in de_role(roles, "date", "entree") if "naissance" not in concepts_de(n)]
-    return min(dates, key=eloignement, default=next(iter(de_role(roles, "annee")), ""))
+    premiere, *autres = sorted(dates, key=eloignement) or [""]
+    if not premiere or est_sienne(premiere) or roles[premiere] == "entree":
+        return [premiere] * bool(premiere)
+    faits = (nom for nom in autres if not concepts_de(nom) & {*_SECONDAIRES, *_ISSUES, "achat"})
+    return [premiere, *(nom for nom in faits if profil.part_vide(nom) < 0.3)]
 
 
 def _entree_et_sortie(roles: Roles, profil: ProfilTable) -> dict[str, Role]:

@@ -22,6 +22,7 @@ CALCULE = "montant"
 _ADDITIFS = ("montant", "quantite", "niveau")
 # Where what is refused was never owed. Elsewhere, a refusal is an outcome like another.
 _DUS = {"facture", "commande", "note_frais", "paiement", "piece", "ecriture", "depense", "achat"}
+_DUS |= {"saisie"}
 _DEFAVORABLES = {"cout", "depense", "delai", "retard", "rebut", "defaut", "arret", "absence"}
 _DEFAVORABLES |= {"erreur", "impaye", "penalite", "gaspillage", "rebond", "co2", "reponse"}
 _DEFAVORABLES |= {"perdu", "panne", "reclamation"}

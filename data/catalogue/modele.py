@@ -131,6 +131,8 @@ class Axe(Terme):
     expression: str = ""
     # For a date: the finest period that it tells apart.
     precision: Literal["jour", "mois", "trimestre"] = "jour"
+    # For a table's own date, while nobody has confirmed it: those that it might go by instead.
+    rivales: list[str] = []
     # By usual spelling, the other spellings of a value.
     graphies: dict[str, list[str]] = {}
 

@@ -22,7 +22,7 @@ _INVARIABLES = frozenset(
 )
 _JETON = re.compile(
     r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:[.,]\d+)?(?![\d/])|\d+(?:[/.,:-]\d+)*"
-    r"|\b[OY]/[NS]\b|\b[A-Z]{1,2}[+-](?![\w+-])|[nN][°º]|[wW]on['’]t\b|(?:[^\W\d_]\.){2,}|[cC]\.[aA]\b|n['’]t\b"
+    r"|\b[A-Z]/[A-Z]\b(?<!H/F)(?<!F/H)|\b[A-Z]{1,2}[+-](?![\w+-])|[nN][°º]|[wW]on['’]t\b|(?:[^\W\d_]\.){2,}|[cC]\.[aA]\b|n['’]t\b"
     # A capital after two small letters opens a word: `InvoiceDate`, but not `kWh`.
     r"|(?:(?!n['’]t\b)[^\W\d_])+?(?:(?<=[a-z]{2})(?=[A-Z])|(?=n['’]t\b)|(?![^\W\d_]))"
     r"|[<>]=?|[%€$£#/×*=²³+]"
@@ -54,7 +54,7 @@ def decouper(texte: str) -> list[Jeton]:
         brut = trouve[0]
         mot = _GRAPHIES.get(brut.lower().replace("’", "'").replace("º", "°")) or plier(brut)
         mot = mot[:-1] if re.fullmatch(r"[A-Z]{2,4}s", brut) else mot  # `SKUs`
-        mot = mot.replace(" ", "") if mot[:1].isdigit() else mot.replace(".", "")
+        mot = mot.replace(" ", "") if mot[:1].isdigit() else re.sub(r"\.|(?<=\w)/", "", mot)
         signes = {*texte[fin : trouve.start()]}
         pause, fin = bool(signes & {*",;:.!?()"}), trouve.end()
         jetons.append(Jeton(mot, brut, trouve.start(), fin, pause, bool(signes & {*",;"})))

@@ -105,6 +105,8 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
         return role
     if ("numero" in tete and not _est_un_decompte(mots)) or mots[-1:] in (["id"], ["code"]):
         return "identifiant"
+    if re.search(r"\((en |in )?(mois|months?|mo|mths|ans|years?)\)", colonne.nom.lower()):
+        return "duree"
     if sens & {"tjm", "horaire"} or ("prix" in natures and unite != "%" and "montant" not in tete):
         return "prix"
     # `Bounces` are counted, and a `Bounce rate` is not.
@@ -121,13 +123,18 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
         and mots[:1] not in (["mt"], ["montant"])
     ):
         return "prix"
-    if {"/", "par", "per"} & set(mots) and not sens & {
-        "annuel",
-        "mensuel",
-        "mois",
-        "annee",
-        "note",
-    }:
+    if (
+        {"/", "par", "per"} & set(mots)
+        and not natures & {"notes"}
+        and not sens
+        & {
+            "annuel",
+            "mensuel",
+            "mois",
+            "annee",
+            "note",
+        }
+    ):
         return "prix"
     if sens & {"remise", "marge", "tva"} and not unite and 0 < (vu.maximum or 0) <= 1:
         return "taux"
