@@ -239,7 +239,7 @@ def _d_un_outil(lien: Lien, rivaux: list[Lien]) -> float:
         return _SECOND * (chiffre < _BON) + _BON * (chiffre < 0.1 and lien.est("compte"))
     exacte = any(a.est("valeur") and a.cout < 0.1 and not a.doutes.get("incomplet") for a in rivaux)
     libre = lien.est("nombre", "baisse") and exacte
-    libre |= lien.est("rang") and _meilleur(rivaux, "axe") < 0.03
+    libre |= lien.est("rang", "top", "contribution") and _meilleur(rivaux, "axe", "mesure") < 0.01
     if lien.est("hausse") and exacte:
         return 0.25 if lien.cout else 0.05
     return 0.25 * (libre or (lien.est("periode", "aparte") and nom < _BON))

@@ -85,7 +85,9 @@ def _sujet(
                 *((0.15, n) for n in faits.de_role(phrase, table, "taux")), doute="suppose"
             )
         )
-    phrase.douter(0.15 * (seuil.unite != "argent"), "suppose")
+    phrase.douter(
+        (0.05 if seuil.borne.nombre >= 5000 else 0.15) * (seuil.unite != "argent"), "suppose"
+    )
     propre = phrase.axe(groupe).montant if groupe.est("axe") else ""
     return x.Nom(propre) if propre else faits.montant(phrase, table)
 

@@ -176,10 +176,15 @@ def _apposition(phrase: Phrase, valeur: Lien) -> None:
 
 
 def _dates_comparees(phrase: Phrase) -> list[FiltreLu]:
-    """`Réglées après leur échéance`."""
+    """`Réglées après leur échéance`, `past their due date`."""
     filtres = []
     for mot in phrase.libres("apres", "avant"):
         fait, repere = phrase.voisin(mot, -1), phrase.voisin(mot, 1)
+        if phrase.mots(mot) == ["past"] and repere.est("date") and not fait.est("date"):
+            phrase.prendre(mot, repere)
+            passee = x.Operation(">", x.Duree("jours", repere.nom, x.AUJOURDHUI), x.Nombre(0))
+            filtres.append(FiltreLu(mot, passee))
+            continue
         if not (fait.est("date") and repere.est("date")) or fait.nom == repere.nom:
             raise Impasse
         phrase.prendre(fait, mot, repere)
@@ -277,9 +282,7 @@ def _est_exigee(phrase: Phrase, lien: Lien, avant: Lien, apres: Lien) -> bool:
         and phrase.dit("compte", "part", "quel")
         and not apres.est("moyenne")
     )
-    chiffre = (
-        avant.est("axe") and phrase.voisin(avant, -1).est("compte", "part", "taux")
-    ) or avant.est("mesure")
+    chiffre = avant.est("axe") and phrase.voisin(avant, -1).est("compte", "part", "taux")
     return phrase.choisir(
         (0 if article else 0.12 if chiffre else 0.25, True), (0.15 * article, False)
     )

@@ -30,6 +30,7 @@ _PARTICIPE = re.compile(r"(ée?s?|ed)$")
 _NOM_D_ACTION = re.compile(r"(ions?|sons?|ments?|eries|ery)$")
 _DEBUTS = {"creation", "emission", "reception", "declaration"}
 _SORTES = {"type", "sorte", "genre", "nature", "kind", "niveau", "level"}
+_SORTES |= {"mode", "moyen", "method", "pays", "country", "categorie", "category", "classe"}
 _CHANGEMENTS = {"hausse", "baisse", "variation", "tendance"}
 _MULTIPLES = {"k": 1e3, "mille": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "keur": 1e3}
 _AUTOUR_DE_UN = {
@@ -103,7 +104,7 @@ def _sortes(connaissance: Connaissance, mots: Sequence[str], nommes: list[Lien])
                 prise = any(
                     a.debut <= sorte < a.fin
                     and a.cout < 0.15
-                    and (a.fin - a.debut > 1 or not a.cout)
+                    and (a.fin - a.debut > 1 or mots[sorte] != "type" or not a.cout)
                     for a in nommes
                     if a.est("axe") and a.nom != lien.nom
                 )
@@ -116,7 +117,7 @@ def _avec_sa_sorte(mots: Sequence[str], lien: Lien) -> Iterator[tuple[int, int, 
     avant = [*map(singulier, mots[max(0, lien.debut - 2) : lien.debut])]
     if avant[1:] in (["de"], ["d"], ["of"]) and avant[0] in _SORTES:
         yield lien.debut - 2, lien.fin, lien.debut - 2
-    if singulier("".join(mots[lien.fin : lien.fin + 1])) in ("type", "level"):
+    if singulier("".join(mots[lien.fin : lien.fin + 1])) in _SORTES:
         yield lien.debut, lien.fin + 1, lien.fin
 
 
@@ -226,7 +227,7 @@ def _est_un_nom_de_chose(lien: Lien, mot: str) -> bool:
     document = seul and "facture" in sens
     verbe = natures_de(sens) & {"evenements", "etats", "verbes"} or "expedition" in sens
     return ((lien.est("axe") or (lien.est("valeur") and "type" in lien.nom)) and document) or bool(
-        lien.est("axe") and verbe and lien.doutes.get("synonyme")
+        lien.est("axe") and (verbe or not sens) and lien.doutes.get("synonyme")
     )
 
 

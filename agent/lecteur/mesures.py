@@ -104,7 +104,7 @@ def _sans_nom(
         if (
             nommee
             and suite.est("mesure")
-            and "en" not in phrase.petits(suite)
+            and not phrase.petits(suite) & {"en", "et", "and"}
             and (
                 (
                     suite.doutes.get("incomplet")
@@ -199,7 +199,7 @@ def mesures_sous_entendues(
         if (
             paiements
             and not axes.noms
-            and phrase.choisir((0.05, True), (0.1, False), doute="suppose")
+            and phrase.choisir((0.03, True), (0.22, False), doute="suppose")
         ):
             return [Grandeur(faits.montant(phrase, table))]
         return [Grandeur(compter_sans_nom(phrase, table, RIEN))]

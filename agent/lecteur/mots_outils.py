@@ -133,6 +133,7 @@ def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int)
     exclu = {
         ("baisse", "drop"): not debut,
         ("petit", "out"): suivant == "of",
+        ("creux", "record"): not avant & _SUJETS,
         ("part", "part"): suivant in ("le", "bien", "en"),
         **{("creux", part): suivant not in ("le", "bien") for part in ("part", "parts")},
         ("petit", "over"): "budget" in mots[fin : fin + 2] or "target" in mots[fin : fin + 2],

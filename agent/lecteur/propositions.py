@@ -111,10 +111,14 @@ def _doutes(phrase: Phrase) -> tuple[Doutes, Doutes]:
             or lien.doutes.get("synonyme", 0) < _AUTRE_MOT * (lien.fin - lien.debut)
         )
         nommes.add(cible)
+        # A vague word for the main figure is seldom wrong, and a near word for a value often is.
+        vague = lien.est("mesure") and lien.cible.vague
+        trait = "redite" if redit or lien in phrase.sans_effet else "indice" if vague else ""
         for nature, cout in lien.doutes.items():
             doutes[nature] += cout / (1 + redit)
-            traits["redite" if redit or lien in phrase.sans_effet else nature] += cout
-        if not (redit or lien in phrase.sans_effet):
+            traits[trait or nature] += cout
+        if not trait:
+            traits["filtre"] += lien.cout * lien.est("valeur")
             traits["pire"] = max(traits["pire"], lien.cout - lien.doutes.get("second", 0))
     return doutes, {nom: max(valeur, 0) for nom, valeur in traits.items()}
 

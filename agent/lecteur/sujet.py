@@ -180,7 +180,8 @@ def placer_les_noms(
             acteur and voisins[0] in pris and not phrase.est_coordonne(nom)
         )
         annonce = phrase.dit("repartition", "rang", "vs") and not (axes.groupes or axes.sujet)
-        annonce |= voisins[0].est("repartition") and not acteur
+        ouvre = nom is phrase.liens[0] and not (qualifie or axes.groupes) and phrase.dit("compte")
+        annonce |= (ouvre or voisins[0].est("repartition")) and not acteur
         muet = (0.02 if qualifie else 0.1) if acteur else 0.12 if qualifie else 0.4
         muet += 0.3 * (phrase.dit(*SUPERLATIFS) and not axes.sujet)
         muet += 0.3 * bool(phrase.petits(nom) & {"ce", "cet", "cette", "this"})  # `cette saison`

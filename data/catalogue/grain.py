@@ -18,7 +18,17 @@ _SORTIES = {"sortie", "resiliation", "fin"}
 # Dates that say what is expected of a row, or what became of it, rather than when it stands.
 _SECONDAIRES = {"echeance", "naissance", "prevu", "objectif", "modification", "dernier", "fin"}
 _SECONDAIRES |= {"saisie"}
-_ISSUES = {"paiement", "cloture", "resolution", "validation", "sortie", "retour", "reparation"}
+_ISSUES = {
+    "paiement",
+    "cloture",
+    "resolution",
+    "validation",
+    "sortie",
+    "retour",
+    "reparation",
+    "realise",
+    "rendu",
+}
 # What was booked or ordered counts when it takes place, unless the rows are the orders.
 _PREALABLES = {"reservation", "devis", "commande"}
 # What belongs to a thing, and does not grow with the number of rows about it.

@@ -17,7 +17,7 @@ _INVARIABLES = frozenset(
         r"\w+",
         """mois moins plus sans sous hors dans fois cours vers tous pays mais frais taux prix fais
         sors this does less news status nous vous puis pres apres tres colis devis avis mars
-        tiers campus temps""",
+        tiers campus temps species series""",
     )
 )
 _JETON = re.compile(
