@@ -117,7 +117,7 @@ def _avec_sa_sorte(mots: Sequence[str], lien: Lien) -> Iterator[tuple[int, int, 
     avant = [*map(singulier, mots[max(0, lien.debut - 2) : lien.debut])]
     if avant[1:] in (["de"], ["d"], ["of"]) and avant[0] in _SORTES:
         yield lien.debut - 2, lien.fin, lien.debut - 2
-    if singulier("".join(mots[lien.fin : lien.fin + 1])) in _SORTES:
+    if singulier("".join(mots[lien.fin : lien.fin + 1])) in ("type", "level", "method"):
         yield lien.debut, lien.fin + 1, lien.fin
 
 

@@ -100,11 +100,12 @@ def _sans_nom(
             if axes.comptes
             else phrase.voisin(mot, 1, *_ANNONCES)
         )
+        suite = RIEN if phrase.petits(suite) & {"et", "and"} else suite
         nommee = next((g for g in grandeurs if suite in g.liens), None)
         if (
             nommee
             and suite.est("mesure")
-            and not phrase.petits(suite) & {"en", "et", "and"}
+            and "en" not in phrase.petits(suite)
             and (
                 (
                     suite.doutes.get("incomplet")
@@ -271,7 +272,14 @@ def _chiffre_principal(phrase: Phrase, axes: Axes, table: str, superlatif: Lien)
     options: list[tuple[float, x.Expression | None]] = [(0.26 if autre else 0.01, None)] * argent
     options += [(0.25 if argent else 0.1 * len(seules), x.Nom(nom)) for nom in seules[:3]]
     if superlatif or not options:
-        options.append((0.25 if argent else 0.15, faits.decompte(phrase, table)))
+        # What one does `le plus` may be what one does most often.
+        souvent = phrase.dit("creux", "action") and phrase.mots(superlatif)[-1:] in (
+            ["plus"],
+            ["moins"],
+        )
+        options.append(
+            (0.12 if souvent else 0.25 if argent else 0.15, faits.decompte(phrase, table))
+        )
     return phrase.choisir(*options, doute="suppose") or faits.montant(phrase, table)
 
 

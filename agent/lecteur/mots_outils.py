@@ -202,8 +202,8 @@ def de_contexte(connaissance: Connaissance, jetons: Sequence[Jeton]) -> Iterator
             "hors",
         }:
             continue
-        maison = rang and mots[rang - 1] in _DEFINIS and singulier(mot) == mot
-        maison = maison and (concepts_de(mot) & _MAISONS or "maison" in sens_de(mot))
+        defini = rang and mots[rang - 1] in _DEFINIS and singulier(mot) == mot
+        maison = defini and (concepts_de(mot) & _MAISONS or "maison" in sens_de(mot))
         # In `missions_honoraires`, the fees are no mere context.
         chiffre = "montants" in natures_de(concepts_de(mot)) and "port" not in concepts_de(mot)
         if maison or (equivalents_de([mot]) & sujets and not chiffre):

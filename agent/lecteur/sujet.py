@@ -72,8 +72,8 @@ def _personnes(phrase: Phrase, qui: Lien, table: str) -> list[tuple[float, Lien]
             axe.role in ("", "categorie", "identifiant") and axe.colonne not in nommees
         )
         sorte = concepts_de(axe.colonne) & {"type", "categorie", "segment", "mode"}
-        personne = sens & _PERSONNES or (not sens and _METIER.search(axe.colonne))
-        personne = personne or (axe.entite and "societe" in sens)
+        metier = not sens and _METIER.search(axe.colonne)
+        personne = sens & _PERSONNES or metier or (axe.entite and "societe" in sens)
         if utile and personne and not sorte and graphe.mene_a_une_ligne(table, axe.table):
             options.append((0.04, Lien(qui.debut, qui.fin, Cible("axe", nom, axe.table))))
     return options

@@ -58,7 +58,7 @@ class _Examen:
         phrase, unites = self.phrase, {getattr(noeud, "par", "") for noeud in self.noeuds}
         return any(
             phrase.axe(lien).role == "categorie"
-            and a_peu_de_valeurs(phrase, lien, _SORTES_MAX)
+            and phrase.connaissance.vu(phrase.axe(lien)).distinctes <= _SORTES_MAX
             and cle_de(" ".join(phrase.mots(lien))) != cle_de(phrase.axe(lien).colonne)
             and (phrase.en_nomme_la_sorte(lien) or (lien.nom in unites and lien.cout > 0.09))
             for lien in phrase.liens

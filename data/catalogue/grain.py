@@ -124,7 +124,7 @@ def dates_plausibles(table: Table, roles: Roles, profil: ProfilTable) -> list[st
     def est_sienne(nom: str) -> bool:
         sens = concepts_de(nom) - {"date"}
         sujets = numerotes.union(*map(concepts_de, mots_de(table.nom)))
-        return sens_des_mots(nom) == ({"date"},) or bool(sens & sujets - prealables)
+        return sens_des_mots(nom) == (frozenset({"date"}),) or bool(sens & sujets - prealables)
 
     def eloignement(nom: str) -> tuple[bool, ...]:
         sens, sienne = concepts_de(nom), est_sienne(nom)
