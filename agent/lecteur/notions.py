@@ -59,6 +59,10 @@ def _des_dates(connaissance: Connaissance, table: str) -> Iterator[Notion]:
             yield mot, Cible("valeur", "", table, x.PRESENTS), _DOUTE
     prevues = [nom for nom, sens in dates.items() if sens & _PREVUES]
     reelles = [nom for nom, sens in dates.items() if sens & _REELLES and nom not in prevues]
+    if prevues and "echeance" in dates[prevues[0]]:
+        passee = x.Operation(">", x.Duree("jours", prevues[0], x.AUJOURDHUI), x.Nombre(0))
+        # Those that were paid since may not count: with no date to tell, the analyst confirms.
+        yield "échue", Cible("valeur", "", table, passee), _DOUTE + 0.15 * (not reelles)
     if prevues and reelles:
         retard = x.Duree("jours", prevues[0], reelles[0])
         # Those that are late and still awaited may count too: the analyst should confirm.
@@ -66,9 +70,6 @@ def _des_dates(connaissance: Connaissance, table: str) -> Iterator[Notion]:
         doute = _DOUTE + 0.1 * (attendues > 0.1)
         yield "retard", mesure(retard), doute + 0.1
         yield "en retard", Cible("valeur", "", table, x.Operation(">", retard, x.Nombre(0))), doute
-        if "echeance" in dates[prevues[0]]:
-            passee = x.Operation(">", x.Duree("jours", prevues[0], x.AUJOURDHUI), x.Nombre(0))
-            yield "échue", Cible("valeur", "", table, passee), _DOUTE
         yield "à l'heure", Cible("valeur", "", table, x.Operation("<=", retard, x.Nombre(0))), doute
 
 
