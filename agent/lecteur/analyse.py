@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 
 from agent.connaissance import Connaissance
@@ -15,6 +15,7 @@ from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.liens import couvertures, lier
 from agent.lecteur.noms import index_des_noms, index_des_valeurs
 from agent.lecteur.orthographe import corriger
+from agent.lecteur.phrase import Phrase
 from agent.lecteur.propositions import Propositions, proposer
 from agent.lecteur.suppositions import cible_de, deviner
 from audit.contexte import Contexte
@@ -51,9 +52,8 @@ class Analyse:
     def est_complete(self) -> bool:
         """Whether its likeliest reading can be computed, and leaves out no word that may matter."""
         omis = any(lien.doutes.get("ignore", 0) > _OMISSION_MAX for lien in self.couverture)
-        return bool(self.propositions.valides) and not (
-            omis or self.lacunes or self.propositions.obstacle
-        )
+        bloquee = omis or self.lacunes or self.propositions.obstacle
+        return bool(self.propositions.valides) and not bloquee
 
     @property
     def inconnus(self) -> list[str]:
@@ -73,60 +73,40 @@ def analyser(
 ) -> Analyse:
     """`appris` gives, by word, the measure or axis that this analyst has said it means."""
     jetons = decouper(texte)
-    cibles = {
-        mot: cible
-        for mot, nom in appris.items()
-        if mot != DATE and (cible := cible_de(connaissance, nom))
-    }
+    sens = ((mot, cible_de(connaissance, nom)) for mot, nom in appris.items() if mot != DATE)
+    cibles = {mot: cible for mot, cible in sens if cible}
     liens = lier(connaissance, jetons, cibles)
     if len(connaissance.profils) < len(connaissance.tables):
-        nommees = (
-            lien.table
-            for lien in sorted(liens, key=lambda lien: lien.cout)
-            if lien.est("axe", "mesure")
-        )
-        connaissance.etudier(contexte, _plus_nommees([*nommees], liens))
+        connaissance.etudier(contexte, _plus_nommees(liens))
         liens = lier(connaissance, jetons, cibles)
-    corriges = _corriger(connaissance, jetons, liens)
-    if corriges:
+    if corriges := _corriger(connaissance, jetons, liens):
         jetons = [replace(j, mot=corriges.get(rang, j.mot)) for rang, j in enumerate(jetons)]
         liens = [
-            replace(
-                lien, doutes=lien.doutes | {"synonyme": lien.doutes.get("synonyme", 0) + _COQUILLE}
-            )
-            if any(lien.debut <= rang < lien.fin for rang in corriges)
-            else lien
-            for lien in lier(connaissance, jetons, cibles)
+            a.doutant(synonyme=a.synonyme + _COQUILLE) if any(map(a.couvre, corriges)) else a
+            for a in lier(connaissance, jetons, cibles)
         ]
     lacunes = _lacunes(liens, len(jetons))
-    if retrouvees := [
-        v
-        for lacune in lacunes[:2]
-        for v in _dans_les_grandes_colonnes(contexte, connaissance, texte, jetons, lacune)
-    ]:
+    chercher = partial(_dans_les_grandes_colonnes, contexte, connaissance, texte, jetons)
+    if retrouvees := [lien for lacune in lacunes[:2] for lien in chercher(lacune)]:
         liens += retrouvees
         lacunes = _lacunes(liens, len(jetons))
     liens += lacunes
     liens += [lien for lacune in lacunes[:2] for lien in deviner(connaissance, jetons, lacune)]
-    propositions = proposer(
-        connaissance, texte, jetons, liens, precedente, poids, appris.get(DATE, "")
-    )
+    lire = partial(Phrase, connaissance, texte, jetons, appris.get(DATE, ""))
+    propositions = proposer(connaissance, couvertures(liens, len(jetons)), lire, precedente, poids)
     corrections = {jetons[rang].brut: mot for rang, mot in corriges.items()}
     return Analyse(connaissance, texte, jetons, liens, propositions, lacunes, corrections)
 
 
-def _plus_nommees(tables: list[str], liens: list[Lien]) -> list[str]:
+def _plus_nommees(liens: list[Lien]) -> list[str]:
     """Among hundreds of tables, a word that all of them have points to none."""
     par_suite: dict[tuple[int, int], set[str]] = {}
     for lien in (lien for lien in liens if lien.table):
         par_suite.setdefault((lien.debut, lien.fin), set()).add(lien.table)
-    points = {
-        t: sum(1 / len(s) for s in par_suite.values() if t in s) for t in dict.fromkeys(tables)
-    }
-    meilleur = max(points.values(), default=0)
-    return [t for t in sorted(points, key=lambda t: -points[t]) if points[t] > meilleur / 2][
-        :_TABLES_PAR_QUESTION
-    ]
+    tables = {a.table: None for a in sorted(liens, key=lambda a: a.cout) if a.est("axe", "mesure")}
+    points = {t: sum(1 / len(s) for s in par_suite.values() if t in s) for t in tables}
+    classees = sorted(points, key=lambda t: -points[t])[:_TABLES_PAR_QUESTION]
+    return [table for table in classees if points[table] > points[classees[0]] / 2]
 
 
 def _lacunes(liens: Sequence[Lien], longueur: int) -> list[Lien]:
@@ -143,16 +123,10 @@ def _lacunes(liens: Sequence[Lien], longueur: int) -> list[Lien]:
 def _corriger(
     connaissance: Connaissance, jetons: Sequence[Jeton], liens: Sequence[Lien]
 ) -> dict[int, str]:
-    surs = {
-        rang
-        for lien in liens
-        if lien.cout < 0.3
-        for rang in range(lien.debut, lien.fin)
-        if lien.doutes.get("synonyme", 0) < 0.1
-    }
-    if not (
-        douteux := [rang for rang, j in enumerate(jetons) if rang not in surs and j.mot.isalpha()]
-    ):
+    surs = [lien for lien in liens if lien.cout < 0.3 and lien.synonyme < 0.1]
+    lus = {rang for lien in surs for rang in range(lien.debut, lien.fin)}
+    douteux = [rang for rang, jeton in enumerate(jetons) if rang not in lus and jeton.mot.isalpha()]
+    if not douteux:
         return {}
     langue = langue_courante()
     connus = sorted(grammaire().mots[langue] | lexique.mots_connus())
@@ -174,26 +148,23 @@ def _dans_les_grandes_colonnes(
     lacune: Lien,
 ) -> Iterator[Lien]:
     """A name or a code, in a column that has too many values to be kept in mind."""
+    fin = lacune.fin
+    # The digits of `CMD-2041` are part of the code.
+    while fin < len(jetons) and jetons[fin].mot[0].isdigit():
+        entre = texte[jetons[fin - 1].fin : jetons[fin].debut]
+        if len(entre) > 1 or entre == " ":
+            break
+        fin += 1
+    cherche = texte[jetons[lacune.debut].debut : jetons[fin - 1].fin]
+    if cherche.islower() and fin == lacune.fin:
+        return
     grandes = [
         (nom, axe)
         for nom, axe in connaissance.catalogue.axes.items()
-        if axe.type == "texte"
-        and axe.role != "texte"
-        and connaissance.vu(axe).distinctes
-        and not connaissance.vu(axe).valeurs
+        if axe.type == "texte" and axe.role != "texte"
+        if (vu := connaissance.vu(axe)).distinctes and not vu.valeurs
     ]
-    fin = lacune.fin
-    while (
-        fin < len(jetons)
-        and jetons[fin].mot[0].isdigit()
-        and jetons[fin].debut - jetons[fin - 1].fin < 2
-        and " " not in texte[jetons[fin - 1].fin : jetons[fin].debut]
-    ):
-        fin += 1
-    cherche = texte[jetons[lacune.debut].debut : jetons[fin - 1].fin]
-    for nom, axe in (
-        grandes[:_GRANDES_COLONNES] if not cherche.islower() or fin > lacune.fin else ()
-    ):
+    for nom, axe in grandes[:_GRANDES_COLONNES]:
         proches = connaissance.chercher_valeur(contexte, axe.table, axe.colonne, cherche)
         if valeurs := tuple(valeur for valeur in proches if cle_de(valeur) == cle_de(cherche)):
             yield Lien(lacune.debut, fin, Cible("valeur", nom, axe.table, x.Parmi(nom, valeurs)))

@@ -4,28 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agent.lecteur.grammaire import est_petit
+from agent.lecteur.grammaire import est_petit, liste
 from agent.lecteur.lien import Cible
-from agent.lecteur.oublis import (
-    CHIFFRES,
-    ENTRE_LES_MOTS,
-    UNITES,
-    Sens,
-    autour_de_la_tete,
-    oublis_de,
-)
-from data.catalogue.lexique import (
-    Unite,
-    concept,
-    concepts_de,
-    expressions_traduites,
-    natures_de,
-    unites,
-    unites_d_un_nom,
-)
+from agent.lecteur.oublis import CHIFFRES, UNITES, Sens, autour_de_la_tete, oublis_de
+from data.catalogue import lexique
+from data.catalogue.lexique import Unite, concept, concepts_de, natures_de
 from data.catalogue.mots import mots_de
 
-_NEGATIONS = {"non", "not", "no", "pas", "hors", "sans"}
 # A flag named with one of these says that something went wrong: `SLA` alone is its opposite.
 _MANQUEMENTS = {"depasse", "retard", "echec"}
 _AGENT = re.compile(r"(eur|er|or|iste)$")
@@ -69,7 +54,7 @@ class Appellation:
             1 << rang
             for rang, mot in enumerate(mots)
             if len(mots) > 1 and cible.sens == "valeur"
-            if mot in _NEGATIONS or (usage.reversible and sens[rang] & _MANQUEMENTS)
+            if mot in liste("negations") or (usage.reversible and sens[rang] & _MANQUEMENTS)
         )
         # Those that say something by themselves. `Tarif (€/kWh)` holds no kWh.
         mesure = cible.sens == "mesure"
@@ -80,26 +65,21 @@ class Appellation:
             if len(mot) > 1 or (mesure and sens[rang] & UNITES)
         )
         # Those that only say what a figure is of, unless it is their number.
-        self.complements = (not any("nombre" in s for s in sens)) * sum(
-            1 << rang
-            for rang, concepts in enumerate(sens)
-            if concepts
-            and natures_de(concepts) <= {"entites", "evenements", "etats"}
-            and "paiement" not in concepts
-        )
+        choses = self._de_nature("entites", "evenements", "etats", sauf="paiement")
+        self.complements = 0 if any("nombre" in s for s in sens) else choses
         # Common nouns of business, which alone hardly name a value.
-        self.banals = sum(
-            1 << rang
-            for rang, concepts in enumerate(sens)
-            if concepts and natures_de(concepts) <= {*_BANALES, "evenements"}
-        )
+        self.banals = self._de_nature(*_BANALES, "evenements")
+
+    def _de_nature(self, *natures: str, sauf: str = "") -> int:
+        connus = ((rang, sens) for rang, sens in enumerate(self._sens) if sens and sauf not in sens)
+        return sum(1 << rang for rang, sens in connus if natures_de(sens) <= {*natures})
 
     def _decouper(self, texte: str, mots: Sequence[str]) -> list[Unite]:
         familles = self.usage.familles
         if self.entete and familles:
-            trouvees = unites_d_un_nom(texte)
+            trouvees = lexique.unites_d_un_nom(texte)
         else:
-            trouvees = [*unites(mots, nom=True, familles=familles)]
+            trouvees = [*lexique.unites(mots, nom=True, familles=familles)]
         if self.entete and not familles:
             trouvees = [
                 Unite(u.debut, u.fin, {c: q for c, q in u.cles.items() if c[0] != "c"})
@@ -108,7 +88,8 @@ class Appellation:
         if len(mots) > 1:
             trouvees.append(Unite(0, len(mots), {f"m:{''.join(mots)}": 1.0}))
         if familles:
-            trouvees += [*expressions_traduites(mots), *(() if self.entete else _raccourcis(mots))]
+            trouvees += lexique.expressions_traduites(mots)
+            trouvees += () if self.entete else _raccourcis(mots)
         return trouvees
 
     def oublies(self, dits: int) -> list[int]:
@@ -131,7 +112,7 @@ class Appellation:
             bits = (1 << unite.fin) - (1 << unite.debut)
             for cle, qualite in _selon_la_cible(unite, self.cible).items():
                 yield cle, bits, qualite - 0.1 * self._reserves(unite, cle)
-            if unite.debut and self.negations and self._mots[unite.debut - 1] in _NEGATIONS:
+            if unite.debut and self.negations and self._mots[unite.debut - 1] in liste("negations"):
                 contraires = (c for nom in unite.concepts for c in concept(nom).contraires)
                 # `Non conforme` is whatever is the opposite of `conforme`.
                 yield from ((f"c:{c}", bits | 1 << unite.debut - 1, 0.95) for c in contraires)
@@ -142,9 +123,8 @@ class Appellation:
         etouffee = cle[2:] in exclus if cle[0] == "c" else exclus and exclus == {*unite.concepts}
         nature = concept(cle[2:]).nature if cle[0] == "c" and not self.usage.reversible else ""
         # A `Fromager` is of the family of `fromage`, and is no cheese.
-        agent = (
-            cle[0] == "f" and self.cible.sens == "axe" and _AGENT.search(self._mots[unite.debut])
-        )
+        famille = cle[0] == "f" and self.cible.sens == "axe"
+        agent = famille and _AGENT.search(self._mots[unite.debut])
         # `Employé` as a grade is not what `salariés` means, nor `Medium` `canal`.
         banale = self.cible.sens == "valeur" and nature in _BANALES
         # `Recette` is a sum of money sooner than a row of `ventes`, or its date.
@@ -160,12 +140,11 @@ class Appellation:
 
 def _raccourcis(mots: Sequence[str]) -> Iterator[Unite]:
     """`CP` for `Congés payés`, and `cardio` for `Cardiologie`."""
-    sigle = "".join(mot[0] for mot in mots if mot not in ENTRE_LES_MOTS)
+    sigle = "".join(mot[0] for mot in mots if mot not in liste("entre_les_mots"))
     if (
         len(sigle) > 1
         and sigle.isalpha()
-        and not est_petit(sigle)
-        and not concepts_de(sigle) - {"postal"}
+        and not (est_petit(sigle) or concepts_de(sigle) - {"postal"})
     ):
         yield Unite(0, len(mots), {f"m:{sigle}": 0.85})
     for rang, mot in enumerate(mots):

@@ -10,17 +10,8 @@ from data.catalogue.lexique import concepts_de
 TEMPS = (*GRAINS, EXERCICE, JOUR_SEMAINE, HEURE)
 ADJECTIFS = tuple(f"par_{grain}" for grain in GRAINS)
 SUPERLATIFS = (
-    "max",
-    "min",
-    "top",
-    "flop",
-    "meilleur",
-    "pire",
-    "rapide",
-    "lent",
-    "recent",
-    "ancien",
-    "charge",
+    *("max", "min", "top", "flop", "meilleur", "pire"),
+    *("rapide", "lent", "recent", "ancien", "charge"),
 )
 
 
@@ -42,7 +33,7 @@ def lire_axes(phrase: Phrase) -> Axes:
     axes = Axes()
     for lien in phrase.libres("axe", "date", *TEMPS, *ADJECTIFS):
         if _est_dans_un_entete(phrase, lien):
-            phrase.prendre(phrase.voisin(lien, -1) if lien.est(*TEMPS) else lien)
+            phrase.prendre(phrase.avant(lien) if lien.est(*TEMPS) else lien)
         elif _est_un_complement(phrase, lien, axes):
             pass
         elif lien.est(*ADJECTIFS) or _est_un_groupe(phrase, lien, axes):
@@ -60,7 +51,7 @@ def lire_axes(phrase: Phrase) -> Axes:
         phrase.prendre(lien)
     for lien in phrase.libres("mesure"):
         # `Par canal de vente` names no figure.
-        complement = phrase.voisin(lien, -1) in axes.groupes and phrase.petits(lien) == {"de"}
+        complement = phrase.avant(lien) in axes.groupes and phrase.petits(lien) == {"de"}
         if complement and phrase.mots(lien) == ["vente"]:
             phrase.prendre(lien)
     drapeaux = (lien for lien in (*axes.comptes, *axes.noms, axes.sujet) if lien.est("axe"))
@@ -73,106 +64,82 @@ def _est_dans_un_entete(phrase: Phrase, lien: Lien) -> bool:
     """`Masse salariale annuelle` is no series if the column is `Salaire annuel`."""
     qualificatif = {"annee": "annuel", "mois": "mensuel", "jour": "journalier"}.get(nom_de(lien))
     adjectif = lien.est(*ADJECTIFS) and len(phrase.mots(lien)) == 1
-    if not (adjectif or phrase.voisin(lien, -1).est("par")):
+    if not (adjectif or phrase.avant(lien).est("par")):
         return False
     mesures = filter(None, map(phrase.mesure, phrase.liens))
-    if not any(
-        concepts_de(mesure.colonne) & {qualificatif, nom_de(lien) * (mesure.role == "prix")}
-        for mesure in mesures
-    ):
+    sens = ((concepts_de(m.colonne), nom_de(lien) * (m.role == "prix")) for m in mesures)
+    if not any(entete & {qualificatif, unite} for entete, unite in sens):
         return False
-    seuil = phrase.dit("nombre")
-    return phrase.choisir(
-        (0 if adjectif or seuil else 0.2, True), (0.2 * (adjectif or seuil), False)
-    )
+    sur = adjectif or phrase.dit("nombre")
+    return phrase.opter(oui=0.2 * (not sur), non=0.2 * sur)
 
 
 def _est_un_complement(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
     """`Par typologie d'agence` only says whose it is."""
-    avant, petits = phrase.voisin(lien, -1), phrase.petits(lien)
-    return (
-        lien.est("axe")
-        and avant.est("axe")
-        and avant in axes.groupes
-        and phrase.connaissance.determine(phrase.axe(lien), phrase.axe(avant))
-        and bool(petits)
-        and petits <= {"de", "d", "du", "of"}
-    )
+    avant, petits = phrase.avant(lien), phrase.petits(lien)
+    if not (lien.est("axe") and avant.est("axe") and avant in axes.groupes):
+        return False
+    de = bool(petits) and petits <= {"de", "d", "du", "of"}
+    return de and phrase.connaissance.determine(phrase.axe(lien), phrase.axe(avant))
 
 
 def _est_un_groupe(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
-    avant = phrase.voisin(lien, -1)
-    if (
-        avant.est("par")
-        and avant.debut
-        and nom_de(phrase.voisin(avant, -1)) == nom_de(lien)
-        and phrase.voisin(avant, -1) in axes.noms
-    ):
+    avant, apres = phrase.avant(lien), phrase.apres(lien)
+    redit = phrase.avant(avant)
+    if avant.est("par") and redit in axes.noms and nom_de(redit) == nom_de(lien):
         axes.noms.pop()  # `pays par pays`
-    if (
-        lien.est("axe")
-        and phrase.voisin(lien, 1).est("fois")
-        and phrase.voisin(phrase.voisin(lien, 1), 1).est("axe", *TEMPS)
-    ):
+    if lien.est("axe") and apres.est("fois") and phrase.apres(apres).est("axe", *TEMPS):
         return True  # `canal x segment`
-    if phrase.est_libre(apres := phrase.voisin(lien, 1), "ou_non"):
-        phrase.prendre(apres)
+    if phrase.prendre_si(apres, "ou_non"):
         return True
     if avant.est("par", "chaque") or (avant.est("fois") and axes.groupes):
-        # In `ranked by hires`, it is what to count.
-        if lien.est("date") and phrase.axe(lien).type != "annee":
-            precise = phrase.axe(lien).precision != "jour" or "date" in phrase.mots(lien)
-            # `Par mois, selon la date de début` says which date the months go by.
-            datee = 0.3 * (
-                precise
-                and phrase.dit(*TEMPS, *ADJECTIFS, "periode")
-                and phrase.axe(lien).precision == "jour"
-            )
-            if not phrase.choisir((datee if precise else 0.3, True), (0.05, False)):
-                phrase.prendre(*[avant] * bool(datee))
-                return False
-        elif axes.sujet and phrase.est_une_ligne(lien) and avant.est("par"):
-            return False
-        elif phrase.petits(lien) & {"des", "un", "une", "a"} and lien.est("axe"):
-            phrase.prendre(avant)  # `faites par des intérimaires`
-            return False
-        # In `by warranty cost`, the first noun only says which cost.
-        phrase.douter(
-            0.3
-            * (phrase.mots(avant) == ["by"] and apres.est("mesure") and not phrase.petits(apres))
-        )
-        phrase.prendre(avant)
-        return True
+        return _groupe_apres_par(phrase, lien, axes)
     if avant.est("axe") and avant not in axes.groupes and not phrase.est_coordonne(avant):
-        avant = phrase.voisin(avant, -1)  # `par ville du client et canal`
+        avant = redit  # `par ville du client et canal`
     enumere = phrase.est_coordonne(lien) and avant in axes.groupes and not lien.est("date")
-    enumere &= not phrase.petits(lien) & {"en", "in"} and not phrase.voisin(lien, 1).est(
-        "qui", "avec", *SUPERLATIFS
-    )
-    return enumere and (not phrase.est_une_ligne(lien) or phrase.choisir((0.2, True), (0, False)))
+    if phrase.precede_de(lien, "en", "in") or apres.est("qui", "avec", *SUPERLATIFS):
+        return False
+    return enumere and (not phrase.est_une_ligne(lien) or phrase.opter(oui=0.2, non=0))
+
+
+def _groupe_apres_par(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
+    par, apres = phrase.avant(lien), phrase.apres(lien)
+    if lien.est("date") and phrase.axe(lien).type != "annee":
+        au_jour = phrase.axe(lien).precision == "jour"
+        precise = not au_jour or "date" in phrase.mots(lien)
+        # `Par mois, selon la date de début` says which date the months go by.
+        selon = precise and au_jour and phrase.dit(*TEMPS, *ADJECTIFS, "periode")
+        if not phrase.opter(oui=0.3 * (selon or not precise), non=0.05):
+            phrase.prendre(*[par] * selon)
+            return False
+    elif axes.sujet and phrase.est_une_ligne(lien) and par.est("par"):
+        return False  # In `ranked by hires`, it is what to count.
+    elif phrase.precede_de(lien, "des", "un", "une", "a") and lien.est("axe"):
+        phrase.prendre(par)  # `faites par des intérimaires`
+        return False
+    # In `by warranty cost`, the first noun only says which cost.
+    compose = phrase.mots(par) == ["by"] and apres.est("mesure") and not phrase.petits(apres)
+    phrase.douter(0.3 * compose)
+    phrase.prendre(par)
+    return True
 
 
 def _est_compte(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
-    avant = phrase.voisin(
-        lien, -1, "moyenne", "mediane", "somme", "valeur", "date", "non", *ADJECTIFS
-    )
-    apres = phrase.voisin(lien, 1)
+    avant = phrase.avant(lien, "moyenne", "mediane", "somme", "valeur", "date", "non", *ADJECTIFS)
+    apres = phrase.apres(lien)
     if lien.est(*TEMPS):
         return False
     # In `how many chairs did we order`, the last word is a verb.
-    if phrase.voisin(lien, -1).est("valeur") and phrase.petits(lien) & {"we", "on", "nous"}:
+    if phrase.avant(lien).est("valeur") and phrase.precede_de(lien, "we", "on", "nous"):
         return False
     if avant.est("compte") or (avant in axes.comptes and phrase.est_coordonne(lien)):
         return True
-    if (
-        apres.est("compte")
-        and not phrase.petits(apres)
-        and phrase.mots(apres)[0] in ("count", "counts", "volume", "volumes", "numbers")
-    ):
+    accole = apres.est("compte") and not phrase.petits(apres)
+    if accole and phrase.mots(apres)[0] in ("count", "counts", "volume", "volumes", "numbers"):
         return True
     # `le plus de commandes`, and `top 5 customers by orders`
     partitif = avant.est("max", "min") and (
-        phrase.petits(lien) & {"de", "d"}
+        phrase.precede_de(lien, "de", "d")
         or axes.sujet
         or (phrase.dit("qui") and phrase.mots(avant)[0] in ("most", "fewest", "least"))
     )
@@ -180,27 +147,21 @@ def _est_compte(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
 
 
 def _est_le_sujet(phrase: Phrase, lien: Lien) -> bool:
-    avant = phrase.voisin(lien, -1, "valeur", "non")
+    avant = phrase.avant(lien, "valeur", "non")
     if avant.est("mesure", "souvent") and not phrase.petits(lien):
-        avant = phrase.voisin(avant, -1)  # `most expensive product`
+        avant = phrase.avant(avant)  # `most expensive product`
     if avant.est("nombre", "rang", *SUPERLATIFS):
         return phrase.est_libre(avant)
     if avant.est("quel"):
         if "effectif" in phrase.mots(lien):
             return False
         # Not in `what is the order value`.
-        return not phrase.petits(lien) & {"est", "is", "s", "was"} or not phrase.voisin(
-            lien, 1
-        ).est("mesure", "argent", "taux", "moyenne")
-    apres = phrase.voisin(lien, 1, "valeur", "periode", "avec", "qui", "exclusif")
-    if apres.est("axe") and phrase.petits(apres) & {"de", "d"}:
-        apres = phrase.voisin(apres, 1)  # `la catégorie de ticket la plus fréquente`
-    ouvre = (
-        not avant
-        or avant.est("periode", "suite")
-        or (phrase.est_coordonne(lien) and phrase.dit("chaque", "par"))
-    )
-    nomme = apres.est(*SUPERLATIFS, "aucun", "hausse", "baisse", "contribution") or phrase.voisin(
-        lien, 1
-    ).est("qui")
-    return bool(ouvre and nomme)
+        compose = phrase.apres(lien).est("mesure", "argent", "taux", "moyenne")
+        return not (compose and phrase.precede_de(lien, "est", "is", "s", "was"))
+    apres = phrase.apres(lien, "valeur", "periode", "avec", "qui", "exclusif")
+    if apres.est("axe") and phrase.precede_de(apres, "de", "d"):
+        apres = phrase.apres(apres)  # `la catégorie de ticket la plus fréquente`
+    enumere = phrase.est_coordonne(lien) and phrase.dit("chaque", "par")
+    ouvre = not avant or avant.est("periode", "suite") or enumere
+    classe = apres.est(*SUPERLATIFS, "aucun", "hausse", "baisse", "contribution")
+    return ouvre and (classe or phrase.apres(lien).est("qui"))

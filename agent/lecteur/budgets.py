@@ -8,6 +8,7 @@ from agent.indicateurs import expressions as x
 from agent.indicateurs.budgets import au_budget, au_reel, budgets_de, jumeau, tables_a_part
 from agent.indicateurs.demande import ECART, PART, VARIATION, Demande, Seuil
 from agent.indicateurs.enonce import mesures_de
+from agent.lecteur import faits
 from agent.lecteur.axes import SUPERLATIFS, Axes
 from agent.lecteur.grammaire import est_petit
 from agent.lecteur.lien import Cible, Lien
@@ -22,6 +23,7 @@ _MANIERES = {
     "beat|beating|ahead of|higher than|en avance sur": 1,
 }
 _SUR = 0.1
+_ARTICLES = "le|l|du|au|the|our|son|leur"
 _ATTEINTE = re.compile(
     r"\b(?:taux (?:de realisation|d atteinte|d execution|de consommation)"
     r"(?: (?:du|de l|des) (?:budget|objectifs?))?|(?:budget|target) attainment)\b"
@@ -53,7 +55,7 @@ class _Mots:
     def relier(self) -> list[Lien]:
         nouveaux = [*self._taux_d_atteinte()]
         for rang in self.prevus:
-            if not any(lien.debut <= rang < lien.fin for lien in nouveaux):
+            if not any(lien.couvre(rang) for lien in nouveaux):
                 debut, fin, nom = self._nom(rang)
                 lien = self._reference(debut, fin, nom) or self._chiffre(debut, fin, nom)
                 nouveaux += filter(None, [lien])
@@ -62,8 +64,7 @@ class _Mots:
         return nouveaux + [
             lien
             for lien in self.liens
-            if not any(lien.debut < n.fin and n.debut < lien.fin for n in nouveaux)
-            and not self._double_le_realise(lien)
+            if not any(map(lien.chevauche, nouveaux)) and not self._double_le_realise(lien)
         ]
 
     def _taux_d_atteinte(self) -> Iterator[Lien]:
@@ -72,16 +73,15 @@ class _Mots:
         mots = " ".join(jeton.mot for jeton in self.jetons)
         if len(siens) == 1 and not self.en_colonnes and (dit := _ATTEINTE.search(mots)):
             cotes = (cote(x.Nom(principal), siens) for cote in (au_reel, au_budget))
-            cible = Cible(
-                "mesure", "", self.mesures[principal].table, x.Operation("pourcent", *cotes)
-            )
+            taux = x.Operation("pourcent", *cotes)
+            cible = Cible("mesure", "", self.mesures[principal].table, taux)
             debut = mots.count(" ", 0, dit.start())
             yield Lien(debut, debut + dit[0].count(" ") + 1, cible)
 
     def _ecarts(self, references: list[Lien]) -> Iterator[Lien]:
         """Alone, `écart` is a formula of two columns. Beside its budget it only announces it."""
         for lien in (lien for lien in self.surs if references and lien.est("ecart")):
-            if not any(r.debut < lien.fin and lien.debut < r.fin for r in references):
+            if not any(map(lien.chevauche, references)):
                 yield Lien(lien.debut, lien.fin, Cible("ecart"))
 
     def _nom(self, rang: int) -> tuple[int, int, str]:
@@ -89,11 +89,8 @@ class _Mots:
         precisions = {mot for budget in self.budgets for mot in cle_de(budget.nom)}
 
         def precise(autre: int) -> bool:
-            return (
-                0 <= autre < len(self.jetons)
-                and {*cle_de(self.jetons[autre].mot)} <= precisions
-                and not self.jetons[max(autre, rang)].pause
-            )
+            accole = 0 <= autre < len(self.jetons) and not self.jetons[max(autre, rang)].pause
+            return accole and {*cle_de(self.jetons[autre].mot)} <= precisions
 
         debut, fin = rang, rang + 1
         while precise(fin):
@@ -104,24 +101,20 @@ class _Mots:
 
     def _voisins(self, bord: int, pas: int, *, liaisons: bool = False) -> list[Lien]:
         """The links that come next in that direction, past small words or only past `de`."""
-        while 0 <= (mot := bord - (pas < 0)) < len(self.jetons):
+        while 0 <= (rang := bord - (pas < 0)) < len(self.jetons):
+            mot = self.jetons[rang].mot
             trouves = [a for a in self.surs if (a.debut if pas > 0 else a.fin) == bord]
-            saute = (
-                self.jetons[mot].mot in LIAISONS if liaisons else est_petit(self.jetons[mot].mot)
-            )
+            saute = mot in LIAISONS if liaisons else est_petit(mot)
             if (pleins := [a for a in trouves if not a.est("petit")]) or not saute:
                 return pleins
             bord += pas
         return []
 
     def _reference(self, debut: int, fin: int, nom: str) -> Lien | None:
+        colonnes = {budget.mesure for budget in self.budgets if budget.mesure != budget.realise}
         for lien in self.surs:
             seul = not {"et", "and"} & {j.mot for j in self.jetons[lien.debut : lien.fin]}
-            if (
-                seul
-                and lien.debut <= debut < lien.fin
-                and any(budget.mesure == lien.nom != budget.realise for budget in self.budgets)
-            ):
+            if seul and lien.couvre(debut) and lien.nom in colonnes:
                 debut, fin = min(debut, lien.debut), max(fin, lien.fin)
         avant, apres = self._voisins(debut, -1), self._voisins(fin, 1)
         tables = {self.mesures[budget.realise].table for budget in self.budgets}
@@ -132,19 +125,14 @@ class _Mots:
             return Lien(cote.debut, fin, cible, nombre=_COTES[cote.sens])
         precedents = " ".join(jeton.mot for jeton in self.jetons[:debut])
         for motif, signe in _MANIERES.items():
-            if dite := re.search(
-                rf"\b(?:{motif})(?: (?:le|l|du|au|the|our|son|leur))?$", precedents
-            ):
+            if dite := re.search(rf"\b(?:{motif})(?: (?:{_ARTICLES}))?$", precedents):
                 return Lien(debut - dite[0].count(" ") - 1, fin, cible, nombre=signe)
         annonce = any(lien.est("vs", "ecart") and lien.fin <= debut for lien in self.surs)
         enumere = {debut - 1, debut - 2, debut - 3} & {*self.reels, *self.prevus}
         suit = enumere or any(a.est("vs", "ecart", "periode", "mesure") for a in avant)
         oppose = any(lien.est("vs") and lien.debut >= fin for lien in self.surs)
-        ouvre = any(
-            lien.est("ecart")
-            or (lien.est("vs") and any(a.est("mesure") for a in self._voisins(lien.fin, 1)))
-            for lien in apres
-        )
+        opposes = (a for lien in apres if lien.est("vs") for a in self._voisins(lien.fin, 1))
+        ouvre = any(a.est("ecart") for a in apres) or any(a.est("mesure") for a in opposes)
         calcul = any(lien.est("taux", "part", "ratio") for lien in self.surs) and not oppose
         ensemble = self.reels and (oppose or not (self.en_colonnes or calcul))
         return Lien(debut, fin, cible) if (annonce and suit) or ouvre or ensemble else None
@@ -161,16 +149,13 @@ class _Mots:
         principal = budgets and _principal(self.connaissance, budgets)
         if len(budgets := [budget for budget in budgets if budget.realise == principal]) != 1:
             return None
-        budget = budgets[0]
-        formule = au_budget(x.Nom(budget.realise), budgets)
-        return Lien(
-            debut, fin, Cible("mesure", budget.mesure, self.mesures[budget.mesure].table, formule)
-        )
+        mesure, formule = budgets[0].mesure, au_budget(x.Nom(budgets[0].realise), budgets)
+        return Lien(debut, fin, Cible("mesure", mesure, self.mesures[mesure].table, formule))
 
     def _realises(self, *, compare: bool) -> Iterator[Lien]:
         """`Réalisé`, where no column has that name. Against a budget, it goes without saying."""
         nommees = [lien for lien in self.surs if lien.est("mesure")]
-        for rang in (r for r in self.reels if not any(a.debut <= r < a.fin for a in nommees)):
+        for rang in (r for r in self.reels if not any(a.couvre(r) for a in nommees)):
             if compare:
                 yield Lien(rang, rang + 1, Cible("petit"))
             elif self.a_part and not nommees and rang < 2:
@@ -184,7 +169,7 @@ class _Mots:
         if not reelle or graphe.mene_a_une_ligne(reelle, lien.table):
             return False
         if lien.est("mesure"):
-            return not any(lien.debut <= rang < lien.fin for rang in self.prevus)
+            return not any(lien.couvre(rang) for rang in self.prevus)
         rivaux = [a for a in self.liens if (a.debut, a.fin) == (lien.debut, lien.fin)]
         if not (axe := self.connaissance.catalogue.axes.get(lien.nom)) or not axe.colonne:
             return bool(axe)  # Nobody counts the rows of a budget.
@@ -195,8 +180,7 @@ class _Mots:
 
 
 def _principal(connaissance: Connaissance, budgets: list[Budget]) -> str:
-    catalogue = connaissance.catalogue
-    principaux = {axe.montant for axe in catalogue.axes.values()} | {catalogue.mesure_par_defaut}
+    principaux = faits.mesures_principales(connaissance.catalogue)
     return min((budget.realise for budget in budgets), key=lambda nom: nom not in principaux)
 
 
@@ -206,7 +190,7 @@ def mesure_sous_entendue(phrase: Phrase) -> x.Nom:
     principal = _principal(phrase.connaissance, budgets)
     noms = [*dict.fromkeys([principal, *(budget.realise for budget in budgets)])]
     options = ((0.3 * (nom != principal), x.Nom(nom)) for nom in noms[:4])
-    return phrase.choisir(*options, doute="suppose")
+    return phrase.supposer(*options)
 
 
 def cote_du_budget(liens: Sequence[Lien]) -> int:
@@ -221,7 +205,7 @@ def _version(phrase: Phrase, demande: Demande, nom: str) -> str:
     possibles = [autre for autre in noms if {*cle_de(autre)} >= {*cle_de(nom)}]
     if len(possibles) < 2 or cle_de(nom) in map(cle_de, possibles):
         return nom
-    return phrase.choisir(*((0.2, autre) for autre in possibles[:4]), doute="suppose")
+    return phrase.supposer(*((0.2, autre) for autre in possibles[:4]))
 
 
 def opposer_au_budget(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
@@ -230,10 +214,8 @@ def opposer_au_budget(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
     if not demande.mesures:
         raise Impasse
     phrase.prendre_tous("vs", "ecart", "entre")
-    noms = [
-        *(demande.contre if phrase.dit("aussi") else ()),
-        *(_version(phrase, demande, lien.nom) for lien in references),
-    ]
+    noms = [*(demande.contre if phrase.dit("aussi") else ())]
+    noms += [_version(phrase, demande, lien.nom) for lien in references]
     demande = demande.avec(contre=[*dict.fromkeys(noms)])
     if demande.comparaison in (PART, VARIATION):
         demande = demande.avec(comparaison=None)  # That of the question before.

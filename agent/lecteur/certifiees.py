@@ -27,9 +27,8 @@ def reconnaitre_certifiee(
             for rang, parametre in enumerate(noms, start=1):
                 debut, fin = (ligne.count("\n", 0, borne) for borne in trouve.span(rang))
                 texte = question[jetons[debut].debut : jetons[fin - 1].fin]
-                if valeur := _valeur(
-                    contexte, connaissance, certifiee.parametres[parametre], texte
-                ):
+                attendu = certifiee.parametres[parametre]
+                if valeur := _valeur(contexte, connaissance, attendu, texte):
                     arguments.append(Argument(nom=parametre, valeur=valeur))
             if len(arguments) == len(noms):
                 return Demande(question_certifiee=nom, arguments=arguments)
@@ -38,9 +37,7 @@ def reconnaitre_certifiee(
 
 def _utiles(texte: str) -> list[Jeton]:
     """Without articles and words of courtesy. `ou`, unlike them, changes a question."""
-    return [
-        jeton for jeton in decouper(texte) if not est_petit(jeton.mot) or jeton.mot in ("ou", "or")
-    ]
+    return [j for j in decouper(texte) if not est_petit(j.mot) or j.mot in ("ou", "or")]
 
 
 def _motif(formulation: str, parametres: Sequence[str]) -> tuple[list[str], str]:

@@ -18,7 +18,7 @@ from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.mesures import dater, lire_mesures, mesures_sous_entendues
 from agent.lecteur.phrase import Impasse, Phrase
 from agent.lecteur.taux import lire_taux
-from data.catalogue.lexique import concepts_de, natures_de
+from data.catalogue.lexique import natures_de
 
 
 @dataclass(frozen=True)
@@ -41,19 +41,16 @@ def mesurer(phrase: Phrase, cadre: CadreLu) -> tuple[list[Grandeur], CadreLu]:
     axes, absence = cadre.axes, bool(phrase.prendre_tous("aucun"))
     groupe = proprietaire(phrase, axes)
     # `Ont au moins une commande chaque année` asks for those that have one in all of them.
-    suites = [lien.sens for lien in phrase.liens if lien.est("avec", ">=", "chaque")]
+    suites = [lien.sens for lien in phrase.tous("avec", ">=", "chaque")]
     phrase.douter(0.4 * (bool(groupe) and "chaque" in suites[1:]))
     compte = _compte_des_groupes(phrase, axes) if cadre.tests or absence else RIEN
     groupe = compte or groupe
     if absence and groupe.est("axe"):
-        tables, sauf = (
-            (lien.table for lien in phrase.liens),
-            groupe.table * phrase.axe(groupe).entite,
-        )
+        tables, sauf = (a.table for a in phrase.liens), groupe.table * phrase.axe(groupe).entite
         cadre = replace(cadre, table=faits.table_centrale(phrase.connaissance, tables, sauf=sauf))
     grandeurs, cadre = _grandeurs(phrase, cadre, absence=absence)
     if absence:
-        mesure = faits.mesure_de(phrase, grandeurs[0].formule) if grandeurs else None
+        mesure = phrase.mesure_de(grandeurs[0].formule) if grandeurs else None
         # A row that has no figure has an empty cell.
         ligne = phrase.est_une_ligne(groupe) and phrase.axe(groupe).entite
         if not (groupe and grandeurs) or (ligne and mesure and mesure.table == groupe.table):
@@ -64,11 +61,10 @@ def mesurer(phrase: Phrase, cadre: CadreLu) -> tuple[list[Grandeur], CadreLu]:
     grandeurs = [grandeur for grandeur in grandeurs if grandeur.formule not in testees]
     if not compte:
         return grandeurs, cadre
-    if any(not grandeur.liens[0].cible.vague for grandeur in grandeurs if grandeur.liens):
+    if any(not grandeur.liens[0].vague for grandeur in grandeurs if grandeur.liens):
         raise Impasse
-    return [Grandeur(_compter(phrase, compte, cadre.tests, absence=absence))], replace(
-        cadre, tests=[]
-    )
+    nombre = _compter(phrase, compte, cadre.tests, absence=absence)
+    return [Grandeur(nombre)], replace(cadre, tests=[])
 
 
 def _compte_des_groupes(phrase: Phrase, axes: Axes) -> Lien:
@@ -88,9 +84,8 @@ def _compter(
     if not phrase.prendre_tous("part"):
         return nombre
     actifs = x.Agregat("compte", x.Nom(x.noms_lus(tests[0].gauche)[0]), groupe.nom)
-    return x.Operation(
-        "pourcent", nombre, x.Agregat("compte", x.Nom(groupe.nom)) if absence else actifs
-    )
+    tous = x.Agregat("compte", x.Nom(groupe.nom))
+    return x.Operation("pourcent", nombre, tous if absence else actifs)
 
 
 def _grandeurs(phrase: Phrase, cadre: CadreLu, *, absence: bool) -> tuple[list[Grandeur], CadreLu]:
@@ -105,25 +100,19 @@ def _grandeurs(phrase: Phrase, cadre: CadreLu, *, absence: bool) -> tuple[list[G
         heritee = True
         grandeurs = [*map(Grandeur, mesures_de(phrase.connaissance, base))] * phrase.dit("date")
     # Where `CA` picks the rows that are sales, it still asks for their amount.
-    if (
-        not grandeurs
-        and not base
-        and any(concepts_de(" ".join(phrase.mots(f.lien))) == {"ca"} for f in filtres)
-    ):
+    if not (grandeurs or base) and any(phrase.concepts(f.lien) == {"ca"} for f in filtres):
         grandeurs = [Grandeur(faits.montant(phrase, table))]
     taux = phrase.premier("taux", "part") and not axes.noms
-    if not (grandeurs or heritee or taux or phrase.dit("recent", "ancien")) and (
-        absence or not cadre.tests
-    ):
+    chronologique = phrase.dit("recent", "ancien")
+    if not (grandeurs or heritee or taux or chronologique) and (absence or not cadre.tests):
         grandeurs = mesures_sous_entendues(phrase, axes, table, datee=cadre.datee)
     reclasse = base and base.axes and (base.limite or not grandeurs)
     classe = bool(axes.sujet or phrase.dit("top", "qui") or reclasse)
     grandeurs = appliquer_les_fonctions(phrase, face_a_face(phrase, grandeurs), axes, classe=classe)
     if not (cadre.tests or absence):
         grandeurs, filtres = lire_taux(phrase, grandeurs, filtres, table)
-    if not (grandeurs or cadre.tests or base or phrase.dit("recent", "ancien")) and (
-        filtres or axes.groupes or cadre.datee
-    ):
+    cadree = filtres or axes.groupes or cadre.datee
+    if cadree and not (grandeurs or cadre.tests or base or chronologique):
         grandeurs = _par_defaut(phrase, axes, table, filtres)
     converties = [
         Grandeur(durees.convertir(phrase, grandeur.formule, [*grandeur.liens]), grandeur.liens)
@@ -149,34 +138,28 @@ def _sans_fonction(formule: x.Expression) -> x.Expression:
 def _par_defaut(phrase: Phrase, axes: Axes, table: str, filtres: list[FiltreLu]) -> list[Grandeur]:
     """Nothing says what to measure: `annulations par mois`, `répartition par canal`."""
     if axes.sujet:
-        entite = (
-            axes.sujet.est("axe") and phrase.axe(axes.sujet).entite and axes.sujet.table == table
-        )
+        entite = phrase.est_une_entite(axes.sujet) and axes.sujet.table == table
         # Those that have a row without it are not those that have none.
         exclusif = any(isinstance(f.condition, x.Non) and f.lien.est("valeur") for f in filtres)
         phrase.douter(0.25 * (exclusif and not phrase.est_une_ligne(axes.sujet) and not entite))
         testees = [f.condition.gauche for f in filtres if isinstance(f.condition, x.Operation)]
-        return [Grandeur(m) for m in testees] or [Grandeur(faits.decompte(phrase, table))] * (
-            not entite
-        )
+        return [*map(Grandeur, testees or [faits.decompte(phrase, table)] * (not entite))]
     argent = any(faits.est_monetaire(m) for m in phrase.catalogue.mesures.values())
     nommes = any(
-        f.lien is phrase.liens[0] or phrase.voisin(f.lien, -1).est("repartition", "tendance")
+        f.lien is phrase.liens[0] or phrase.avant(f.lien).est("repartition", "tendance")
         for f in filtres
     )
     # `Commande 123` says nothing of what to measure.
     phrase.douter(0.2 * any(f.lien.est("axe") for f in filtres if not axes.groupes), "suppose")
     # `Annulations` are counted, but `impayés` and `honoraires` are sums of money.
-    dits = concepts_de(" ".join(mot for f in filtres for mot in phrase.mots(f.lien)))
+    dits = phrase.concepts(*(filtre.lien for filtre in filtres))
     somme = "impaye" in dits or "montants" in natures_de(dits)
     # So are the rows that a `motif` explains.
-    motifs = any(
-        "motif" in concepts_de(phrase.axe(g).colonne) for g in axes.groupes if g.est("axe")
-    )
+    motifs = any(faits.est_un_motif(phrase, groupe) for groupe in axes.groupes if groupe.est("axe"))
     comptes = (nommes or motifs) and not somme
     nomme = phrase.catalogue.mesure_par_defaut or somme
     doute = 0.2 if comptes else 0.12 if phrase.dit("ecart") else 0.02 if nomme else 0.08
-    if argent and phrase.choisir((doute, True), (0.03 if comptes else 0.2, False), doute="suppose"):
+    if argent and phrase.supposer((doute, True), (0.03 if comptes else 0.2, False)):
         return [Grandeur(faits.montant(phrase, table))]
     phrase.douter(0.1 * (not argent and not comptes), "suppose")
     return [Grandeur(faits.decompte(phrase, table))]

@@ -16,6 +16,8 @@ from data.catalogue.lexique import concepts_de
 # How many `les meilleurs clients` are, when the question does not say.
 _TETE = 10
 _CROISSANTS = ("min", "flop", "rapide", "ancien")
+_ECHECS = {"annulation", "retard", "depasse", "refus", "echec", "retour", "noshow", "absence"}
+_ECHECS |= {"impaye", "abandon", "resiliation", "perdu"}
 
 
 def classer(phrase: Phrase, demande: Demande, axes: Axes, *, suite: bool) -> Demande:
@@ -29,9 +31,8 @@ def classer(phrase: Phrase, demande: Demande, axes: Axes, *, suite: bool) -> Dem
         raise Impasse
     # In `top 5 des moins chers`, the last word gives the direction.
     sens = next((mot for mot in reversed(mots) if not mot.est("top")), next(iter(mots), RIEN))
-    croissant = (
-        _est_croissant(phrase, demande, sens) if sens or not suite else demande.ordre == "asc"
-    )
+    herite = suite and not sens
+    croissant = demande.ordre == "asc" if herite else _est_croissant(phrase, demande, sens)
     croissant = (croissant or phrase.dit("croissant")) != _est_negative(phrase, demande)
     demande = demande.avec(ordre="asc" if croissant else "desc")
     if demande.comparaison in (ECART, VARIATION) and sens.est("rapide", "lent"):
@@ -39,9 +40,7 @@ def classer(phrase: Phrase, demande: Demande, axes: Axes, *, suite: bool) -> Dem
     if not (nombre or contribue) and (not mots or ordonne or not (axes.sujet or suite)):
         return demande
     sujet = axes.sujet
-    pluriel = (
-        phrase.est_pluriel(sujet) if sujet in phrase.liens else any(map(phrase.est_pluriel, mots))
-    )
+    pluriel = any(map(phrase.est_pluriel, [sujet] if sujet in phrase.liens else mots))
     limite = int(nombre.nombre) if nombre else (demande.limite or _TETE) if pluriel else 1
     if pluriel and not nombre:
         phrase.douter(0.1, "suppose")
@@ -57,7 +56,7 @@ def _est_negative(phrase: Phrase, demande: Demande) -> bool:
     mesure = phrase.catalogue.mesures.get(next(iter(demande.mesures), ""))
     if not (mesure and mesure.colonne) or demande.comparaison:
         return False
-    cellules = phrase.connaissance.profil(mesure.table)[mesure.colonne].echantillon
+    cellules = phrase.echantillon(mesure)
     return any(
         (siennes := [c for c in compress(cellules, lignes) if c]) and max(siennes) < 0
         for lignes in faits.lignes_retenues(phrase, mesure.table)
@@ -66,17 +65,15 @@ def _est_negative(phrase: Phrase, demande: Demande) -> bool:
 
 def _nombre(phrase: Phrase, axes: Axes, mots: list[Lien], *, suite: bool) -> Lien:
     for nombre in phrase.libres("nombre"):
-        voisins = (phrase.voisin(nombre, -1), phrase.voisin(nombre, 1, "valeur"))
-        attache = any(voisin and voisin in mots for voisin in voisins) or (
-            axes.sujet
-            and axes.sujet.debut in (voisins[1].debut, nombre.fin)
-            and (mots or not phrase.dit("compte"))
-        )
+        avant, apres = phrase.avant(nombre), phrase.apres(nombre, "valeur")
+        introduit = axes.sujet and axes.sujet.debut in (apres.debut, nombre.fin)
+        attache = avant in mots or apres in mots
+        attache |= bool(introduit and (mots or not phrase.dit("compte")))
         # `Moins de 18` and `five or more` keep no eighteen or five.
-        seuil = voisins[0].est("max", "min") and phrase.petits(nombre) & {"de", "d", "than"}
-        if seuil or (voisins[1].est("max", "min") and phrase.petits(voisins[1]) & {"or", "ou"}):
+        seuil = avant.est("max", "min") and phrase.precede_de(nombre, "de", "d", "than")
+        if seuil or (apres.est("max", "min") and phrase.precede_de(apres, "or", "ou")):
             continue
-        seul = suite and not voisins[1].est(*TEMPS, "mesure")
+        seul = suite and not apres.est(*TEMPS, "mesure")
         if (attache or seul) and nombre.nombre == int(nombre.nombre) and 0 < nombre.nombre <= 1000:
             phrase.prendre(nombre)
             return nombre
@@ -89,42 +86,17 @@ def _est_croissant(phrase: Phrase, demande: Demande, mot: Lien) -> bool:
         return mot.est("min", "flop", "lent", "pire") != dessous
     if not mot.est("meilleur", "pire"):
         return mot.est(*_CROISSANTS)
-    formule = (
-        formules.lire(demande.mesures[0], phrase.catalogue.mesures)
-        if demande.mesures
-        else x.Nombre(0)
-    )
-    mesure = faits.mesure_de(phrase, formule)
-    duree = any(isinstance(noeud, x.Duree) for noeud in formule.parcourir())
+    formule = formules.lire(next(iter(demande.mesures), "0"), phrase.catalogue.mesures)
+    mesure, duree = phrase.mesure_de(formule), bool(faits.noeuds(x.Duree, formule))
     defavorable = duree or bool(mesure and mesure.defavorable) or _est_un_taux_d_echec(formule)
     # `Meilleur fournisseur en dépenses` is the largest, whatever a cost is worth.
     if defavorable and faits.s_additionne(phrase, formule) and mot.est("meilleur"):
-        defavorable = phrase.choisir((0.1, True), (0, False))
+        defavorable = phrase.opter(oui=0.1, non=0)
     return mot.est("pire") != defavorable
 
 
 def _est_un_taux_d_echec(formule: x.Expression) -> bool:
-    echecs = {
-        "annulation",
-        "retard",
-        "depasse",
-        "refus",
-        "echec",
-        "retour",
-        "noshow",
-        "absence",
-        "impaye",
-        "abandon",
-        "resiliation",
-        "perdu",
-    }
-    for noeud in formule.parcourir():
-        if isinstance(noeud, x.Si):
-            parmi = (
-                x.nier(noeud.condition) if isinstance(noeud.condition, x.Non) else noeud.condition
-            )
-            mots = " ".join([*x.noms_lus(parmi), *getattr(parmi, "valeurs", ())])
-            return bool(concepts_de(mots) & echecs) == (parmi is noeud.condition) and bool(
-                concepts_de(mots) & echecs
-            )
+    for si in faits.noeuds(x.Si, formule)[:1]:
+        mots = " ".join([*x.noms_lus(si.condition), *getattr(si.condition, "valeurs", ())])
+        return not isinstance(si.condition, x.Non) and bool(concepts_de(mots) & _ECHECS)
     return False

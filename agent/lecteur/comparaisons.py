@@ -39,12 +39,9 @@ def comparer(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
     demande = _serie(phrase, opposer_au_budget(phrase, demande, axes))
     change = bool(phrase.prendre_tous(*_CHANGEMENTS))
     dates = {periode.axe for periode in demande.periodes}
-    if (
-        len(demande.periodes) == 2
-        and axes.sujet
-        and (plus := phrase.premier("max", "min"))
-        and {"qu", "que", "than"} & {j.mot for j in phrase.jetons[plus.fin :]}
-    ):
+    plus = phrase.premier("max", "min")
+    que = plus and {"qu", "que", "than"} & {jeton.mot for jeton in phrase.jetons[plus.fin :]}
+    if que and axes.sujet and len(demande.periodes) == 2:
         phrase.prendre(plus)  # `davantage en 2025 qu'en 2024`
         tardive = str(demande.periodes[0].debut) > str(demande.periodes[1].debut)
         seuil = Seuil(mesure=ECART, operateur=">" if plus.est("max") == tardive else "<", valeur=0)
@@ -62,12 +59,8 @@ def comparer(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
 def _serie(phrase: Phrase, demande: Demande) -> Demande:
     """`Évolution` and `cumul` ask for a series, even with no grain."""
     tendance = phrase.prendre_tous("tendance")
-    arrete = any(lien.moment and lien.moment.arrete for lien in phrase.liens)
-    voulue = (
-        tendance
-        or phrase.premier("mobile", "mensuelle")
-        or (phrase.premier("cumul") and not arrete)
-    )
+    cumul = phrase.premier("cumul") and not phrase.est_arretee()
+    voulue = tendance or cumul or phrase.premier("mobile", "mensuelle")
     if not voulue or _temps(phrase, demande) or len(demande.periodes) > 1:
         return demande
     periode = next(iter(demande.periodes), None)
@@ -79,15 +72,11 @@ def _serie(phrase: Phrase, demande: Demande) -> Demande:
     elif phrase.premier("cumul") and not tendance:
         grain = phrase.choisir((0, ""), (0.1, "mois"))
     else:
-        longue = (
-            not periode
-            or not periode.fin
-            or (periode.debut and (periode.fin - periode.debut).days > 400)
-        )
+        debut, fin = (periode.debut, periode.fin) if periode else (None, None)
+        longue = not fin or (debut and (fin - debut).days > 400)
         annuel = 0.6 * phrase.dit("annuelle") * (not periode)
-        grain = phrase.choisir(
-            (annuel, "mois"), (0 if annuel else 0.15 if longue else 0.6, "annee"), doute="suppose"
-        )
+        par_annee = 0 if annuel else 0.15 if longue else 0.6
+        grain = phrase.supposer((annuel, "mois"), (par_annee, "annee"))
     return demande.avec(axes=[_grain(phrase, grain), *demande.axes]) if grain else demande
 
 
@@ -102,14 +91,9 @@ def _entre_periodes(phrase: Phrase, demande: Demande, *, change: bool) -> Demand
     periodes, temps = demande.periodes, _temps(phrase, demande)
     grains = {calendrier.grain_de(periode) for periode in periodes}
     oppose = change or phrase.dit("vs", "ecart", "tendance") or demande.comparaison == ECART
-    if (
-        not oppose
-        and (
-            phrase.dit("somme", *SUPERLATIFS)
-            or (phrase.dit("compte", "combien") and grains == {"mois"})
-        )
-        and phrase.choisir((0, True), (0.1, False))
-    ):
+    total = phrase.dit("somme", *SUPERLATIFS)
+    total |= phrase.dit("compte", "combien") and grains == {"mois"}
+    if total and not oppose and phrase.opter(oui=0, non=0.1):
         return demande
     relative = any(lien.moment and lien.moment.recul for lien in phrase.liens)
     en_regard = change or phrase.dit("ecart", "part") or demande.contre or (relative and oppose)
@@ -121,31 +105,24 @@ def _entre_periodes(phrase: Phrase, demande: Demande, *, change: bool) -> Demand
     if temps in grains or temps == PERIODE:
         if not (change and len(periodes) == 2):
             return demande.avec(comparaison=VARIATION) if change else demande
-        demande = demande.avec(
-            axes=[a for a in demande.axes if not choisir_axe(phrase.connaissance, a).temporel]
-        )
-    elif temps and not oppose and phrase.choisir((0, True), (0.15, False)):
+        axes = [a for a in demande.axes if not choisir_axe(phrase.connaissance, a).temporel]
+        demande = demande.avec(axes=axes)
+    elif temps and not oppose and phrase.opter(oui=0, non=0.15):
         return demande
-    elif (
-        not temps and (len(periodes) > 2 or (len(demande.axes) > 0 and not oppose)) and not relative
-    ):
-        if not oppose and len(periodes) == 2 and phrase.choisir((0.01, True), (0, False)):
+    elif not (temps or relative) and (len(periodes) > 2 or (demande.axes and not oppose)):
+        if not oppose and len(periodes) == 2 and phrase.opter(oui=0.01, non=0):
             return demande  # `Juillet et août` may well be one period.
         phrase.prendre_tous("vs")
         grain = str(grains.pop()) if len(grains) == 1 and None not in grains else PERIODE
-        return demande.avec(
-            axes=[*demande.axes, _grain(phrase, grain)], comparaison=VARIATION if change else None
-        )
+        axes = [*demande.axes, _grain(phrase, grain)]
+        return demande.avec(axes=axes, comparaison=VARIATION if change else None)
     return demande.avec(comparaison=ECART)
 
 
 def _changement(phrase: Phrase, demande: Demande) -> Demande:
     temps = _temps(phrase, demande)
-    if temps in GRAINS and temps != "annee" and phrase.dit("annuelle") and demande.periodes:
-        return demande.avec(
-            comparaison=ECART, periodes=periodes_par_defaut(phrase, demande.periodes[0])
-        )
-    if temps:
+    sur_un_an = temps in GRAINS and temps != "annee" and phrase.dit("annuelle")
+    if temps and not (sur_un_an and demande.periodes):
         return demande.avec(comparaison=VARIATION)
     if not demande.periodes and not demande.axes:
         return demande.avec(axes=[_grain(phrase, "annee")], comparaison=VARIATION)
@@ -163,11 +140,10 @@ def _trier_les_ecarts(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
         demande = demande.avec(seuils=[*demande.seuils, seuil])
     if (
         classe
-        and not taux
         and phrase.dit("hausse", "baisse")
-        and not phrase.dit("contribution", "argent")
+        and not (taux or phrase.dit("contribution", "argent"))
     ):
-        taux = phrase.choisir((0.2, True), (0, False))
+        taux = phrase.opter(oui=0.2, non=0)
     serie = _temps(phrase, demande) and not classe
     return demande.avec(trier_par=VARIATION) if taux and not serie else demande
 
@@ -182,28 +158,24 @@ def _partager(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
     if not demande.axes:
         raise Impasse
     phrase.prendre_tous("part", "parmi")
-    nombre = next(
-        (n for n in phrase.libres("nombre") if phrase.dit("top", "meilleur", "max")), None
-    )
-    if nombre and axes.sujet.nom and phrase.choisir((0, True), (0.15, False)):
+    nombre = phrase.dit("top", "meilleur", "max") and phrase.premier("nombre")
+    if nombre and axes.sujet.nom and phrase.opter(oui=0, non=0.15):
         phrase.prendre(nombre, *phrase.prendre_tous("top", "meilleur", "max"))
         tete = x.Agregat("tete", formule, axes.sujet.nom, int(nombre.nombre))
         autres = [axe for axe in demande.axes if axe != axes.sujet.nom]
-        return demande.avec(
-            mesures=[str(x.Operation("pourcent", tete, formule)), str(tete)], axes=autres
-        )
+        taux = x.Operation("pourcent", tete, formule)
+        return demande.avec(mesures=[str(taux), str(tete)], axes=autres)
     if isinstance(formule, x.Agregat) and formule.fonction == "compte":
         # Distinct values of several groups do not add up.
-        return demande.avec(
-            mesures=[*demande.mesures, str(x.Operation("pourcent", formule, x.Ensemble(formule)))]
-        )
+        taux = x.Operation("pourcent", formule, x.Ensemble(formule))
+        return demande.avec(mesures=[*demande.mesures, str(taux)])
     return demande.avec(comparaison=PART)
 
 
 def _cumuler(phrase: Phrase, demande: Demande) -> Demande:
     if mobile := phrase.premier("mobile"):
         nombre = phrase.premier("nombre")
-        phrase.prendre(mobile, nombre, phrase.voisin(nombre, 1))
+        phrase.prendre(mobile, nombre, phrase.apres(nombre))
         formule = formules.lire(demande.mesures[0], phrase.catalogue.mesures)
         phrase.douter(0.2 * (not nombre), "suppose")
         lissee = x.Fenetre("mobile", formule, int(nombre.nombre) or 3)

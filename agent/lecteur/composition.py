@@ -1,7 +1,5 @@
 """Puts one cover of a question together as a demand. Every link must find its place."""
 
-from dataclasses import dataclass
-
 from agent.indicateurs import calendrier
 from agent.indicateurs import expressions as x
 from agent.indicateurs.budgets import sont_en_regard
@@ -18,37 +16,29 @@ from agent.lecteur.filtres import FiltreLu, lire_filtres
 from agent.lecteur.fonctions import grain_ou_axe
 from agent.lecteur.grandeurs import Grandeur
 from agent.lecteur.lien import Lien
-from agent.lecteur.mesures import unite_de
 from agent.lecteur.periodes import lire_periodes
 from agent.lecteur.phrase import Impasse, Phrase
 from agent.lecteur.seuils import lire_seuils
 from agent.lecteur.sujet import placer_les_noms, trouver_le_sujet
 from agent.lecteur.taux import lire_taux
 from agent.lecteur.vraisemblance import invraisemblance
-from data.catalogue import Axe
+from data.catalogue import Axe, Mesure
 from data.catalogue.lexique import concepts_de
 
 # What it costs to leave each sense unused. Any other leaves the reading unfinished.
 _RESTES = {
     **dict.fromkeys(("quel", "qui", "combien", "suite", "plutot", "aussi", "avec", "somme"), 0.0),
-    **dict.fromkeys(
-        ("repartition", "grandeur", "entre", "parmi", "par", "chaque", "nouvelle"), 0.03
-    ),
-    "souvent": 0.3,
-    "vs": 0.3,
+    **dict.fromkeys(("repartition", "grandeur", "entre", "parmi", "par", "chaque"), 0.03),
+    **{"nouvelle": 0.03, "souvent": 0.3, "vs": 0.3},
 }
+# What may follow a `par` or a `chaque` that groups nothing: `classés par montant`.
+_CRITERES = ("mesure", "compte", "argent", "rang", "taux", "duree", "croissant", "ecart")
 _COLONNES_D_UNE_LISTE = 7
 _PART_VIDE = 0.25
 
 
-@dataclass(frozen=True)
-class Composition:
-    demande: Demande
-    # It leans on the previous question.
-    suite: bool
-
-
-def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
+def composer(phrase: Phrase, precedente: Demande | None) -> tuple[Demande, bool]:
+    """The demand, and whether it leans on the previous one."""
     base = suite.base_de(phrase, precedente)
     base = base and suite.alleger(phrase, base)
     seuils = lire_seuils(phrase)
@@ -56,7 +46,7 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
     axes = lire_axes(phrase)
     anciennes = mesures_de(phrase.connaissance, base) if base else []
     if base and (liste := suite.lesquels(phrase, base, anciennes)):
-        return Composition(liste, True)
+        return liste, True
     table = _table(phrase, anciennes)
     trouver_le_sujet(phrase, axes, table, teste=bool(seuils))
     sous_entendue = next(iter(anciennes), None)
@@ -67,9 +57,8 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
     filtres += [FiltreLu(c.lien, c.comparaison) for c in criteres if c.par_ligne]
     grains = [nom_de(lien) for lien in (*axes.groupes, axes.sujet) if lien and not lien.est("axe")]
     periodes = lire_periodes(phrase, table, grains, base.periodes if base else [])
-    datee = bool(
-        periodes or grains or phrase.dit("tendance", "hausse", "baisse") or (base and base.periodes)
-    )
+    evolue = phrase.dit("tendance", "hausse", "baisse")
+    datee = bool(periodes or grains or evolue or (base and base.periodes))
 
     tests = [critere.comparaison for critere in criteres if not critere.par_ligne]
     grandeurs, cadre = mesurer(phrase, CadreLu(axes, table, filtres, tests, periodes, base, datee))
@@ -77,13 +66,8 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
     placer_les_noms(phrase, axes, filtres, grandeurs)
     mesures = [grandeur.formule for grandeur in grandeurs]
     conditions = [filtre.condition for filtre in filtres]
-    noms = [
-        _axe(phrase, lien, table)
-        for lien in sorted(
-            filter(None, [*axes.groupes, axes.sujet]),
-            key=lambda lien: (lien is axes.sujet, lien.debut),
-        )
-    ]
+    groupes = sorted(axes.groupes, key=lambda lien: lien.debut)
+    noms = [_axe(phrase, lien, table) for lien in (*groupes, axes.sujet) if lien]
     noms += _valeurs_comparees(phrase, filtres, noms)
     conditions += _renseignes(phrase, noms, mesures or anciennes)
     demande = Demande(periodes=periodes)
@@ -98,7 +82,7 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
         suite.est_enchainee(phrase) and not any(_est_dite(phrase, g) for g in grandeurs)
     ):
         raise Impasse
-    if datee and not any(isinstance(n, x.Selon) for m in mesures for n in m.parcourir()):
+    if datee and not faits.noeuds(x.Selon, *mesures):
         mesures = _dater(phrase, mesures, cadre)
     if not base or phrase.dit("actuel", "effectif"):
         conditions += dates.etat_par_defaut(phrase, table, [*mesures, *tests], conditions)
@@ -109,12 +93,12 @@ def composer(phrase: Phrase, precedente: Demande | None) -> Composition:
     phrase.douter(invraisemblance(phrase, demande, axes, [*mesures, *tests]))
     if precedente and base and demande == precedente:
         raise Impasse  # Whatever it meant to change was not understood.
-    return Composition(demande, bool(base))
+    return demande, bool(base)
 
 
 def _dater(phrase: Phrase, mesures: list[x.Expression], cadre: CadreLu) -> list[x.Expression]:
     """By the date that its filters imply, or else by the one that is assumed."""
-    if any(lien.est("date") and "date" in phrase.mots(lien) for lien in phrase.liens):
+    if "date" in phrase.mots(*phrase.tous("date")):
         return mesures
     date = dates.date_des_filtres(phrase, cadre.filtres, cadre.axes.groupes, cadre.table)
     base = cadre.base
@@ -126,37 +110,27 @@ def _dater(phrase: Phrase, mesures: list[x.Expression], cadre: CadreLu) -> list[
 def _est_dite(phrase: Phrase, grandeur: Grandeur) -> bool:
     """`Sans les ventes annulées` asks for nothing by itself."""
     demande = phrase.dit("compte", "quel", "par", "part", "taux")
-    return any(
-        not phrase.voisin(lien, -1).est("non") and (demande or not lien.est("axe"))
-        for lien in grandeur.liens
-    )
+    dits = (lien for lien in grandeur.liens if demande or not lien.est("axe"))
+    return any(not phrase.avant(lien).est("non") for lien in dits)
 
 
 def _table(phrase: Phrase, anciennes: list[x.Expression]) -> str:
     """That of its measure, or else the one from which all that it names can be reached."""
-    mesures = sorted(
-        (lien for lien in phrase.liens if lien.est("mesure")), key=lambda lien: lien.cible.vague
-    )
+    mesures = sorted(phrase.tous("mesure"), key=lambda lien: lien.vague)
     citees = [lien.table for lien in phrase.liens if lien.table]
-    ancienne = faits.mesure_de(phrase, anciennes[0]) if anciennes else None
+    ancienne = phrase.mesure_de(anciennes[0]) if anciennes else None
     table = mesures[0].table if mesures else ancienne.table if ancienne else ""
     # `Quels sponsors ont l'exclusivité` asks nothing of their invoices.
-    fiche = all(
-        lien.est("quel", "qui", "axe", "valeur", "non", "avec", "ancien", "recent")
-        for lien in phrase.liens
+    fiche = phrase.liens == phrase.tous(
+        "quel", "qui", "axe", "valeur", "non", "avec", "ancien", "recent"
     )
-    if (
-        fiche
-        and len({*citees}) == 1
-        and phrase.dit("quel", "qui")
-        and phrase.est_referencee(citees[0])
-    ):
-        table = table or citees[0]
+    seule = len({*citees}) == 1 and phrase.est_referencee(citees[0])
+    if not table and fiche and seule and phrase.dit("quel", "qui"):
+        table = citees[0]
     table = table or faits.table_centrale(phrase.connaissance, citees) or next(iter(citees), "")
-    graphe = phrase.connaissance.graphe
     # Of several columns with one name, the nearest is the likeliest.
     liens = [a for a in phrase.liens if not sont_en_regard(phrase.connaissance, table, a.table)]
-    distances = (graphe.distance(table, autre) for autre in {a.table for a in liens} - {""})
+    distances = (phrase.graphe.distance(table, autre) for autre in {a.table for a in liens} - {""})
     phrase.douter(sum(min(distance, 12) for distance in distances) * 0.007)
     phrase.douter(0.3 * any(_a_un_homonyme_plus_proche(phrase, a, table) for a in liens))
     return table
@@ -164,7 +138,7 @@ def _table(phrase: Phrase, anciennes: list[x.Expression]) -> str:
 
 def _a_un_homonyme_plus_proche(phrase: Phrase, lien: Lien, table: str) -> bool:
     """The `pays` of a sale is its customer's, and not that of the customer's sales rep."""
-    axes, graphe = phrase.catalogue.axes, phrase.connaissance.graphe
+    axes, graphe = phrase.catalogue.axes, phrase.graphe
     if not lien.est("axe", "valeur") or lien.nom not in axes or axes[lien.nom].entite:
         return False
     distance, colonne = graphe.distance(table, lien.table), axes[lien.nom].colonne
@@ -177,53 +151,41 @@ def _a_un_homonyme_plus_proche(phrase: Phrase, lien: Lien, table: str) -> bool:
 
 
 def _axe(phrase: Phrase, lien: Lien, table: str) -> str:
-    if lien.est("exercice"):
-        return colonne_d_exercice(phrase, table) or grain_ou_axe(phrase, lien)
-    return grain_ou_axe(phrase, lien)
+    colonne = colonne_d_exercice(phrase, table) if lien.est("exercice") else ""
+    return colonne or grain_ou_axe(phrase, lien)
 
 
 def _renseignes(phrase: Phrase, axes: list[str], mesures: list[x.Expression]) -> list[x.Expression]:
     """`Arrêts par cause` is about the rows that have a cause, where many have none."""
-    profil, definis = phrase.connaissance.profil, phrase.catalogue.axes
-    sommes = [faits.mesure_de(phrase, m) for m in mesures if faits.s_additionne(phrase, m)]
-    termes = {nom: definis[nom] for nom in axes if nom in definis and not definis[nom].temporel}
+    sommes = [phrase.mesure_de(m) for m in mesures if faits.s_additionne(phrase, m)]
 
-    def hors_sujet(axe: Axe) -> bool:
-        """A total keeps the few rows that have none, or its groups would not add up to it."""
-        table = profil(axe.table)
-        return table.part_vide(axe.colonne) > _PART_VIDE * any(
-            not (somme and somme.colonne and somme.table == axe.table)
-            or any(
-                chiffre and cellule is None
-                for chiffre, cellule in zip(
-                    table[somme.colonne].echantillon, table[axe.colonne].echantillon, strict=False
-                )
-            )
-            for somme in sommes
-        )
+    def y_perd(somme: Mesure | None, axe: Axe) -> bool:
+        if not (somme and somme.colonne and somme.table == axe.table):
+            return True
+        lignes = zip(phrase.echantillon(somme), phrase.echantillon(axe), strict=False)
+        return any(chiffre and cellule is None for chiffre, cellule in lignes)
 
-    vides = [nom for nom, axe in termes.items() if hors_sujet(axe)]
-    return [x.Non(x.Vide(nom)) for nom in vides]
+    # A total keeps the few rows that have none, or its groups would not add up to it.
+    return [
+        x.Non(x.Vide(nom))
+        for nom in axes
+        if (axe := phrase.catalogue.axes.get(nom)) and not axe.temporel
+        if phrase.part_vide(axe) > _PART_VIDE * any(y_perd(somme, axe) for somme in sommes)
+    ]
 
 
 def _valeurs_comparees(phrase: Phrase, filtres: list[FiltreLu], axes: list[str]) -> list[str]:
     """`Web vs boutique` shows both; `Lyon ou Lille` adds them up."""
     noms = []
     for filtre in (f for f in filtres if f.enumere and f.lien.nom not in axes):
-        ou = any(
-            phrase.petits(lien) & {"ou", "or"}
-            for lien in phrase.liens
-            if lien.nom == filtre.lien.nom
-        )
-        barre = any(
-            a.nom == filtre.lien.nom and phrase.mots(phrase.voisin(a, -1)) == ["/"]
-            for a in phrase.liens
-        )
+        siens = [lien for lien in phrase.liens if lien.nom == filtre.lien.nom]
+        ou = any(phrase.precede_de(lien, "ou", "or") for lien in siens)
+        barre = any(phrase.mots(phrase.avant(lien)) == ["/"] for lien in siens)
         oppose = barre or phrase.dit("vs", "ecart", "chaque") or (ou and phrase.dit(*SUPERLATIFS))
-        if oppose and sum(lien.est("periode") for lien in phrase.liens) < 2:
+        if oppose and len(phrase.tous("periode")) < 2:
             phrase.prendre_tous("vs", "ecart")
         ensemble = 0.4 if oppose else 0 if ou or axes or phrase.dit("somme", "suite") else 0.2
-        if phrase.choisir((0.15 * (not ensemble), True), (ensemble, False)):
+        if phrase.opter(oui=0.15 * (not ensemble), non=ensemble):
             noms.append(filtre.lien.nom)
     return noms
 
@@ -251,28 +213,23 @@ def _ecrire(
     for condition in sorted(dict.fromkeys(conditions), key=str):
         parmi = condition.condition if isinstance(condition, x.Non) else condition
         if isinstance(parmi, x.Parmi) and len(parmi.valeurs) <= 200:
-            filtres.append(
-                Filtre(axe=parmi.axe, valeurs=[*parmi.valeurs], exclure=parmi is not condition)
-            )
+            exclure = parmi is not condition
+            filtres.append(Filtre(axe=parmi.axe, valeurs=[*parmi.valeurs], exclure=exclure))
         else:
             autres.append(str(condition))
-    seuils = [
-        Seuil.model_validate(
-            {
-                "mesure": _texte(t.gauche),
-                "operateur": t.signe,
-                "valeur": t.droite.valeur if isinstance(t.droite, x.Nombre) else _texte(t.droite),
-            }
-        )
-        for t in tests
-    ]
     return demande.avec(
         mesures=[*dict.fromkeys(map(_texte, mesures))],
         axes=[*dict.fromkeys(axes)],
         filtres=filtres,
         conditions=autres,
-        seuils=seuils or demande.seuils,
+        seuils=[*map(_seuil, tests)] or demande.seuils,
     )
+
+
+def _seuil(test: x.Operation) -> Seuil:
+    mesure, borne = _texte(test.gauche), test.droite
+    valeur = borne.valeur if isinstance(borne, x.Nombre) else _texte(borne)
+    return Seuil.model_validate({"mesure": mesure, "operateur": test.signe, "valeur": valeur})
 
 
 def _texte(formule: x.Expression) -> str:
@@ -291,81 +248,39 @@ def _detailler(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
         m.valeur if isinstance(m, x.Agregat) and isinstance(m.valeur, x.Duree) else m
         for m in mesures_de(phrase.connaissance, demande)
     ]
-    propres = (
-        isinstance(m, x.Duree)
-        or (
-            isinstance(m, x.Nom)
-            and catalogue.mesures[m.nom].variantes
-            and catalogue.mesures[m.nom].table == sujet.table
-        )
-        for m in mesures
-    )
+    siennes = phrase.mesures_dans(sujet.table)
+    noms = [x.Nom(nom) for nom, mesure in siennes.items() if mesure.variantes]
+    propres = [m for m in mesures if isinstance(m, x.Duree) or m in noms]
     date = dates.date_propre(phrase, sujet.table)
     if chronologique:
         phrase.douter(0.5 * (not date))
-        mesures = [m for m, propre in zip(mesures, propres, strict=True) if propre]
-    elif not all(propres) or any(
-        m.role == "niveau" for m in catalogue.mesures.values() if m.table == sujet.table
-    ):
+    elif propres != mesures or faits.de_role(phrase, sujet.table, "niveau"):
         return demande
-    siens = [
-        n
-        for n, a in catalogue.axes.items()
-        if a.table == sujet.table and a.role in ("categorie", "")
-    ]
-    colonnes = [
-        nom
-        for nom in dict.fromkeys([sujet.nom, date, *siens])
-        if nom and catalogue.axes[nom].colonne
-    ]
-    return demande.avec(
-        detail=True,
-        axes=colonnes[:_COLONNES_D_UNE_LISTE],
-        mesures=[*map(_texte, mesures)],
-        trier_par=date * chronologique,
-    )
+    siens = [n for n, a in phrase.axes_dans(sujet.table).items() if a.role in ("categorie", "")]
+    citees = dict.fromkeys(filter(None, [sujet.nom, date, *siens]))
+    colonnes = [nom for nom in citees if catalogue.axes[nom].colonne]
+    demande = demande.avec(axes=colonnes[:_COLONNES_D_UNE_LISTE], mesures=[*map(_texte, propres)])
+    return demande.avec(detail=True, trier_par=date * chronologique)
 
 
 def _verifier_les_restes(phrase: Phrase, mesures: list[x.Expression]) -> None:
-    unites = {unite_de(phrase, mesure) for mesure in mesures}
-    nomme = any(lien.est("mesure") for lien in phrase.liens)
+    unites = {faits.unite_de(phrase, mesure) for mesure in mesures}
+    signes = {mesure.signe for mesure in mesures if isinstance(mesure, x.Operation)}
     for lien in phrase.libres():
-        if lien.est("part", "taux") and (
-            "%" in unites or any(getattr(m, "signe", "") == "/" for m in mesures)
-        ):
+        if lien.est("part", "taux") and ("%" in unites or "/" in signes):
             # `La part des ventes qui ont une remise` is not the rate of discount.
             colonne = all(isinstance(m, x.Nom) for m in mesures)
-            phrase.douter(
-                0.3 * (colonne and lien.est("part") and phrase.voisin(lien, 1).est("axe"))
-            )
+            phrase.douter(0.3 * (colonne and lien.est("part") and phrase.apres(lien).est("axe")))
             continue
-        if lien.est("ratio") and any(getattr(m, "signe", "") in ("/", "pourcent") for m in mesures):
+        if lien.est("ratio") and signes & {"/", "pourcent"}:
             continue
-        if lien.sens not in _RESTES or (lien.est("grandeur") and not nomme):
+        if lien.sens not in _RESTES or (lien.est("grandeur") and not phrase.dit("mesure")):
             raise Impasse
         # `En quantité` and `en unités` ask for no sum of money, nor for rows.
-        physique = lien.est("grandeur") and "quantite" in concepts_de(phrase.mots(lien)[0])
-        lues = [faits.mesure_de(phrase, mesure) for mesure in mesures]
-        quantite = any(
-            m and m.role != "prix" and not faits.est_monetaire(m) and m.expression != "COUNT(*)"
-            for m in lues
-        )
-        phrase.douter(0.3 * (physique and not quantite))
-        orphelin = (
-            lien.est("par", "chaque")
-            and "chacun" not in phrase.mots(lien)
-            and not phrase.voisin(lien, 1, "moyenne", "somme", "mediane").est(
-                "mesure",
-                "compte",
-                "argent",
-                "rang",
-                "taux",
-                "duree",
-                "croissant",
-                "ecart",
-                "quel",
-                "chaque",
-                "reference",
-            )
-        )
+        if lien.est("grandeur") and "quantite" in concepts_de(phrase.mots(lien)[0]):
+            lues = (m for m in faits.mesures_lues(phrase, mesures) if m.expression != "COUNT(*)")
+            phrase.douter(0.3 * all(m.role == "prix" or faits.est_monetaire(m) for m in lues))
+        suivant = phrase.apres(lien, "moyenne", "somme", "mediane")
+        groupe = lien.est("par", "chaque") and "chacun" not in phrase.mots(lien)
+        orphelin = groupe and not suivant.est(*_CRITERES, "quel", "chaque", "reference")
         phrase.douter(_RESTES[lien.sens] + 0.3 * orphelin)

@@ -36,7 +36,7 @@ def poser(
     groupe = proprietaire(phrase, axes)
     gauche = _sujet(phrase, seuil, groupe, table, defaut)
     if seuil.borne.est("moyenne") or seuil.borne.cible.formule == gauche:
-        phrase.douter(0.3 * seuil.borne.cible.vague)
+        phrase.douter(0.3 * seuil.borne.vague)
         if not (groupe := groupe or next(iter(axes.groupes), RIEN)):
             raise Impasse
         gauche = fonction_de(phrase, seuil.fonction, gauche) if seuil.fonction else gauche
@@ -56,11 +56,11 @@ def _sujet(
 ) -> x.Expression:
     sujet = seuil.sujet
     if sujet.est("mesure"):
-        if seuil.unite == "argent" and sujet.nom and not faits.est_monetaire(phrase.mesure(sujet)):
-            mesure = phrase.mesure(sujet)
-            phrase.douter(0.3 * bool(mesure and mesure.role != "prix"))
+        mesure = phrase.mesure(sujet)
+        if seuil.unite == "argent" and mesure and not faits.est_monetaire(mesure):
+            phrase.douter(0.3 * (mesure.role != "prix"))
         # `Plus de 7 jours` is no sum of money.
-        phrase.douter(0.4 * (seuil.unite in TEMPS and faits.est_monetaire(phrase.mesure(sujet))))
+        phrase.douter(0.4 * (seuil.unite in TEMPS and faits.est_monetaire(mesure)))
         return sujet.formule
     if sujet.est("axe"):
         axe = phrase.axe(sujet)
@@ -80,31 +80,25 @@ def _sujet(
     if defaut and seuil.unite != "argent":
         return defaut
     if seuil.unite == "part":
-        return x.Nom(
-            phrase.choisir(
-                *((0.15, n) for n in faits.de_role(phrase, table, "taux")), doute="suppose"
-            )
-        )
-    phrase.douter(
-        (0.05 if seuil.borne.nombre >= 5000 else 0.15) * (seuil.unite != "argent"), "suppose"
-    )
+        return phrase.supposer(*((0.15, x.Nom(n)) for n in faits.de_role(phrase, table, "taux")))
+    if seuil.unite != "argent":
+        phrase.douter(0.05 if seuil.borne.nombre >= 5000 else 0.15, "suppose")
     propre = phrase.axe(groupe).montant if groupe.est("axe") else ""
     return x.Nom(propre) if propre else faits.montant(phrase, table)
 
 
 def _duree(phrase: Phrase, seuil: SeuilLu, table: str) -> x.Expression:
     """`Réglées en plus de 60 jours`."""
-    colonnes = [(0.04 + d, x.Nom(nom)) for d, nom in faits.parmi_les_durees(phrase, table)]
     mesures = phrase.catalogue.mesures.items()
     ages = [(0.01, x.Nom(nom)) for nom, m in mesures if "age" in concepts_de(m.colonne)]
-    colonnes = ages * (seuil.unite == "annee") or colonnes
+    colonnes = ages * (seuil.unite == "annee") or durees.colonnes_de_temps(phrase, table, 0.04)
     nommee = phrase.premier("date")
     if _ECOULE.search(" ".join(jeton.mot for jeton in phrase.jetons)):
         phrase.prendre(nommee)
         debut = nommee.nom or dates.date_propre(phrase, table)
-        if debut and seuil.unite in durees.UNITES and phrase.choisir((0.05, True), (0.1, False)):
+        if debut and seuil.unite in durees.UNITES and phrase.opter(oui=0.05, non=0.1):
             return x.Duree(durees.UNITES[seuil.unite], debut, x.AUJOURDHUI)
-    choisie = phrase.choisir(*colonnes, (0 if nommee else 0.15, None), doute="suppose")
+    choisie = phrase.supposer(*colonnes, (0 if nommee else 0.15, None))
     return choisie or durees.lire_duree(phrase, table, seuil.unite)
 
 
@@ -112,34 +106,27 @@ def _nombre(phrase: Phrase, seuil: SeuilLu, gauche: x.Expression) -> x.Nombre:
     """In the measure's own unit."""
     suivant = [jeton.mot for jeton in phrase.jetons[seuil.borne.fin : seuil.borne.fin + 1]]
     if seuil.unite in ("semaine", "mois", "annee") and not isinstance(gauche, x.Duree):
-        mesure = faits.mesure_de(phrase, gauche)
-        phrase.douter(
-            0.5 * bool(mesure and mesure.role == "duree" and "mois" not in mesure.colonne.lower())
-        )
+        mesure = phrase.mesure_de(gauche)
+        if mesure and mesure.role == "duree" and "mois" not in mesure.colonne.lower():
+            phrase.douter(0.5)
     return x.Nombre(float(seuil.borne.nombre) * durees.facteur(phrase, gauche, suivant))
 
 
 def _est_par_ligne(
     phrase: Phrase, seuil: SeuilLu, gauche: x.Expression, groupe: Lien, axes: Axes
 ) -> bool:
-    mesure = faits.mesure_de(phrase, gauche)
+    mesure = phrase.mesure_de(gauche)
     if seuil.fonction or faits.est_un_decompte(phrase, gauche) or (mesure and not mesure.variantes):
         return False
-    documents = [
-        lien
-        for lien in (groupe, *axes.noms)
-        if lien.est("axe") and phrase.axe(lien).role == "document"
-    ]
+    noms = (lien for lien in (groupe, *axes.noms) if lien.est("axe"))
+    documents = [lien for lien in noms if phrase.axe(lien).role == "document"]
     additive = faits.s_additionne(phrase, gauche)
     if documents and additive and documents[0] is not groupe:
         phrase.douter(0.3)  # A line is not the invoice that it belongs to.
-    if not groupe or (
-        groupe.est("axe")
-        and phrase.axe(groupe).entite
-        and (not mesure or mesure.table == groupe.table)
-    ):
-        return not axes.groupes or bool(groupe) or phrase.choisir((0, True), (0.3, False))
+    sienne = phrase.est_une_entite(groupe) and (not mesure or mesure.table == groupe.table)
+    if sienne or not groupe:
+        return not axes.groupes or bool(groupe) or phrase.opter(oui=0, non=0.3)
     if additive:
         niveau = mesure and mesure.role == "niveau"
-        return phrase.choisir((0.1 if niveau else 0.25, True), (0, False))
-    return phrase.choisir((0.05, True), (0, False))
+        return phrase.opter(oui=0.1 if niveau else 0.25, non=0)
+    return phrase.opter(oui=0.05, non=0)

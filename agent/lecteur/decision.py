@@ -40,9 +40,7 @@ class Poids:
         return sum(self.classement[nature] * valeur for nature, valeur in doutes.items())
 
     def risque_de(self, traits: Mapping[str, float]) -> float:
-        cote = self.risque["base"] + sum(
-            self.risque[nom] * valeur for nom, valeur in traits.items()
-        )
+        cote = self.risque["base"] + sum(self.risque[nom] * n for nom, n in traits.items())
         return 1 / (1 + math.exp(-min(cote, 30)))
 
 

@@ -2,7 +2,7 @@
 
 from agent.indicateurs import expressions as x
 from agent.lecteur import faits
-from agent.lecteur.lien import Lien
+from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de
 from data.catalogue.mots import racine
@@ -10,36 +10,20 @@ from data.catalogue.mots import racine
 
 def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expression:
     """`verbe` is the measure, if any, that `ont commandé` or `vendus` implies."""
-    axe, graphe = phrase.axe(lien), phrase.connaissance.graphe
+    axe, graphe = phrase.axe(lien), phrase.graphe
     citees = {autre.table for autre in phrase.liens if autre.table and autre is not verbe}
     if (unites := quantite_de(phrase, lien, verbe)) is not None:
         return unites
-    phrase.douter(0.3 * any(a.est("valeur") and a.nom == lien.nom for a in phrase.liens))
+    phrase.douter(0.3 * any(valeur.nom == lien.nom for valeur in phrase.tous("valeur")))
     if not axe.entite:
-        if any(
-            a.nom == lien.nom and a is not lien and phrase.voisin(a, -1).est("par", "chaque")
-            for a in phrase.liens
-        ):
-            raise Impasse
-        if _est_une_sorte(phrase, lien) and not dit_distincts(phrase):
-            return faits.decompte(phrase, axe.table)
-        # `Postes ouverts` are rows sooner than the titles in `Intitulé poste`.
-        intitule = "libelle" in concepts_de(axe.colonne) and phrase.dit("valeur", "date")
-        rares = a_peu_de_valeurs(phrase, lien) or (
-            intitule and not (axe.cle or dit_distincts(phrase))
-        )
-        nue = len(phrase.liens) == 2
-        if rares and phrase.choisir(
-            (0.1 * (not nue), False), (0.12 + 0.1 * nue, True), doute="suppose"
-        ):
+        if _compte_ses_lignes(phrase, lien):
             return faits.decompte(phrase, axe.table)
         table = verbe.table if verbe.nom else faits.table_centrale(phrase.connaissance, citees)
         portee = x.Nom(verbe.nom) if verbe.nom else faits.lignes_de(phrase, table or axe.table)
         # Nothing of what happened is asked: the table that lists them is enough.
-        seule = table != axe.table and not (verbe or datee) and citees <= {axe.table}
-        return x.Agregat(
-            "compte", faits.lignes_de(phrase, axe.table) if seule else portee, lien.nom
-        )
+        if table != axe.table and not (verbe or datee) and citees <= {axe.table}:
+            portee = faits.lignes_de(phrase, axe.table)
+        return x.Agregat("compte", portee, lien.nom)
     if verbe.nom and verbe.table != axe.table:
         return x.Agregat("compte", x.Nom(verbe.nom), lien.nom)
     propres = faits.lignes_de(phrase, axe.table)
@@ -49,35 +33,42 @@ def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expres
     actifs = x.Agregat("compte", faits.lignes_de(phrase, table), lien.nom)
     if not all(graphe.mene_a_une_ligne(axe.table, autre) for autre in citees):
         return actifs
-    if any(autre.table == axe.table for autre in phrase.liens if autre.est("date")):
+    if any(date.table == axe.table for date in phrase.tous("date")):
         return propres
     agissent = phrase.dit("action") or (datee and dit_distincts(phrase))
     if not datee:
-        return phrase.choisir(
-            (0.15 * agissent, propres), (0.3 * (not agissent), actifs), doute="suppose"
-        )
+        return phrase.supposer((0.15 * agissent, propres), (0.3 * (not agissent), actifs))
     nouveaux = [
         (0.1 + 0.2 * agissent, x.Nom(nom))
-        for nom, mesure in phrase.catalogue.mesures.items()
-        if mesure.table == axe.table and mesure.date and mesure.expression == "COUNT(*)"
+        for nom, mesure in phrase.mesures_dans(axe.table).items()
+        if mesure.date and mesure.expression == "COUNT(*)"
     ]
-    return phrase.choisir((0.08 * (not agissent), actifs), *nouveaux, doute="suppose")
+    return phrase.supposer((0.08 * (not agissent), actifs), *nouveaux)
+
+
+def _compte_ses_lignes(phrase: Phrase, lien: Lien) -> bool:
+    """Rather than its distinct values."""
+    axe, redits = phrase.axe(lien), (a for a in phrase.liens if a.nom == lien.nom and a is not lien)
+    if any(phrase.avant(redit).est("par", "chaque") for redit in redits):
+        raise Impasse
+    if _est_une_sorte(phrase, lien) and not dit_distincts(phrase):
+        return True
+    # `Postes ouverts` are rows sooner than the titles in `Intitulé poste`.
+    intitule = "libelle" in concepts_de(axe.colonne) and phrase.dit("valeur", "date")
+    rares = a_peu_de_valeurs(phrase, lien) or (intitule and not (axe.cle or dit_distincts(phrase)))
+    nue = len(phrase.liens) == 2
+    return rares and phrase.supposer((0.1 * (not nue), False), (0.12 + 0.1 * nue, True))
 
 
 def _est_une_sorte(phrase: Phrase, lien: Lien) -> bool:
     """`Combien de forfaits`, of a `Type forfait`, asks for passes and not for their kinds."""
     sorte = lien.est("axe") and "type" in concepts_de(phrase.axe(lien).colonne)
-    return (
-        sorte
-        and lien.doutes.get("incomplet", 0) > 0.03
-        and phrase.est_pluriel(lien)
-        and phrase.dit("action")
-    )
+    return sorte and lien.incomplet > 0.03 and phrase.est_pluriel(lien) and phrase.dit("action")
 
 
 def a_peu_de_valeurs(phrase: Phrase, lien: Lien, plafond: int = 3) -> bool:
     """`Combien de services` hardly counts lunch and dinner."""
-    vu = phrase.connaissance.vu(phrase.axe(lien))
+    vu = phrase.vu(lien.nom)
     return 0 < vu.distinctes <= plafond and vu.remplies > 30
 
 
@@ -93,21 +84,17 @@ def quantite_de(phrase: Phrase, lien: Lien, verbe: Lien) -> x.Expression | None:
     if distincts or phrase.dit("aucun"):
         return None
     if entite and entite.quantite:
-        vendus = verbe.nom == entite.quantite or (
-            lien.est("valeur") and (not verbe or verbe.table != axe.table)
-        )
+        valeur = lien.est("valeur") and (not verbe or verbe.table != axe.table)
+        vendus = valeur or verbe.nom == entite.quantite
         return x.Nom(entite.quantite) if vendus else None
     sens = concepts_de(f"{axe.colonne} {axe.libelle.fr} {' '.join(axe.synonymes.tous())}")
-    produit = sens & {"produit", "plat", "medicament", "famille", "unitaire"} or _est_une_sorte(
-        phrase, lien
-    )
+    sorte = _est_une_sorte(phrase, lien)
+    produit = sorte or sens & {"produit", "plat", "medicament", "famille", "unitaire"}
     # `Combien de fûts vendus`, whichever column has the kegs.
     vente = any("vendu" in concepts_de(jeton.mot) for jeton in phrase.jetons)
-    piece = concepts_de(" ".join(phrase.mots(lien))) & (
-        sens if lien.est("axe") and not axe.entite else concepts_de(axe.colonne)
-    )
-    produit = produit or (vente and not piece and "statut" not in sens)
-    if not produit or (lien.est("axe") and "famille" in sens):
+    colonne = sens if lien.est("axe") and not axe.entite else concepts_de(axe.colonne)
+    vendu = vente and not phrase.concepts(lien) & colonne and "statut" not in sens
+    if not (produit or vendu) or (lien.est("axe") and "famille" in sens):
         return None
     table = faits.table_centrale(phrase.connaissance, [axe.table])
     quantites = [
@@ -117,37 +104,27 @@ def quantite_de(phrase: Phrase, lien: Lien, verbe: Lien) -> x.Expression | None:
     ]
     if not quantites:
         return None
-    vendus = (
-        verbe.nom in quantites
-        or lien.est("valeur")
-        or (vente and axe.entite)
-        or _est_une_sorte(phrase, lien)
-    )
+    vendus = verbe.nom in quantites or lien.est("valeur") or (vente and axe.entite) or sorte
     dits = concepts_de(" ; ".join(jeton.mot for jeton in phrase.jetons)) - {"quantite"}
     dites = [nom for nom in quantites if concepts_de(catalogue.mesures[nom].colonne) & dits]
     unites = x.Nom(verbe.nom if verbe.nom in quantites else (dites or quantites)[0])
-    return phrase.choisir((0.25 * (not vendus), unites), (0.2 * vendus, None), doute="suppose")
+    return phrase.supposer((0.25 * (not vendus), unites), (0.2 * vendus, None))
 
 
 def compter_sans_nom(phrase: Phrase, table: str, verbe: Lien) -> x.Expression:
     """`Combien de démissions`, `combien de CDD`: the rows that the filter leaves."""
-    compte = next((lien for lien in phrase.liens if lien.est("compte", "max", "min")), None)
-    chose = phrase.voisin(compte, 1, "non") if compte else None
-    sorte = chose and chose.est("valeur") and chose.nom in phrase.catalogue.axes
-    if chose and sorte and (unites := quantite_de(phrase, chose, verbe)):
+    chose = phrase.apres(next(iter(phrase.tous("compte", "max", "min")), RIEN), "non")
+    sorte = chose.est("valeur") and chose.nom in phrase.catalogue.axes
+    if sorte and (unites := quantite_de(phrase, chose, verbe)):
         return unites
     if not table:
         raise Impasse
-    if chose and sorte and (porteurs := _porteurs(phrase, chose)):
+    if sorte and (porteurs := _porteurs(phrase, chose)):
         # `Restaurants différents` are customers of that type, and `femmes` people of that sex.
-        lignes = faits.lignes_de(phrase, table)
-        personnes = (
-            nom for nom in porteurs if "salarie" in concepts_de(phrase.catalogue.axes[nom].colonne)
-        )
+        lignes, axes = faits.lignes_de(phrase, table), phrase.catalogue.axes
+        personnes = (nom for nom in porteurs if "salarie" in concepts_de(axes[nom].colonne))
         if nom := porteurs[0] if dit_distincts(phrase) else next(personnes, ""):
-            return phrase.choisir(
-                (0.03, x.Agregat("compte", lignes, nom)), (0.12, lignes), doute="suppose"
-            )
+            return phrase.supposer((0.03, x.Agregat("compte", lignes, nom)), (0.12, lignes))
     return faits.decompte(phrase, table)
 
 
@@ -156,11 +133,9 @@ def _porteurs(phrase: Phrase, valeur: Lien) -> list[str]:
     connaissance, genre = phrase.connaissance, phrase.axe(valeur)
     tailles = {
         nom: vu.distinctes
-        for nom, axe in phrase.catalogue.axes.items()
-        if axe.table == genre.table and axe.role in ("categorie", "identifiant") and not axe.entite
-        if connaissance.vu(genre).distinctes
-        < (vu := connaissance.vu(axe)).distinctes
-        < vu.remplies / 2
+        for nom, axe in phrase.axes_dans(genre.table).items()
+        if axe.role in ("categorie", "identifiant") and not axe.entite
+        if phrase.vu(valeur.nom).distinctes < (vu := phrase.vu(nom)).distinctes < vu.remplies / 2
         if connaissance.determine(axe, genre)
     }
     return sorted(tailles, key=tailles.__getitem__)

@@ -1,12 +1,13 @@
-"""The time between two dates of a row, and figures asked for in another unit than their own."""
+"""Lengths of time, in a column or between two dates, and figures asked for in another unit."""
 
 from dataclasses import replace
 
 from agent.indicateurs import expressions as x
-from agent.indicateurs.libelles import Libelles
 from agent.lecteur import faits
 from agent.lecteur.lien import Lien
 from agent.lecteur.phrase import Impasse, Phrase
+from data.catalogue import Mesure
+from data.catalogue.lexique import concepts_de
 from data.catalogue.mots import mots_de, singulier
 
 UNITES = {
@@ -17,24 +18,32 @@ UNITES = {
     "annee": "annees",
 }
 # Each family of units, with the size of each one.
-_FAMILLES = (
+_FAMILLES: tuple[dict[str, float], ...] = (
     {"s": 1, "sec": 1, "seconde": 1, "second": 1, "min": 60, "mn": 60, "minute": 60}
-    | {
-        "h": 3600,
-        "heure": 3600,
-        "hour": 3600,
-        "hrs": 3600,
-        "j": 86_400,
-        "jour": 86_400,
-        "day": 86_400,
-        "nuit": 86_400,
-        "night": 86_400,
-        "semaine": 604_800,
-        "week": 604_800,
-    },
+    | dict.fromkeys(("h", "heure", "hour", "hrs"), 3600)
+    | dict.fromkeys(("j", "jour", "day", "nuit", "night"), 86_400)
+    | dict.fromkeys(("semaine", "week"), 604_800),
     {"kg": 1, "kilo": 1, "t": 1000, "tonne": 1000, "ton": 1000},
     {"kwh": 1, "mwh": 1000, "gwh": 1e6},
 )
+_TEMPS = {"heure", "jour", "minute", "nuit", "arret", "absence", "anciennete"}
+
+
+def est_du_temps(mesure: Mesure) -> bool:
+    comptee = mesure.role in ("quantite", "note") and bool(concepts_de(mesure.colonne) & _TEMPS)
+    return comptee or mesure.role == "duree"
+
+
+def colonnes_de_temps(phrase: Phrase, table: str, doute: float) -> list[tuple[float, x.Nom]]:
+    """With what it costs to assume each one. Time is that spent, sooner than that planned."""
+    mesures = phrase.mesures_dans(table).items()
+    sens = {nom: concepts_de(mesure.colonne) for nom, mesure in mesures if est_du_temps(mesure)}
+    passees = [nom for nom in sens if not sens[nom] & {"prevu", "budget", "standard", "objectif"}]
+    # A `délai` runs between two dates sooner than it is a time of work, or a lateness.
+    delai = any("delai" in concepts_de(jeton.mot) for jeton in phrase.jetons)
+    autres = {nom for nom in sens if delai and not sens[nom] & {"delai", "attente", "reponse"}}
+    couts = {nom: 0.05 * (len(passees) - 1) + 0.12 * (nom in autres) for nom in passees}
+    return [(doute + couts.get(nom, 0.25), x.Nom(nom)) for nom in sens]
 
 
 def lire_duree(phrase: Phrase, table: str, unite: str = "") -> x.Duree:
@@ -42,31 +51,17 @@ def lire_duree(phrase: Phrase, table: str, unite: str = "") -> x.Duree:
     axes, connaissance = phrase.catalogue.axes, phrase.connaissance
     dites = [lien for lien in phrase.libres("date") if axes[lien.nom].type != "annee"]
     # In `délai de paiement des factures émises en 2025`, the last date goes with the period.
-    dites = dites[:1] + [
-        lien
-        for lien in dites[1:2]
-        if not phrase.voisin(lien, 1).est("periode")
-        or phrase.est_coordonne(lien)
-        or "a" in phrase.petits(lien)
-    ]
+    for seconde in dites[1:2]:
+        enumeree = phrase.est_coordonne(seconde) or "a" in phrase.petits(seconde)
+        dites = dites[: 2 if enumeree or not phrase.apres(seconde).est("periode") else 1]
     phrase.prendre(*dites, *phrase.prendre_tous("entre"))
     propre = phrase.catalogue.mesures[faits.lignes_de(phrase, table).nom].date
     noms = [*dict.fromkeys(lien.nom for lien in dites)]
-    autres = [
-        n
-        for n, a in axes.items()
-        if a.table == table and a.type in ("date", "horodatage") and n != propre
-    ]
+    dates = (n for n, a in phrase.axes_dans(table).items() if a.type in ("date", "horodatage"))
     if noms in ([], [propre]):
-        noms = [
-            phrase.choisir(
-                *(
-                    (0.1 + 0.05 * len(autres) - 0.1 * (axes[nom].role == "sortie"), nom)
-                    for nom in autres
-                ),
-                doute="suppose",
-            )
-        ]
+        autres = [nom for nom in dates if nom != propre]
+        doute = 0.1 + 0.05 * len(autres)
+        noms = [phrase.supposer(*((doute - 0.1 * (axes[n].role == "sortie"), n) for n in autres))]
     if len(noms) == 1:
         entree = axes[noms[0]].role == "sortie" and phrase.catalogue.axe_de_role(table, "entree")
         noms.insert(0, entree or propre)
@@ -76,24 +71,19 @@ def lire_duree(phrase: Phrase, table: str, unite: str = "") -> x.Duree:
     ecarts = [(str(a) < str(b)) - (str(a) > str(b)) for a, b in paires if a and b]
     meme_table = axes[noms[0]].table == axes[noms[1]].table
     debut, fin = noms[::-1] if meme_table and sum(ecarts) < -len(ecarts) / 2 else noms
-    if dite := phrase.premier(*UNITES):
-        phrase.prendre(dite)
-    heures = (
-        all(axes[nom].type == "horodatage" for nom in noms)
-        and connaissance.structure.dialecte != "sqlite"
-    )
-    choisie = UNITES.get(unite or dite.sens)
-    return x.Duree(
-        choisie or (phrase.choisir((0, "heures"), (0.1, "jours")) if heures else "jours"),
-        debut,
-        fin,
-    )
+    phrase.prendre(dite := phrase.premier(*UNITES))
+    if choisie := UNITES.get(unite or dite.sens):
+        return x.Duree(choisie, debut, fin)
+    heures = all(axes[nom].type == "horodatage" for nom in noms)
+    if heures and connaissance.structure.dialecte != "sqlite":
+        return x.Duree(phrase.choisir((0, "heures"), (0.1, "jours")), debut, fin)
+    return x.Duree("jours", debut, fin)
 
 
 def facteur(phrase: Phrase, formule: x.Expression, mots: list[str]) -> float:
     """How many of its units make one of the unit in `mots`; 1 if there is none to convert."""
-    mesure = faits.mesure_de(phrase, formule)
-    unite = Libelles(phrase.connaissance).unite(formule)
+    mesure = phrase.mesure_de(formule)
+    unite = faits.unite_de(phrase, formule)
     propres = [*map(singulier, mots_de(unite or (mesure.colonne if mesure else "")))]
     for famille in _FAMILLES:
         sienne = next((famille[mot] for mot in reversed(propres) if mot in famille), 0)
@@ -109,19 +99,16 @@ def _en_unite(formule: x.Expression, unite: str) -> x.Expression:
 
 def convertir(phrase: Phrase, formule: x.Expression, liens: list[Lien]) -> x.Expression:
     """`Temps d'arrêt en heures`, of a column in minutes. `liens` named the measure."""
-    mots = [mot for lien in liens for mot in phrase.mots(lien) if len(mot) > 2]
-    mesure = faits.mesure_de(phrase, formule)
+    mots = [mot for mot in phrase.mots(*liens) if len(mot) > 2]
+    mesure = phrase.mesure_de(formule)
     for lien in phrase.libres(*UNITES):
-        duree = any(isinstance(noeud, x.Duree) for noeud in formule.parcourir())
-        if duree:
+        if faits.noeuds(x.Duree, formule):
             phrase.prendre(lien)
             return _en_unite(formule, UNITES[lien.sens])
         if mesure and mesure.colonne and mesure.role in ("duree", "quantite", "note"):
             phrase.prendre(lien)
-            connue = any(
-                singulier(mot) in _FAMILLES[0]
-                for mot in mots_de(f"{mesure.unite} {mesure.colonne}")
-            )
+            entete = mots_de(f"{mesure.unite} {mesure.colonne}")
+            connue = any(singulier(mot) in _FAMILLES[0] for mot in entete)
             phrase.douter(0 if connue else 0.05 if mesure.role != "quantite" else 0.5, "ignore")
             mots = phrase.mots(lien)
     rapport = facteur(phrase, formule, mots)

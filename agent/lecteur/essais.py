@@ -48,11 +48,8 @@ def resumer(calcul: Calcul) -> Essai:
         str([round(float(c), 4) if isinstance(c, int | float) else c for c in ligne])
         for ligne in cellules
     )
-    return Essai(
-        tuple(chiffres),
-        calcul.vide
-        or (all(ligne[0] in (0, None) for ligne in cellules) and not calcul.demande.seuils),
-    )
+    nul = all(ligne[0] in (0, None) for ligne in cellules) and not calcul.demande.seuils
+    return Essai(tuple(chiffres), calcul.vide or nul)
 
 
 def _omissions(proposition: Proposition) -> float:
@@ -65,9 +62,8 @@ def _proches(propositions: Sequence[Proposition], poids: Poids) -> list[tuple[fl
     premiere, *autres = propositions
     # One that only leaves out a word that the first explains is no other meaning.
     autres = [p for p in autres if _omissions(p) < _omissions(premiere) + _OMISSION]
-    avances = (
-        (poids.cout(p.doutes) - poids.cout(premiere.doutes), p) for p in autres[:_ESSAIS_MAX]
-    )
+    cout = poids.cout(premiere.doutes)
+    avances = ((poids.cout(p.doutes) - cout, p) for p in autres[:_ESSAIS_MAX])
     return [(avance, proposition) for avance, proposition in avances if avance < AVANCE_DECISIVE]
 
 

@@ -21,8 +21,8 @@ _CIVILES = {"annee", "year", "ytd"}
 
 
 def colonne_d_exercice(phrase: Phrase, table: str) -> str:
-    annees = (n for n, a in phrase.catalogue.axes.items() if (a.type, a.table) == ("annee", table))
-    return next((n for n in annees if _FISCALE.search(plier(phrase.catalogue.axes[n].colonne))), "")
+    axes = phrase.axes_dans(table).items()
+    return next((n for n, a in axes if a.type == "annee" and _FISCALE.search(plier(a.colonne))), "")
 
 
 def en_exercices(phrase: Phrase, moments: dict[Lien, Moment], table: str) -> dict[Lien, Moment]:
@@ -51,15 +51,13 @@ def _est_a_cheval(phrase: Phrase, lien: Lien) -> bool:
 
 def _premier_mois(phrase: Phrase, table: str) -> int:
     """As a column of fiscal years shows it beside the dates. Otherwise the analyst must say."""
-    axes, profil = phrase.catalogue.axes.values(), phrase.connaissance.profil(table)
-    noms = [a.colonne for a in axes if a.table == table and EXERCICE in plier(a.colonne)]
-    if not noms:
-        return phrase.choisir(*((0.25, mois) for mois in _DEBUTS), doute="suppose")
-    jours = next(
-        (profil[a.colonne].echantillon for a in axes if a.table == table and a.temporel), ()
-    )
+    axes = phrase.axes_dans(table).values()
+    exercices = [axe for axe in axes if EXERCICE in plier(axe.colonne)]
+    if not exercices:
+        return phrase.supposer(*((0.25, mois) for mois in _DEBUTS))
+    jours = next((phrase.echantillon(axe) for axe in axes if axe.temporel), ())
     ouverts: dict[bool, set[int]] = {True: set(), False: set()}
-    for exercice, jour in zip(profil[noms[0]].echantillon, map(str, jours), strict=False):
+    for exercice, jour in zip(phrase.echantillon(exercices[0]), map(str, jours), strict=False):
         if (annee := ANNEE.search(str(exercice))) and JOUR_ISO.match(jour):
             ouverts[jour.startswith(annee[0])].add(int(jour[5:7]))
     if (premier := min(ouverts[True], default=0)) - 1 != max(ouverts[False], default=None):

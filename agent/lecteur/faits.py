@@ -1,18 +1,22 @@
-"""The table that a question is about, and what it counts or adds up when it does not say."""
+"""The table that a question is about, the figures that it holds, and what kind each one is."""
 
 from collections.abc import Iterable, Sequence
 from itertools import compress
+from typing import TypeVar
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
+from agent.indicateurs.libelles import Libelles
 from agent.indicateurs.typage import fonction_naturelle
+from agent.lecteur.lien import Lien
 from agent.lecteur.notions import document_de
 from agent.lecteur.phrase import Impasse, Phrase
-from data.catalogue import Mesure
+from data.catalogue import Catalogue, Mesure
 from data.catalogue.lexique import concepts_de
 from data.catalogue.montants import est_de_l_argent
 
 _MONNAIES = ("€", "$", "£", "k€", "CHF")
+Noeud = TypeVar("Noeud", bound=x.Expression)
 
 
 def table_centrale(connaissance: Connaissance, tables: Iterable[str], *, sauf: str = "") -> str:
@@ -50,29 +54,29 @@ def decompte(phrase: Phrase, table: str) -> x.Expression:
 
 def releves(phrase: Phrase, table: str) -> x.Expression:
     """Its rows. If they sum up a month each, what they count may be meant instead."""
-    lignes, axes = (
-        lignes_de(phrase, table),
-        [a for a in phrase.catalogue.axes.values() if a.table == table],
-    )
+    lignes, axes = lignes_de(phrase, table), phrase.axes_dans(table).values()
     numerotees = any((axe.entite and axe.colonne) or axe.role == "document" for axe in axes)
-    mensuelles = any(
-        axe.temporel and (axe.precision == "mois" or "semaine" in concepts_de(axe.colonne))
-        for axe in axes
-    )
+    dates = (axe for axe in axes if axe.temporel)
+    mensuelles = any(a.precision == "mois" or "semaine" in concepts_de(a.colonne) for a in dates)
     dits = (phrase.axe(a).colonne for a in phrase.liens if a.nom in phrase.catalogue.axes)
     if numerotees or not mensuelles or "statut" in concepts_de(" ; ".join(dits)):
         return lignes
     options = [(0.15, x.Nom(nom)) for nom in de_role(phrase, table, "quantite")[:2]]
-    return phrase.choisir(*options, (0.16 * bool(options), lignes), doute="suppose")
+    return phrase.supposer(*options, (0.16 * bool(options), lignes))
 
 
 def est_monetaire(mesure: Mesure | None) -> bool:
     return bool(mesure and (est_de_l_argent(mesure) or mesure.unite in _MONNAIES))
 
 
+def mesures_principales(catalogue: Catalogue) -> set[str]:
+    """The source's default one, and the main amount of each table."""
+    return {axe.montant for axe in catalogue.axes.values()} | {catalogue.mesure_par_defaut}
+
+
 def montant(phrase: Phrase, table: str) -> x.Expression:
     """The sum of money that the question does not name. The less it stands out, the more doubt."""
-    catalogue, graphe = phrase.catalogue, phrase.connaissance.graphe
+    catalogue, graphe = phrase.catalogue, phrase.graphe
     defaut = catalogue.mesures.get(catalogue.mesure_par_defaut)
     if defaut and graphe.mene_a_une_ligne(defaut.table, table):
         return x.Nom(catalogue.mesure_par_defaut)
@@ -82,16 +86,13 @@ def montant(phrase: Phrase, table: str) -> x.Expression:
     recette = any(concepts_de(jeton.mot) & {"facturer", "rapporte"} for jeton in phrase.jetons)
     couts = (catalogue.mesures[nom].defavorable for nom in principaux if nom in catalogue.mesures)
     phrase.douter(0.2 * (recette and all(couts)), "suppose")
+    doutes = dict.fromkeys(principaux, 0.02 + 0.1 * bool(siens)) | dict.fromkeys(siens, 0.03)
     options = [
-        (
-            (0.03 if nom in siens else 0.02 + 0.1 * bool(siens) if nom in principaux else 0.24)
-            + 0.03 * graphe.distance(mesure.table, table),
-            x.Nom(nom),
-        )
+        (doutes.get(nom, 0.24) + 0.03 * graphe.distance(mesure.table, table), x.Nom(nom))
         for nom, mesure in catalogue.mesures.items()
         if est_monetaire(mesure) and graphe.mene_a_une_ligne(mesure.table, table)
     ]
-    return phrase.choisir(*sorted(options, key=lambda option: option[0])[:4], doute="suppose")
+    return phrase.supposer(*sorted(options, key=lambda option: option[0])[:4])
 
 
 def lignes_retenues(phrase: Phrase, table: str) -> list[list[bool]]:
@@ -106,22 +107,14 @@ def lignes_retenues(phrase: Phrase, table: str) -> list[list[bool]]:
 
 def _montants_des_filtres(phrase: Phrase, table: str) -> list[str]:
     """`Le montant des litiges` may be a column that only the disputed rows fill."""
-    profil, retenues = phrase.connaissance.profil(table), lignes_retenues(phrase, table)
-    montants = {
-        nom: [c or None for c in profil[phrase.catalogue.mesures[nom].colonne].echantillon]
-        for nom in de_role(phrase, table, "montant")
-    }
+    retenues, mesures = lignes_retenues(phrase, table), phrase.catalogue.mesures
+    noms = de_role(phrase, table, "montant")
+    cellules = {nom: [c or None for c in phrase.echantillon(mesures[nom])] for nom in noms}
     # Of `Encaissement` and `Décaissement`, bank charges fill only one.
-    remplis = [
-        nom
-        for nom, cellules in montants.items()
-        if all(any(compress(cellules, lignes)) for lignes in retenues)
-    ]
-    if len(remplis) == 1 < len(montants):
+    remplis = [n for n in noms if all(any(compress(cellules[n], lignes)) for lignes in retenues)]
+    if len(remplis) == 1 < len(noms):
         return remplis
-    return [
-        n for n, cellules in montants.items() if any(vont_ensemble(r, cellules) for r in retenues)
-    ]
+    return [n for n in noms if any(vont_ensemble(lignes, cellules[n]) for lignes in retenues)]
 
 
 def vont_ensemble(retenues: Sequence[bool], cellules: Sequence[object]) -> bool:
@@ -136,51 +129,28 @@ def de_role(phrase: Phrase, table: str, *roles: str) -> list[str]:
     return [n for n, m in phrase.catalogue.mesures.items() if m.table == table and m.role in roles]
 
 
-def est_du_temps(mesure: Mesure) -> bool:
-    temps = {"heure", "jour", "minute", "nuit", "arret", "absence", "anciennete"}
-    return mesure.role == "duree" or (
-        mesure.role in ("quantite", "note") and bool(concepts_de(mesure.colonne) & temps)
-    )
+def est_un_motif(phrase: Phrase, lien: Lien) -> bool:
+    return "motif" in concepts_de(phrase.axe(lien).colonne)
 
 
-def durees_de(phrase: Phrase, table: str) -> list[str]:
-    return [
-        nom for nom, m in phrase.catalogue.mesures.items() if m.table == table and est_du_temps(m)
-    ]
+def mesures_lues(phrase: Phrase, formules: Iterable[x.Expression]) -> list[Mesure]:
+    """The first that each one reads."""
+    return [*filter(None, map(phrase.mesure_de, formules))]
 
 
-def parmi_les_durees(phrase: Phrase, table: str) -> list[tuple[float, str]]:
-    """With what it costs to assume each one. Time is that spent, sooner than that planned."""
-    noms = durees_de(phrase, table)
-    sens = {nom: concepts_de(phrase.catalogue.mesures[nom].colonne) for nom in noms}
-    prevues = [n for n in noms if sens[n] & {"prevu", "budget", "standard", "objectif"}]
-    # A `délai` runs between two dates sooner than it is a time of work, or a lateness.
-    delai = any("delai" in concepts_de(jeton.mot) for jeton in phrase.jetons)
-    return [
-        (
-            0.25
-            if nom in prevues
-            else 0.05 * (len(noms) - len(prevues) - 1)
-            + 0.12 * (delai and not sens[nom] & {"delai", "attente", "reponse"}),
-            nom,
-        )
-        for nom in noms
-    ]
+def noeuds(sorte: type[Noeud], *formules: x.Expression) -> list[Noeud]:
+    return [n for formule in formules for n in formule.parcourir() if isinstance(n, sorte)]
 
 
-def mesure_de(phrase: Phrase, formule: x.Expression) -> Mesure | None:
-    """The first measure that it reads."""
-    return next(filter(None, map(phrase.catalogue.mesures.get, x.noms_lus(formule))), None)
+def unite_de(phrase: Phrase, formule: x.Expression) -> str:
+    return Libelles(phrase.connaissance).unite(formule)
 
 
 def s_additionne(phrase: Phrase, formule: x.Expression) -> bool:
     match formule:
         case x.Nom(nom) if mesure := phrase.catalogue.mesures.get(nom):
-            return fonction_naturelle(phrase.connaissance, mesure) in (
-                "somme",
-                "compte",
-                "distincts",
-            )
+            naturelle = fonction_naturelle(phrase.connaissance, mesure)
+            return naturelle in ("somme", "compte", "distincts")
         case x.Operation("+" | "-", gauche, droite):
             return s_additionne(phrase, gauche) and s_additionne(phrase, droite)
         case x.Si(valeur) | x.Selon(valeur):

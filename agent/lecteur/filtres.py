@@ -1,6 +1,7 @@
 """The conditions on rows that a question sets by naming a value, a flag or an empty cell."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from agent.indicateurs import expressions as x
 from agent.lecteur import faits
@@ -30,33 +31,29 @@ def lire_filtres(phrase: Phrase) -> list[FiltreLu]:
     for lien in phrase.libres("valeur"):
         phrase.prendre(lien)
         _apposition(phrase, lien)
-        precedent = filtres[-1] if filtres else None
-        # In `hors Lyon et Lille`, one word negates both.
-        suite = (
-            precedent
-            and precedent.lien is phrase.voisin(lien, -1, "axe")
-            and phrase.est_coordonne(lien)
-        )
-        herite = bool(precedent and suite and _est_nie(precedent))
-        if precedent and herite and precedent.lien.nom != lien.nom:
-            virgule = "," in phrase.petits(lien) or phrase.voisin(lien, -1).est("non", "suite")
-            herite = phrase.choisir((0.2 * virgule, True), (0.1 * (not virgule), False))
-        if precedent and precedent.lien.nom == lien.nom and not suite:
-            # `En attente de validation` and `failed payments` are one status, not two.
-            deux = {*getattr(lien.formule, "valeurs", ())}.isdisjoint(
-                getattr(precedent.condition, "valeurs", ())
-            )
-            phrase.douter(0.4 * (deux and phrase.voisin(lien, -1) is precedent.lien))
+        herite = bool(filtres) and _herite_de_la_negation(phrase, lien, filtres[-1])
         if (inclus := _inclusion(phrase, lien)) is not None:
             filtres += inclus
             continue
         nie = _prendre_la_negation(phrase, lien) or herite
         filtres.append(FiltreLu(lien, x.nier(lien.formule) if nie else lien.formule))
     filtres += [*_cellules_vides(phrase), *_tous_statuts(phrase)]
-    return [
-        FiltreLu(f.lien, _sans_les_inconnus(phrase, f.condition), f.enumere)
-        for f in _fusionner(filtres)
-    ]
+    fusionnes = _fusionner(filtres)
+    return [replace(f, condition=_sans_les_inconnus(phrase, f.condition)) for f in fusionnes]
+
+
+def _herite_de_la_negation(phrase: Phrase, lien: Lien, precedent: FiltreLu) -> bool:
+    """In `hors Lyon et Lille`, one word negates both."""
+    meme_axe, avant = precedent.lien.nom == lien.nom, phrase.avant(lien)
+    if not (precedent.lien is phrase.avant(lien, "axe") and phrase.est_coordonne(lien)):
+        # `En attente de validation` and `failed payments` are one status, not two.
+        valeurs = {*getattr(lien.formule, "valeurs", ())}
+        deux = valeurs.isdisjoint(getattr(precedent.condition, "valeurs", ()))
+        phrase.douter(0.4 * (meme_axe and deux and avant is precedent.lien))
+        return False
+    nie = precedent.condition != precedent.lien.formule
+    virgule = "," in phrase.petits(lien) or avant.est("non", "suite")
+    return nie and (meme_axe or phrase.opter(oui=0.2 * virgule, non=0.1 * (not virgule)))
 
 
 def _sans_les_inconnus(phrase: Phrase, condition: x.Expression) -> x.Expression:
@@ -64,7 +61,7 @@ def _sans_les_inconnus(phrase: Phrase, condition: x.Expression) -> x.Expression:
     parmi = condition.condition if isinstance(condition, x.Non) else None
     if not isinstance(parmi, x.Parmi) or not a_trois_etats(phrase, parmi.axe):
         return condition
-    valeurs = phrase.connaissance.vu(phrase.catalogue.axes[parmi.axe]).valeurs
+    valeurs = phrase.vu(parmi.axe).valeurs
     return x.Parmi(parmi.axe, tuple(v for v in valeurs if v not in parmi.valeurs))
 
 
@@ -72,79 +69,50 @@ def a_trois_etats(phrase: Phrase, nom: str) -> bool:
     axe = phrase.catalogue.axes.get(nom)
     if not axe or axe.role != "drapeau":
         return False
-    return (
-        phrase.connaissance.vu(axe).distinctes > 1
-        and phrase.connaissance.profil(axe.table).part_vide(axe.colonne) > 0
-    )
+    return phrase.vu(nom).distinctes > 1 and phrase.part_vide(axe) > 0
 
 
 def _inclusion(phrase: Phrase, lien: Lien) -> list[FiltreLu] | None:
     """`Y compris les annulées` brings back rows that a measure would leave out."""
-    mot = next(
-        (
-            m
-            for m in (phrase.voisin(lien, -1, "axe", "aussi"), phrase.voisin(lien, 1))
-            if phrase.est_libre(m, "inclus")
-        ),
-        None,
-    )
+    voisins = (phrase.avant(lien, "axe", "aussi"), phrase.apres(lien))
+    mot = next((voisin for voisin in voisins if phrase.est_libre(voisin, "inclus")), RIEN)
     # In `overdue, including VAT`, it is not the status that is included.
-    if not mot or (mot.debut > lien.debut and phrase.voisin(mot, 1).est("mesure", "valeur")):
+    if not mot or (mot.debut > lien.debut and phrase.apres(mot).est("mesure", "valeur")):
         return None
     phrase.prendre(mot)
-    if (
-        not isinstance(lien.formule, x.Parmi)
-        or lien.nom not in phrase.catalogue.axes
-        or phrase.axe(lien).role == "drapeau"
-    ):
+    axe, dialecte = phrase.catalogue.axes.get(lien.nom), phrase.connaissance.structure.dialecte
+    if not (axe and isinstance(lien.formule, x.Parmi)) or axe.role == "drapeau":
         return None
-    axe, dialecte = phrase.axe(lien), phrase.connaissance.structure.dialecte
-    mesures = [m for m in map(phrase.mesure, phrase.liens) if m] or [
-        *phrase.catalogue.mesures.values()
-    ]
-    for mesure in mesures:
+    nommees = [*filter(None, map(phrase.mesure, phrase.liens))]
+    for mesure in nommees or phrase.catalogue.mesures.values():
         if lien.nom in mesure.hors:
-            gardees = {*phrase.connaissance.vu(axe).valeurs} - {*mesure.hors[lien.nom]}
+            gardees = {*phrase.vu(lien.nom).valeurs} - {*mesure.hors[lien.nom]}
         elif axe.colonne in mesure.filtre:
             gardees = {*valeurs_exigees(mesure.filtre, dialecte)}
         else:
             continue
         return [FiltreLu(lien, x.Parmi(lien.nom, tuple(sorted(gardees | {*lien.formule.valeurs}))))]
-    return [] if phrase.choisir((0, True), (0.15, False)) else None
+    return [] if phrase.opter(oui=0, non=0.15) else None
 
 
 def _tous_statuts(phrase: Phrase) -> list[FiltreLu]:
     """Naming every status brings back the rows that amounts leave out."""
     statuts = sorted({nom for mesure in phrase.catalogue.mesures.values() for nom in mesure.hors})
-    return [
-        FiltreLu(
-            lien, x.Parmi(nom, tuple(phrase.connaissance.vu(phrase.catalogue.axes[nom]).valeurs))
-        )
-        for lien in phrase.prendre_tous("tous_statuts")
-        for nom in statuts
-    ]
-
-
-def _est_nie(filtre: FiltreLu) -> bool:
-    return filtre.condition != filtre.lien.formule
+    liens = phrase.prendre_tous("tous_statuts")
+    return [FiltreLu(a, x.Parmi(n, tuple(phrase.vu(n).valeurs))) for a in liens for n in statuts]
 
 
 def _prendre_la_negation(phrase: Phrase, lien: Lien) -> bool:
     """`hors commandes annulées`, `annulations exclues`."""
-    avant = phrase.voisin(lien, -1)
+    avant = phrase.avant(lien)
     if avant.est(*_NOMS) and not phrase.est_coordonne(lien):
-        nom, avant = avant, phrase.voisin(avant, -1)
-        if phrase.est_libre(avant, "non") and nom.est("mesure") and nom.cible.vague:
+        nom, avant = avant, phrase.avant(avant)
+        if phrase.est_libre(avant, "non") and nom.est("mesure") and nom.vague:
             phrase.prendre(nom)
-    apres = phrase.voisin(lien, 1, "axe")
-    postposee = "".join(phrase.mots(apres)).startswith(("exclu", "excluded")) and not phrase.voisin(
-        apres, 1
-    ).est("valeur")
-    for negation in (avant, apres if postposee else RIEN):
-        if phrase.est_libre(negation, "non"):
-            phrase.prendre(negation)
-            return True
-    return False
+    apres = phrase.apres(lien, "axe")
+    postposee = "".join(phrase.mots(apres)).startswith("exclu")
+    postposee &= not phrase.apres(apres).est("valeur")
+    return phrase.prendre_si(avant, "non") or (postposee and phrase.prendre_si(apres, "non"))
 
 
 def _apposition(phrase: Phrase, valeur: Lien) -> None:
@@ -154,84 +122,67 @@ def _apposition(phrase: Phrase, valeur: Lien) -> None:
         second = valeur if pas < 0 else nom
         if not phrase.est_libre(nom, "axe") or phrase.est_coordonne(second):
             continue
-        demande = phrase.voisin(nom, -1)
+        demande = phrase.avant(nom)
         compte = demande.est("quel", "chaque") or (demande.est("par") and pas > 0)
         compte |= demande.est("compte") and not a_peu_de_valeurs(phrase, nom, _SORTES_MAX)
         if nom.nom == valeur.nom and not compte:
-            phrase.prendre(nom, *filter(lambda lien: lien.est("="), [phrase.voisin(valeur, -1)]))
-            if phrase.est_libre(demande, "par") and pas < 0:
-                phrase.prendre(demande)  # `par le canal web`
+            phrase.prendre(nom)
+            phrase.prendre_si(phrase.avant(valeur), "=")
+            if pas < 0:
+                phrase.prendre_si(demande, "par")  # `par le canal web`
             # It settles which of several columns holds the value.
             phrase.douter(-min(valeur.cout + nom.cout, 0.2) / 2, "synonyme")
             return
-    if phrase.est_libre(par := phrase.voisin(valeur, -1), "par"):
-        phrase.prendre(par)  # `par téléphone`, but hardly `cost per acquisition`
-        nomme = any(
-            cle_de(axe.colonne) == cle_de(" ".join(phrase.mots(valeur)))
-            for axe in phrase.catalogue.axes.values()
-        )
-        partiel = valeur.doutes.get("incomplet") and phrase.jetons[valeur.debut].brut.islower()
-        douteux = phrase.mots(par) == ["per"] or partiel or nomme
-        phrase.douter(0.3 if douteux else 0.06)
+    # `par téléphone`, but hardly `cost per acquisition`
+    if phrase.prendre_si(par := phrase.avant(valeur), "par"):
+        cle = cle_de(" ".join(phrase.mots(valeur)))
+        nomme = any(cle_de(axe.colonne) == cle for axe in phrase.catalogue.axes.values())
+        partiel = valeur.incomplet and phrase.jetons[valeur.debut].brut.islower()
+        phrase.douter(0.3 if phrase.mots(par) == ["per"] or partiel or nomme else 0.06)
 
 
-def _dates_comparees(phrase: Phrase) -> list[FiltreLu]:
+def _dates_comparees(phrase: Phrase) -> Iterator[FiltreLu]:
     """`Réglées après leur échéance`, `past their due date`."""
-    filtres = []
     for mot in phrase.libres("apres", "avant"):
-        fait, repere = phrase.voisin(mot, -1), phrase.voisin(mot, 1)
-        if phrase.mots(mot) == ["past"] and repere.est("date") and not fait.est("date"):
-            phrase.prendre(mot, repere)
-            passee = x.Operation(">", x.Duree("jours", repere.nom, x.AUJOURDHUI), x.Nombre(0))
-            filtres.append(FiltreLu(mot, passee))
-            continue
-        if not (fait.est("date") and repere.est("date")) or fait.nom == repere.nom:
+        fait, repere = phrase.avant(mot), phrase.apres(mot)
+        passee = phrase.mots(mot) == ["past"] and not fait.est("date")
+        if not repere.est("date") or not (passee or (fait.est("date") and fait.nom != repere.nom)):
             raise Impasse
-        phrase.prendre(fait, mot, repere)
-        ecart = x.Duree("jours", repere.nom, fait.nom)
-        filtres.append(
-            FiltreLu(mot, x.Operation(">" if mot.est("apres") else "<", ecart, x.Nombre(0)))
-        )
-    return filtres
+        phrase.prendre(mot, repere, RIEN if passee else fait)
+        ecart = x.Duree("jours", repere.nom, x.AUJOURDHUI if passee else fait.nom)
+        yield FiltreLu(mot, x.Operation(">" if mot.est("apres") else "<", ecart, x.Nombre(0)))
 
 
-def _codes(phrase: Phrase) -> list[FiltreLu]:
+def _codes(phrase: Phrase) -> Iterator[FiltreLu]:
     """`client 412`, `classe 1 ou 2`."""
-    filtres = []
     for nombre in phrase.libres("nombre"):
-        nom = phrase.voisin(nombre, -1)
+        nom = phrase.avant(nombre)
         if not phrase.est_libre(nom, "axe") or phrase.petits(nombre) - {"numero", "de"}:
             continue
-        axe, texte = phrase.axe(nom), "".join(phrase.mots(nombre))
-        presentes = phrase.connaissance.vu(axe).valeurs
-        possible = (
-            axe.type == "nombre" and texte.isdecimal() and (texte in presentes or not presentes)
-        )
-        if possible and phrase.choisir((0, True), (0.2, False)):
-            autres = [n for n in phrase.libres("nombre") if phrase.voisin(n, -1) is nombre]
+        texte, presentes = "".join(phrase.mots(nombre)), phrase.vu(nom.nom).valeurs
+        possible = texte.isdecimal() and (texte in presentes or not presentes)
+        if possible and phrase.axe(nom).type == "nombre" and phrase.opter(oui=0, non=0.2):
+            autres = [n for n in phrase.libres("nombre") if phrase.avant(n) is nombre]
             phrase.prendre(nom, nombre, *autres)
             valeurs = (texte, *("".join(phrase.mots(autre)) for autre in autres))
-            filtres.append(FiltreLu(nom, x.Parmi(nom.nom, valeurs)))
-    return filtres
+            yield FiltreLu(nom, x.Parmi(nom.nom, valeurs))
 
 
-def _cellules_vides(phrase: Phrase) -> list[FiltreLu]:
+def _cellules_vides(phrase: Phrase) -> Iterator[FiltreLu]:
     """`sans note`, `non réglées`, `avec remise`, `tickets rouverts`."""
-    filtres = []
     for lien in phrase.libres("mesure", "date", "axe"):
         if not _peut_etre_vide(phrase, lien):
             continue
-        avant, apres = phrase.voisin(lien, -1), phrase.voisin(lien, 1)
+        avant, apres = phrase.avant(lien), phrase.apres(lien)
         if lien.est("date") and phrase.est_une_ligne(avant):
-            avant = phrase.voisin(avant, -1)  # `hors factures réglées`
-        if phrase.est_libre(avant, "non"):
-            phrase.prendre(lien, avant)
+            avant = phrase.avant(avant)  # `hors factures réglées`
+        if phrase.prendre_si(avant, "non"):
+            phrase.prendre(lien)
             if not _est_un_rappel(phrase, lien, avant):
-                filtres.append(FiltreLu(lien, x.Vide(lien.nom)))
+                yield FiltreLu(lien, x.Vide(lien.nom))
         elif not lien.est("date") and _est_exigee(phrase, lien, avant, apres):
             phrase.prendre(lien)
-            filtres.append(FiltreLu(lien, x.Non(x.Vide(lien.nom))))
-    return filtres
+            yield FiltreLu(lien, x.Non(x.Vide(lien.nom)))
 
 
 def _est_un_rappel(phrase: Phrase, lien: Lien, negation: Lien) -> bool:
@@ -240,52 +191,42 @@ def _est_un_rappel(phrase: Phrase, lien: Lien, negation: Lien) -> bool:
     if not (sommes and faits.est_monetaire(phrase.mesure(lien))):
         return False
     hors = phrase.mots(negation)[0] in ("hors", "excluding", "excl")
-    return phrase.choisir((0.05 if hors else 0.2, True), (0.25 * hors, False))
+    return phrase.opter(oui=0.05 if hors else 0.2, non=0.25 * hors)
 
 
 def _peut_etre_vide(phrase: Phrase, lien: Lien) -> bool:
     terme = phrase.mesure(lien) if lien.est("mesure") else phrase.axe(lien)
     if not (terme and terme.colonne) or a_trois_etats(phrase, lien.nom):
         return False
-    profil = phrase.connaissance.profil(terme.table)
-    return profil.part_vide(terme.colonne) > 0 or (
-        lien.est("mesure") and 0 in profil[terme.colonne].echantillon
-    )
+    return phrase.part_vide(terme) > 0 or (lien.est("mesure") and 0 in phrase.echantillon(terme))
 
 
 def _est_exigee(phrase: Phrase, lien: Lien, avant: Lien, apres: Lien) -> bool:
-    if any(
-        autre is not lien and autre.cible.formule == lien.cible.formule
-        for autre in phrase.liens
-        if lien.est("mesure")
-    ):
+    autres = (autre.cible.formule for autre in phrase.liens if autre is not lien)
+    if (lien.est("mesure") and lien.formule in autres) or (lien.vague and not avant.est("avec")):
         return False
-    if lien.cible.vague and not avant.est("avec"):
-        return False
-    if avant.est("mesure") and phrase.petits(lien) & {"de", "des", "du", "d", "of"}:
+    if avant.est("mesure") and phrase.precede_de(lien, "de", "des", "du", "d", "of"):
         return False  # `le montant des remises`
-    if avant.est("avec") and phrase.voisin(avant, -1).est("suite"):
+    if avant.est("avec") and phrase.avant(avant).est("suite"):
         return False  # `même chose avec les honoraires`
     if avant.est("avec") or (apres.est("avec") and len(phrase.mots(apres)) > 1):
-        return phrase.choisir((0, True), (0.15, False))
-    qualifie = avant.est("axe", "mesure", "periode", "valeur", "qui") and not phrase.est_coordonne(
-        lien
-    )
+        return phrase.opter(oui=0, non=0.15)
+    qualifie = avant.est("axe", "mesure", "periode", "valeur", "qui")
+    qualifie &= not phrase.est_coordonne(lien)
     # `Ont utilisé un coupon`.
-    if lien.est("axe") and phrase.est_une_ligne(avant) and phrase.petits(lien) & {"un", "une", "a"}:
-        return phrase.choisir((0.03, True), (0.1, False))
-    if not (qualifie and lien.est("mesure")) or phrase.voisin(avant, -1).est("par", "chaque"):
+    if (
+        lien.est("axe")
+        and phrase.est_une_ligne(avant)
+        and phrase.precede_de(lien, "un", "une", "a")
+    ):
+        return phrase.opter(oui=0.03, non=0.1)
+    if not (qualifie and lien.est("mesure")) or phrase.avant(avant).est("par", "chaque"):
         return False
     # `Ont eu un impayé`, unlike `ont un délai de plus de…`, whose threshold took the measure.
-    article = (
-        bool(phrase.petits(lien) & {"un", "une", "a", "an"})
-        and phrase.dit("compte", "part", "quel")
-        and not apres.est("moyenne")
-    )
-    chiffre = avant.est("axe") and phrase.voisin(avant, -1).est("compte", "part", "taux")
-    return phrase.choisir(
-        (0 if article else 0.12 if chiffre else 0.25, True), (0.15 * article, False)
-    )
+    article = phrase.precede_de(lien, "un", "une", "a", "an") and not apres.est("moyenne")
+    article &= phrase.dit("compte", "part", "quel")
+    chiffre = avant.est("axe") and phrase.avant(avant).est("compte", "part", "taux")
+    return phrase.opter(oui=0 if article else 0.12 if chiffre else 0.25, non=0.15 * article)
 
 
 def _fusionner(filtres: list[FiltreLu]) -> list[FiltreLu]:
@@ -296,15 +237,11 @@ def _fusionner(filtres: list[FiltreLu]) -> list[FiltreLu]:
         parmi = x.nier(filtre.condition) if nie else filtre.condition
         cle = (parmi.axe, nie) if isinstance(parmi, x.Parmi) else filtre.condition
         if (connu := fusionnes.get(cle)) and isinstance(parmi, x.Parmi):
-            anciennes = next(
-                n for n in connu.condition.parcourir() if isinstance(n, x.Parmi)
-            ).valeurs
-            communes = {*anciennes} & {*parmi.valeurs}
+            anciennes = {*faits.noeuds(x.Parmi, connu.condition)[0].valeurs}
+            communes = anciennes & {*parmi.valeurs}
             # `casques urbains` narrows `casques`.
-            valeurs = tuple(
-                sorted(communes if communes and not nie else {*anciennes, *parmi.valeurs})
-            )
-            reunie = x.Parmi(parmi.axe, valeurs)
+            valeurs = communes if communes and not nie else anciennes | {*parmi.valeurs}
+            reunie = x.Parmi(parmi.axe, tuple(sorted(valeurs)))
             filtre = FiltreLu(connu.lien, x.Non(reunie) if nie else reunie, not (nie or communes))
         fusionnes[cle] = filtre
     if any(x.nier(f.condition) == autre.condition for f in filtres for autre in filtres):

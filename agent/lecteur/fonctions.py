@@ -30,73 +30,56 @@ def appliquer_les_fonctions(
     phrase.douter(0.3 * any(phrase.mots(mot) in (["moins"], ["plus"]) for mot in mots))
     # `A le plus augmenté` ranks something, and is no maximum.
     phrase.douter(0.3 * (any(m.est(*_EXTREMES) for m in mots) and phrase.dit("hausse", "baisse")))
-    if any(not mot.est("somme") for mot in mots) and len(grandeurs) == 1:
-        # In `CA total moyen par client`, the total is that of each customer.
-        mots = [
-            m
-            for m in mots
-            if not m.est("somme")
-            or phrase.est_coordonne(m)
-            or any(phrase.est_coordonne(a) for a in mots)
-        ]
+    # In `CA total moyen par client`, the total is that of each customer.
+    if len(grandeurs) == 1 and not any(map(phrase.est_coordonne, mots)):
+        mots = [mot for mot in mots if not mot.est("somme")] or mots
     resultat = []
     for grandeur in grandeurs:
-        voisins = {
-            phrase.voisin(lien, pas, *_PROCHES) for lien in grandeur.liens for pas in (-1, 1)
-        }
-        siens = (
-            [m for m in mots if m in voisins and _est_le_sien(phrase, m, grandeur)]
-            if len(grandeurs) > 1
-            else mots
-        )
-        if not siens and len(mots) == 1 and not faits.est_un_decompte(phrase, grandeur.formule):
-            liens = [lien for g in grandeurs for lien in g.liens]
-            aux_bords = all(mots[0].debut > lien.debut for lien in liens) and phrase.est_pluriel(
-                mots[0]
-            )
-            siens = mots * (
-                aux_bords
-                or (all(mots[0].debut < lien.debut for lien in liens) and not mots[0].est("somme"))
-            )
+        siens = mots if len(grandeurs) == 1 else _les_siens(phrase, mots, grandeur, grandeurs)
         formules = [appliquer(phrase, mot, grandeur, axes) for mot in siens]
-        resultat += [
-            Grandeur(f, grandeur.liens)
-            for f in formules or [_sans_fonction(phrase, grandeur, axes)]
-        ]
+        formules = formules or [_sans_fonction(phrase, grandeur, axes)]
+        resultat += [Grandeur(formule, grandeur.liens) for formule in formules]
     return resultat
 
 
-def _est_le_sien(phrase: Phrase, mot: Lien, grandeur: Grandeur) -> bool:
-    premier = grandeur.liens[0]
-    return not phrase.est_coordonne(mot if mot.debut > premier.debut else premier)
+def _les_siens(
+    phrase: Phrase, mots: list[Lien], une: Grandeur, toutes: list[Grandeur]
+) -> list[Lien]:
+    voisins = {phrase.voisin(lien, pas, *_PROCHES) for lien in une.liens for pas in (-1, 1)}
+    siens = [
+        mot
+        for mot in mots
+        if mot in voisins
+        if not phrase.est_coordonne(mot if mot.debut > une.liens[0].debut else une.liens[0])
+    ]
+    if siens or len(mots) != 1 or faits.est_un_decompte(phrase, une.formule):
+        return siens
+    mot, debuts = mots[0], [lien.debut for grandeur in toutes for lien in grandeur.liens]
+    ferme = all(mot.debut > debut for debut in debuts) and phrase.est_pluriel(mot)
+    ouvre = all(mot.debut < debut for debut in debuts) and not mot.est("somme")
+    return mots * (ouvre or ferme)
 
 
 def _sans_fonction(phrase: Phrase, grandeur: Grandeur, axes: Axes) -> x.Expression:
     """`Coût par ticket` is an average, unless the tickets are few enough to list."""
     formule = grandeur.formule
-    mesure = faits.mesure_de(phrase, formule)
+    mesure = phrase.mesure_de(formule)
     # `Panier moyen par commande` says it twice.
     axes.groupes[:] = [g for g in axes.groupes if nom_de(g) != getattr(formule, "par", "")]
     for groupe in axes.groupes if mesure and not axes.sujet else ():
-        if mesure and phrase.est_une_ligne(groupe) and faits.s_additionne(phrase, formule):
+        if phrase.est_une_ligne(groupe) and faits.s_additionne(phrase, formule):
             nombreux = phrase.connaissance.profil(groupe.table).lignes > 60
-            if phrase.choisir((0.2 * (not nombreux), True), (0.15 * nombreux, False)):
+            if phrase.opter(oui=0.2 * (not nombreux), non=0.15 * nombreux):
                 axes.groupes.remove(groupe)
                 return _par(phrase, "moyenne", formule, groupe)
     # A `Durée` is averaged, but `jours de location` and `combien de temps` add up.
-    dits = {mot for lien in grandeur.liens for mot in phrase.mots(lien)}
-    if (
-        mesure
-        and mesure.role == "duree"
-        and isinstance(formule, x.Nom)
-        and not faits.s_additionne(phrase, formule)
-    ):
+    duree = mesure and mesure.role == "duree" and isinstance(formule, x.Nom)
+    if duree and not faits.s_additionne(phrase, formule):
+        dits = {*phrase.mots(*grandeur.liens)}
         comptee = dits & _DECOMPTES or phrase.dit("compte")
         moyenne = 0.25 if comptee else 0.1 * bool(dits & {"temps", "time"})
-        return phrase.choisir(
-            (0.3 * (not moyenne) + 0.1 * (not comptee), x.Agregat("somme", formule)),
-            (moyenne, formule),
-        )
+        somme = 0.3 * (not moyenne) + 0.1 * (not comptee)
+        return phrase.choisir((somme, x.Agregat("somme", formule)), (moyenne, formule))
     return x.Agregat("moyenne", formule) if isinstance(formule, x.Duree) else formule
 
 
@@ -112,7 +95,7 @@ def appliquer(phrase: Phrase, mot: Lien, grandeur: Grandeur, axes: Axes) -> x.Ex
 
 def fonction_de(phrase: Phrase, fonction: str, formule: x.Expression) -> x.Expression:
     """With nothing said of what it is taken over."""
-    mesure = faits.mesure_de(phrase, formule)
+    mesure = phrase.mesure_de(formule)
     if fonction == "somme" and faits.s_additionne(phrase, formule):
         return formule
     if isinstance(formule, x.Duree) or (isinstance(formule, x.Operation) and formule.signe == "-"):
@@ -139,23 +122,14 @@ def fonction_de(phrase: Phrase, fonction: str, formule: x.Expression) -> x.Expre
         return phrase.choisir((0, x.Agregat(fonction, formule, mesure.date)), (0.06, simple))
     document = document_de(phrase.connaissance, mesure.table)
     if document and naturelle == "somme" and not mesure.une_fois_par:
-        par_document = x.Agregat(fonction, formule, document)
-        return phrase.choisir(
-            (0.06 * (mesure.role == "montant"), simple),
-            (0.06 * (mesure.role != "montant"), par_document),
-        )
+        argent, par_document = mesure.role == "montant", x.Agregat(fonction, formule, document)
+        return phrase.choisir((0.06 * argent, simple), (0.06 * (not argent), par_document))
     return simple
 
 
 def _par(phrase: Phrase, fonction: str, formule: x.Expression, unite: Lien) -> x.Expression:
-    mesure = faits.mesure_de(phrase, formule)
-    if (
-        unite.est("axe")
-        and phrase.axe(unite).entite
-        and mesure
-        and mesure.table == unite.table
-        and mesure.variantes
-    ):
+    mesure = phrase.mesure_de(formule)
+    if phrase.est_une_entite(unite) and mesure and mesure.table == unite.table and mesure.variantes:
         return x.Agregat(fonction, formule)
     return x.Agregat(fonction, formule, grain_ou_axe(phrase, unite))
 
@@ -168,61 +142,38 @@ def grain_ou_axe(phrase: Phrase, lien: Lien) -> str:
 
 def _unite_moyennee(phrase: Phrase, mot: Lien, grandeur: Grandeur, axes: Axes) -> Lien:
     """In `CA moyen par client`, the customers are what is averaged, not what is listed."""
-    mesure = faits.mesure_de(phrase, grandeur.formule)
-    dits = concepts_de(" ".join(m for lien in grandeur.liens for m in phrase.mots(lien)))
+    mesure = phrase.mesure_de(grandeur.formule)
     decompte = faits.est_un_decompte(phrase, grandeur.formule)
     # Revenue and numbers of things are totals by nature; an amount is also one row's.
-    total = (
-        decompte
-        or bool(dits & {"ca", "depense"})
-        or phrase.dit("somme")
-        or not (mesure and mesure.variantes)
-        or len(phrase.mots(mot)) > 1
-    )
-    lignes = [
-        lien
-        for lien in (*axes.groupes, *axes.noms)
-        if phrase.est_une_ligne(lien) and lien not in axes.comptes
-    ]
-    lignes += [
-        n for n in axes.noms if phrase.petits(n) & {"un", "une", "a", "an"} and n not in lignes
-    ]
-    lignes = [lien for lien in lignes if not phrase.voisin(lien, -1, "valeur").est("avec")]
+    total = decompte or bool(phrase.concepts(*grandeur.liens) & {"ca", "depense"})
+    total |= phrase.dit("somme") or not (mesure and mesure.variantes) or mot.longueur > 1
+    nommes = (lien for lien in (*axes.groupes, *axes.noms) if lien not in axes.comptes)
+    lignes = [*filter(phrase.est_une_ligne, nommes)]
+    lignes += [nom for nom in axes.noms if phrase.precede_de(nom, "un", "une", "a", "an")]
+    lignes = [lien for lien in lignes if not phrase.avant(lien, "valeur").est("avec")]
     options: list[tuple[float, Lien]] = []
     for groupe in (g for g in axes.groupes if g not in lignes and not mot.est(*_EXTREMES)):
         if groupe.est(*ADJECTIFS):
             # Where each row is a month's, `salaire mensuel moyen` is that of a row.
             date = phrase.catalogue.axes.get(mesure.date) if mesure else None
             mensuelle = date and date.precision == nom_de(groupe) == "mois" and not total
-            if mensuelle and phrase.choisir((0.05, True), (0.05, False)):
+            if mensuelle and phrase.opter(oui=0.05, non=0.05):
                 axes.groupes.remove(groupe)
                 return RIEN
             options.append((0, groupe))
         elif groupe.est(*TEMPS, "date") and not groupe.est("jour_semaine", "heure"):
             options.append((0 if total else 0.12, groupe))
         elif groupe.est("axe"):
-            axe = phrase.axe(groupe)
-            acteur = (
-                axe.entite
-                or axe.role == "identifiant"
-                or "entites" in natures_de(concepts_de(axe.colonne))
-                or phrase.connaissance.vu(axe).distinctes > 30
-            )
-            chacun = any(
-                phrase.voisin(g, -1).est("chaque") for g in axes.groupes if g is not groupe
-            )
-            moyennes = total or chacun or phrase.connaissance.vu(axe).distinctes > 60
-            options.append(
-                (
-                    (0.02 if moyennes else 0.16) if acteur else 0.1 if decompte else 0.3,
-                    groupe,
-                )
-            )
+            axe, distinctes = phrase.axe(groupe), phrase.vu(groupe.nom).distinctes
+            acteur = axe.entite or axe.role == "identifiant" or distinctes > 30
+            acteur |= "entites" in natures_de(concepts_de(axe.colonne))
+            chacun = any(phrase.avant(g).est("chaque") for g in axes.groupes if g is not groupe)
+            cout = 0.02 if total or chacun or distinctes > 60 else 0.16
+            options.append((cout if acteur else 0.1 if decompte else 0.3, groupe))
     if lignes and (lignes[0] in axes.groupes or not decompte):
         sure = lignes[0] in axes.groupes or not any(g.est(*ADJECTIFS) for g in axes.groupes)
-        options = [(cout + 0.3 * sure, lien) for cout, lien in options] + [
-            (0.2 * (not sure), lignes[0])
-        ]
+        options = [(cout + 0.3 * sure, lien) for cout, lien in options]
+        options.append((0.2 * (not sure), lignes[0]))
     elif not decompte:
         options.append((0.18 if options and min(c for c, _l in options) < 0.05 else 0, RIEN))
     unite = phrase.choisir(*options)

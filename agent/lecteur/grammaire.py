@@ -35,11 +35,16 @@ class _Grammaire:
                     self.sens[tournure][sens] = 0
                     self.mots[langue].update(tournure)
         self.formules: dict[str, str] = contenu["formules"]
+        self.listes = {nom: frozenset(mots.split()) for nom, mots in contenu["listes"].items()}
 
 
 @cache
 def grammaire() -> _Grammaire:
     return _Grammaire()
+
+
+def liste(nom: str) -> frozenset[str]:
+    return grammaire().listes[nom]
 
 
 def tournures_dans(mots: Sequence[str]) -> Iterator[tuple[int, int, str, float]]:

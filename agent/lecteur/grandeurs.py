@@ -26,7 +26,7 @@ class Grandeur:
 def lire_grandeurs(phrase: Phrase) -> tuple[list[Grandeur], Lien]:
     """Those that it asks for, and a measure that it only implies by a verb or a vague noun."""
     liens = phrase.prendre_tous("mesure")
-    nettes = [lien for lien in liens if not lien.cible.vague or _est_un_terme(phrase, lien)]
+    nettes = [lien for lien in liens if not lien.vague or _est_un_terme(phrase, lien)]
     vagues = [lien for lien in liens if lien not in nettes]
     verbe = min(vagues, key=lambda lien: lien.cout, default=RIEN)
     for vague in vagues:
@@ -42,8 +42,8 @@ def lire_grandeurs(phrase: Phrase) -> tuple[list[Grandeur], Lien]:
         phrase.douter(0.2 * (autre and vague is not verbe), "ignore")
         if (nettes or vague is not verbe) and len(phrase.mots(vague)) == 1 and not autre:
             phrase.sans_effet.add(vague)
-            phrase.douter(-vague.doutes.get("synonyme", 0) / 2, "synonyme")
-            phrase.douter(-vague.doutes.get("incomplet", 0) / 2, "incomplet")
+            phrase.douter(-vague.synonyme / 2, "synonyme")
+            phrase.douter(-vague.incomplet / 2, "incomplet")
     phrase.douter(0.2 * any(_est_contredite(phrase, lien) for lien in nettes), "suppose")
     grandeurs = _taxer(phrase, _enchainer(phrase, nettes))
     calculees = [grandeur for grandeur in grandeurs if len(grandeur.liens) > 1]
@@ -68,12 +68,9 @@ def _est_contredite(phrase: Phrase, lien: Lien) -> bool:
 
     if not ((mesure := phrase.mesure(lien)) and (siens := faits_de(mesure.colonne))):
         return False
-    verbes = (
-        a
-        for a in phrase.couverture
-        if a.est("action", "aparte") or (a.est("mesure") and a.cible.vague)
-    )
-    dits = faits_de(" ; ".join(mot for verbe in verbes for mot in phrase.mots(verbe)))
+    verbes = [lien for lien in phrase.couverture if lien.est("action", "aparte")]
+    verbes += [lien for lien in phrase.tous("mesure") if lien.vague]
+    dits = faits_de(" ; ".join(phrase.mots(*sorted(verbes, key=lambda lien: lien.debut))))
     return bool(dits) and not siens & (dits | faits_de(" ".join(phrase.mots(lien))))
 
 
@@ -82,12 +79,11 @@ def _taxer(phrase: Phrase, grandeurs: list[Grandeur]) -> list[Grandeur]:
     if len(grandeurs) != 2 or grandeurs[0].liens[0].nom:
         return grandeurs
     formule, taxe = grandeurs
-    if concepts_de(" ".join(phrase.mots(taxe.liens[0]))) not in ({"ht"}, {"ttc"}):
+    if phrase.concepts(taxe.liens[0]) not in ({"ht"}, {"ttc"}):
         return grandeurs
-    noms = (noeud for noeud in formule.formule.parcourir() if isinstance(noeud, x.Nom))
-    if (premiere := next(noms, None)) is None:
+    if not (noms := faits.noeuds(x.Nom, formule.formule)):
         raise Impasse
-    taxee = formule.formule.transformer(lambda noeud: taxe.formule if noeud == premiere else noeud)
+    taxee = formule.formule.transformer(lambda noeud: taxe.formule if noeud == noms[0] else noeud)
     return [Grandeur(taxee, formule.liens)]
 
 
@@ -97,87 +93,71 @@ def _est_un_terme(phrase: Phrase, lien: Lien) -> bool:
     operateurs = (*_SIGNES, "vs")
     if apres.est("mesure") and apres.debut == lien.fin:
         return False  # `CA brut`
+    partage = avant.est("part") or apres.est("part") or "dans" in phrase.petits(lien)
     return (
-        (avant.est(*operateurs) and phrase.voisin(avant, -1, *_TRANSPARENTS).est("mesure"))
-        or (apres.est(*operateurs) and phrase.voisin(apres, 1, *_TRANSPARENTS).est("mesure"))
+        (avant.est(*operateurs) and phrase.avant(avant, *_TRANSPARENTS).est("mesure"))
+        or (apres.est(*operateurs) and phrase.apres(apres, *_TRANSPARENTS).est("mesure"))
         or (apres.est("mesure") and _divise(phrase, apres))
-        or (avant.est("mesure") and "sur" in phrase.petits(lien))
-        or (avant.est("mesure") and bool({"et", "and"} & phrase.petits(lien)))
-        or (apres.est("mesure", "taux") and bool({"et", "and"} & phrase.petits(apres)))
-        or (
-            phrase.dit("part")
-            and (avant.est("part") or apres.est("part") or "dans" in phrase.petits(lien))
-            and sum(a.est("mesure") for a in phrase.liens) > 1
-        )
+        or (avant.est("mesure") and phrase.precede_de(lien, "sur", "et", "and"))
+        or (apres.est("mesure", "taux") and phrase.precede_de(apres, "et", "and"))
+        or (partage and phrase.dit("part") and len(phrase.tous("mesure")) > 1)
     )
 
 
 def _est_enumeree(phrase: Phrase, lien: Lien) -> bool:
-    while (avant := phrase.voisin(lien, -1)).est(
-        *_TRANSPARENTS, "taux", "max", "min"
-    ) and not phrase.est_coordonne(lien):
-        lien = avant
-    return (
-        phrase.est_coordonne(lien) or avant.est("vs", "avec", "part", "parmi") or phrase.dit("part")
-    )
+    while not phrase.est_coordonne(lien):
+        if not (lien := phrase.avant(lien)).est(*_TRANSPARENTS, "taux", "max", "min"):
+            return lien.est("vs", "avec", "parmi") or phrase.dit("part")
+    return True
 
 
 def _enchainer(phrase: Phrase, liens: list[Lien]) -> list[Grandeur]:
     grandeurs: list[Grandeur] = []
     for lien in liens:
-        operateur = phrase.voisin(lien, -1, *_TRANSPARENTS)
+        operateur = phrase.avant(lien, *_TRANSPARENTS)
         sur = operateur.est("mesure") and not phrase.dit("part") and _divise(phrase, lien)
-        suit = grandeurs and (
-            sur or phrase.voisin(operateur, -1, *_TRANSPARENTS) is grandeurs[-1].liens[-1]
-        )
-        if not (suit and (sur or phrase.est_libre(operateur, *_SIGNES))):
+        suit = grandeurs and phrase.avant(operateur, *_TRANSPARENTS) is grandeurs[-1].liens[-1]
+        if not ((grandeurs and sur) or (suit and phrase.est_libre(operateur, *_SIGNES))):
             grandeurs.append(Grandeur(lien.formule, (lien,)))
             continue
         phrase.prendre(operateur)
         # `CA par produit` is a breakdown, whatever `produits` may also stand for.
-        agent = lien.cible.vague or bool(phrase.petits(lien) & {"le", "la", "les", "the"})
+        agent = lien.vague or phrase.precede_de(lien, "le", "la", "les", "the")
         phrase.douter(0.25 * (operateur.est("par") and agent))
         gauche = grandeurs.pop()
-        if gauche.formule == lien.formule and lien.doutes.get("incomplet"):
+        if gauche.formule == lien.formule and lien.incomplet:
             grandeurs.append(gauche)  # `prix à la tonne`, of a `Prix €/t`
             continue
-        if (
-            (mesure := phrase.mesure(lien))
-            and mesure.role in ("taux", "note")
-            and not operateur.est("fois", "moins")
-        ):
+        mesure, divise = phrase.mesure(lien), not operateur.est("fois", "moins")
+        taux = mesure and mesure.role in ("taux", "note")
+        if gauche.formule == lien.formule or (divise and taux):
             raise Impasse
         # A price is per unit already.
-        prix = faits.mesure_de(phrase, gauche.formule)
-        deja = (prix and prix.role == "prix") or getattr(
-            gauche.formule, "droite", None
-        ) == lien.formule
-        phrase.douter(0.4 * bool(deja and not operateur.est("fois", "moins")))
-        if gauche.formule == lien.formule:
-            raise Impasse
+        prix, diviseur = phrase.mesure_de(gauche.formule), getattr(gauche.formule, "droite", None)
+        deja = (prix and prix.role == "prix") or diviseur == lien.formule
+        phrase.douter(0.4 * (deja and divise))
         formule = _operer(_SIGNES.get(operateur.sens, "/"), gauche.formule, lien.formule)
         if operateur.est("fois") and mesure and mesure.unite == "%" and mesure.echelle == 1:
             formule = x.Operation("/", formule, x.Nombre(100))
         grandeurs.append(Grandeur(formule, (*gauche.liens, lien)))
-    # A product only makes sense row by row.
-    return [
-        Grandeur(x.Agregat("somme", g.formule), g.liens)
-        if len(g.liens) > 1 and any(getattr(n, "signe", "") == "*" for n in g.formule.parcourir())
-        else g
-        for g in grandeurs
-    ]
+    return [*map(_par_ligne, grandeurs)]
+
+
+def _par_ligne(grandeur: Grandeur) -> Grandeur:
+    """A product only makes sense row by row."""
+    produit = any(noeud.signe == "*" for noeud in faits.noeuds(x.Operation, grandeur.formule))
+    somme = Grandeur(x.Agregat("somme", grandeur.formule), grandeur.liens)
+    return somme if produit and len(grandeur.liens) > 1 else grandeur
 
 
 def _divise(phrase: Phrase, lien: Lien) -> bool:
     """`Marge sur CA`, `prix au km`, `prix du kWh`."""
     mesure, petits = phrase.mesure(lien), phrase.petits(lien)
-    prix = concepts_de(" ".join(phrase.mots(phrase.voisin(lien, -1, *_TRANSPARENTS))))
-    unitaire = ({"au", "a"} & petits and not petits & {"on", "t", "il", "elle"}) or (
-        {"du", "de", "d"} & petits and "prix" in prix
-    )
-    return "sur" in petits or bool(
-        unitaire and mesure and mesure.role in ("quantite", "note", "duree")
-    )
+    prix = phrase.concepts(phrase.avant(lien, *_TRANSPARENTS))
+    au = {"au", "a"} & petits and not petits & {"on", "t", "il", "elle"}
+    unitaire = au or ({"du", "de", "d"} & petits and "prix" in prix)
+    physique = mesure and mesure.role in ("quantite", "note", "duree")
+    return "sur" in petits or bool(unitaire and physique)
 
 
 def _operer(signe: str, gauche: x.Expression, droite: x.Expression) -> x.Expression:
@@ -187,14 +167,14 @@ def _operer(signe: str, gauche: x.Expression, droite: x.Expression) -> x.Express
 
 
 def est_une_reference(phrase: Phrase, formule: x.Expression) -> bool:
-    mesure = faits.mesure_de(phrase, formule)
+    mesure = phrase.mesure_de(formule)
     prevues = tables_a_part(phrase.connaissance)
     return bool(mesure and (concepts_de(mesure.colonne) & _REFERENCES or mesure.table in prevues))
 
 
 def realise_de(phrase: Phrase, reference: x.Expression) -> x.Expression:
     """What a budget or a target is there to be compared with."""
-    mesure = faits.mesure_de(phrase, reference)
+    mesure = phrase.mesure_de(reference)
     if not mesure:
         raise Impasse
     if mesure.table in tables_a_part(phrase.connaissance):
@@ -205,66 +185,46 @@ def realise_de(phrase: Phrase, reference: x.Expression) -> x.Expression:
 
     def doute(nom: str) -> float:
         sens = concepts_de(phrase.catalogue.mesures[nom].colonne)
-        return (
-            0.03
-            + 0.15 * ("realise" not in sens) * (not sens & propres - {"montant", "eur", "ht"})
-            + 0.12 * ("realise" not in sens)
-        )
+        if "realise" in sens:
+            return 0.03
+        return 0.03 + 0.15 * (not sens & propres - {"montant", "eur", "ht"}) + 0.12
 
-    options = [
-        (doute(nom), x.Nom(nom))
-        for nom in faits.de_role(
-            phrase, mesure.table, mesure.role, *["niveau"] * (mesure.role != "montant")
-        )
-        if not est_une_reference(phrase, x.Nom(nom)) and x.Nom(nom) != reference
-    ]
-    return phrase.choisir(*sorted(options, key=lambda option: option[0])[:3], doute="suppose")
+    roles = [mesure.role, *["niveau"] * (mesure.role != "montant")]
+    noms = map(x.Nom, faits.de_role(phrase, mesure.table, *roles))
+    reels = (nom for nom in noms if nom != reference and not est_une_reference(phrase, nom))
+    options = [(doute(reel.nom), reel) for reel in reels]
+    return phrase.supposer(*sorted(options, key=lambda option: option[0])[:3])
 
 
 def face_a_face(phrase: Phrase, grandeurs: list[Grandeur]) -> list[Grandeur]:
     """`Écart entre réalisé et budget`, `réalisé vs budget`, `écart au budget`."""
     mot = phrase.premier("ecart") or phrase.premier("vs")
-    if (
-        not mot
-        or phrase.dit("reference")
-        or not 0 < len(grandeurs) <= 2
-        or not grandeurs[0].liens
-        or (mot.est("vs") and phrase.voisin(grandeurs[0].liens[0], -1).est("taux", "part"))
-    ):
+    if not (mot and 0 < len(grandeurs) <= 2 and grandeurs[0].liens) or phrase.dit("reference"):
+        return grandeurs
+    if mot.est("vs") and phrase.avant(grandeurs[0].liens[0]).est("taux", "part"):
         return grandeurs
     formules = sorted((g.formule for g in grandeurs), key=lambda f: est_une_reference(phrase, f))
     # Hours are not compared with euros.
-    phrase.douter(
-        0.3 * (len({faits.est_monetaire(faits.mesure_de(phrase, f)) for f in formules}) > 1)
-    )
-    if len(formules) == 1:
-        if (
-            not est_une_reference(phrase, formules[0])
-            or sum(a.est("periode") for a in phrase.liens) > 1
-        ):
-            return grandeurs
-        formules.insert(0, realise_de(phrase, formules[0]))
-    elif sum(lien.est("periode") for lien in phrase.liens) > 1:
+    phrase.douter(0.3 * (len({faits.est_monetaire(phrase.mesure_de(f)) for f in formules}) > 1))
+    seule = len(formules) == 1
+    if len(phrase.tous("periode")) > 1 or (seule and not est_une_reference(phrase, formules[0])):
         return grandeurs
-    phrase.prendre(*phrase.prendre_tous("ecart", "vs", "entre"))
+    if seule:
+        formules.insert(0, realise_de(phrase, formules[0]))
+    phrase.prendre_tous("ecart", "vs", "entre")
     reel, reference = formules
     ecarts = [x.Operation("-", reel, reference), x.Operation("variation", reel, reference)]
     if phrase.prendre_tous("part", "taux"):
         ecarts.reverse()
-    classe = mot.est("ecart")
-    return [
-        Grandeur(f) for f in ([*ecarts, reel, reference] if classe else [reel, reference, *ecarts])
-    ]
+    return [*map(Grandeur, [*ecarts, *formules] if mot.est("ecart") else [*formules, *ecarts])]
 
 
 def base_du_taux(phrase: Phrase, lien: Lien) -> tuple[x.Expression, x.Expression]:
     """`Taux de marge` is out of the revenue; `taux d'exécution du budget` is out of the budget."""
-    mesure, index = faits.mesure_de(phrase, lien.formule), index_des_noms(phrase.connaissance)
+    mesure, index = phrase.mesure_de(lien.formule), index_des_noms(phrase.connaissance)
     if est_une_reference(phrase, lien.formule):
         return realise_de(phrase, lien.formule), lien.formule
-    sens = concepts_de(" ".join(phrase.mots(lien))) | concepts_de(
-        mesure.colonne if mesure and lien.nom else ""
-    )
+    sens = phrase.concepts(lien) | concepts_de(mesure.colonne if mesure and lien.nom else "")
     bases = dict.fromkeys(base for nom in sorted(sens) for base in concept(nom).bases)
     cibles = [cible for base in bases if (cible := mesure_du_concept(index, base))]
     options = [
@@ -275,8 +235,6 @@ def base_du_taux(phrase: Phrase, lien: Lien) -> tuple[x.Expression, x.Expression
     if mesure and not options:
         autres = [n for n in faits.de_role(phrase, mesure.table, mesure.role) if n != lien.nom]
         principal = {axe.montant for axe in phrase.catalogue.axes.values()}
-        options = [
-            (0.15 if nom in principal or len(autres) == 1 else 0.28, x.Nom(nom))
-            for nom in autres[:4]
-        ]
-    return lien.formule, phrase.choisir(*options, doute="suppose")
+        seule = len(autres) == 1
+        options = [(0.15 if seule or nom in principal else 0.28, x.Nom(nom)) for nom in autres[:4]]
+    return lien.formule, phrase.supposer(*options)

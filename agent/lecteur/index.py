@@ -9,17 +9,10 @@ from typing import Any
 
 from agent.indicateurs.expressions import Non, nier
 from agent.lecteur.appellation import Appellation, Usage
-from agent.lecteur.grammaire import est_petit, sens_de
+from agent.lecteur.grammaire import est_petit, liste, sens_de
 from agent.lecteur.lien import Cible, Lien
-from agent.lecteur.oublis import ENTRE_LES_MOTS
-from data.catalogue.lexique import (
-    Unite,
-    abrege,
-    abreviations,
-    concept,
-    concepts_de,
-    en_toutes_lettres,
-)
+from data.catalogue import lexique
+from data.catalogue.lexique import Unite, concept, concepts_de
 from data.catalogue.mots import mots_de, singulier
 
 # Alone, they name no column that has them.
@@ -44,6 +37,12 @@ class _Accord:
     contraire: bool
     desordre: bool = False
 
+    def suivi_de(self, suite: "_Accord") -> "_Accord":
+        mots, perte = self.mots | suite.mots, self.perte + suite.perte
+        contraire = self.contraire != suite.contraire
+        desordre = self.desordre or suite.mots < self.mots
+        return _Accord(self.debut, suite.fin, mots, perte, contraire, desordre)
+
 
 class Index:
     def __init__(self) -> None:
@@ -59,7 +58,7 @@ class Index:
         """`reglages` are those of `Usage`."""
         usage = Usage(**reglages)
         self._ajouter(texte, cible, usage)
-        if usage.familles and mots_de(long := en_toutes_lettres(texte)) != mots_de(texte):
+        if usage.familles and mots_de(long := lexique.en_toutes_lettres(texte)) != mots_de(texte):
             self._ajouter(long, cible, replace(usage, doute=usage.doute + _EN_TOUTES_LETTRES))
 
     def _ajouter(self, texte: str, cible: Cible, usage: Usage) -> None:
@@ -69,7 +68,8 @@ class Index:
         self.mots.update(mots)
         capitales = re.findall(r"\b[A-Z]{2,4}\b", texte)
         self.sigles |= {sigle.lower() for sigle in capitales if not concepts_de(sigle)}
-        self.abreviations |= abreviations(texte) if nom.entete and not usage.entier else set()
+        if nom.entete and not usage.entier:
+            self.abreviations |= lexique.abreviations(texte)
         for cle, bits, qualite in nom.cles():
             self._par_cle[cle].append((len(self._noms), bits, qualite))
         self._noms.append(nom)
@@ -99,14 +99,14 @@ class Index:
 
     def _abreges(self, mots: Sequence[str], unite: Unite) -> Iterator[tuple[str, float, bool]]:
         for court in self.abreviations if unite.fin == unite.debut + 1 else ():
-            if abrege(court, mots[unite.debut]):
+            if lexique.abrege(court, mots[unite.debut]):
                 yield f"m:{singulier(court)}", _ABREGE, False
 
     def _sigles(self, mots: Sequence[str]) -> Iterator[Unite]:
         """`DG` for `dangerous goods`, and `RTW` for `right to work`."""
         for debut, fin in combinations(range(len(mots) + 1), 2):
             dits = mots[debut:fin]
-            pleins = [mot for mot in dits if mot not in ENTRE_LES_MOTS]
+            pleins = [mot for mot in dits if mot not in liste("entre_les_mots")]
             if 1 < len(dits) <= 4 and dits[0] in pleins and not any(map(sens_de, dits[-1:])):
                 sigles = {"".join(mot[0] for mot in suite) for suite in (dits, pleins)}
                 for sigle in sigles & self.sigles if not sens_de(dits[0]) else ():
@@ -118,9 +118,7 @@ def _cles(unite: Unite) -> Iterator[tuple[str, float, bool]]:
         yield cle, qualite, False
         if cle.startswith("c:"):
             dit = concept(cle[2:])
-            yield from (
-                (f"c:{nom}", qualite * proximite, False) for nom, proximite in dit.proches.items()
-            )
+            yield from ((f"c:{nom}", qualite * p, False) for nom, p in dit.proches.items())
             yield from ((f"c:{nom}", qualite * _CONTRAIRE, True) for nom in dit.contraires)
 
 
@@ -132,69 +130,47 @@ def _enchainer(mots: Sequence[str], simples: list[_Accord]) -> list[_Accord]:
             entre = mots[accord.fin : suite.debut]
             if suite.mots < accord.mots and {"et", "and"} & {*entre}:
                 continue  # `CA et objectif` are two figures, and no `Objectif CA`.
-            lies = {*entre} <= ENTRE_LES_MOTS or " ".join(entre) in _AGENTS
+            lies = {*entre} <= liste("entre_les_mots") or " ".join(entre) in _AGENTS
             voisin = suite.debut >= accord.fin and len(entre) < 3 and lies
             if voisin and not accord.mots & suite.mots and len(tous) < 80:
-                tous.append(
-                    _Accord(
-                        accord.debut,
-                        suite.fin,
-                        accord.mots | suite.mots,
-                        accord.perte + suite.perte,
-                        accord.contraire != suite.contraire,
-                        accord.desordre or suite.mots < accord.mots,
-                    )
-                )
+                tous.append(accord.suivi_de(suite))
     return tous
 
 
 def _lien(mots: Sequence[str], nom: Appellation, accord: _Accord, ailleurs: int) -> Lien | None:
-    oublies = nom.oublies(accord.mots)
-    if accord.desordre and nom.cible.sens not in ("mesure", "axe", "date", "valeur", "palier"):
+    cible, dits, perte = nom.cible, mots[accord.debut : accord.fin], accord.perte
+    if accord.desordre and cible.sens not in ("mesure", "axe", "date", "valeur", "palier"):
         return None
-    if accord.desordre and (mots[accord.debut] == "no" or mots[accord.fin - 1] == "en"):
+    if accord.desordre and (dits[0] == "no" or dits[-1] == "en"):
         return None  # `No flights` is no `Flight No`.
     # A stored value is one thing, and not whatever comes near it.
-    if (
-        nom.cible.sens == "valeur"
-        and not nom.usage.reversible
-        and accord.perte > _PERTE_D_UNE_VALEUR
-    ):
+    if not nom.entete and perte > _PERTE_D_UNE_VALEUR:
         return None
-    petits = all(map(est_petit, mots[accord.debut : accord.fin]))
-    nie = bool(nom.negations & ~accord.mots)
-    if oublies and (nom.usage.entier or petits or not (accord.mots | ailleurs) & nom.pleins):
+    oublies, nie = nom.oublies(accord.mots), bool(nom.negations & ~accord.mots)
+    creux = all(map(est_petit, dits)) or not (accord.mots | ailleurs) & nom.pleins
+    if (oublies and (nom.usage.entier or creux)) or (nie and not nom.usage.reversible):
         return None
-    if nie and not nom.usage.reversible:
-        return None
-    # `salaire annuel moyen brut` names its column in two places.
-    couts = nom.nuances if accord.mots & nom.tetes else nom.oublis
-    incomplet = sum(couts[r] * (0.2 if ailleurs >> r & 1 else 1) for r in oublies)
-    if oublies and nom.cible.sens == "valeur" and not nom.usage.reversible:
-        incomplet = min(incomplet, 0.12) + 0.2 * (not accord.mots & ~nom.banals)
-        # `Experience` is not `Lack of experience`, nor `new` `Nouvelle-Aquitaine`.
-        incomplet += 0.1 * (accord.perte > 0.03) + 0.06 * (not accord.mots & 1)
-    elif oublies and nom.cible.sens == "mesure" and mots[accord.debut : accord.fin] in _VIDES:
-        incomplet += 0.2
-    elif oublies and nom.cible.sens == "mesure" and not (accord.mots | ailleurs) & ~nom.complements:
-        # `Livraisons` are no `Qté livrée`, and `recrutements` no `Coût recrutement`.
-        incomplet += 0.12 * (incomplet > 0.03 and not _PARTICIPE.search(mots[accord.fin - 1]))
-    cible = nom.cible
     if accord.contraire and isinstance(cible.formule, Non):
         return None  # All that has no `Motif de perte` is not open for that.
     if accord.contraire != nie and cible.formule:
         cible = replace(cible, formule=nier(cible.formule))
-    if cible.sens == "mesure" and accord.perte > 0.11:
+    if cible.sens == "mesure" and perte > 0.11:
         cible = replace(cible, vague=True)
+    # `salaire annuel moyen brut` names its column in two places.
+    couts = nom.nuances if accord.mots & nom.tetes else nom.oublis
+    incomplet = sum(couts[r] * (0.2 if ailleurs >> r & 1 else 1) for r in oublies)
+    if oublies and not nom.entete:
+        incomplet = min(incomplet, 0.12) + 0.2 * (not accord.mots & ~nom.banals)
+        # `Experience` is not `Lack of experience`, nor `new` `Nouvelle-Aquitaine`.
+        incomplet += 0.1 * (perte > 0.03) + 0.06 * (not accord.mots & 1)
+    elif oublies and cible.sens == "mesure" and dits in _VIDES:
+        incomplet += 0.2
+    elif oublies and cible.sens == "mesure" and not (accord.mots | ailleurs) & ~nom.complements:
+        # `Livraisons` are no `Qté livrée`, and `recrutements` no `Coût recrutement`.
+        incomplet += 0.12 * (incomplet > 0.03 and not _PARTICIPE.search(dits[-1]))
     # Another word for only part of a name is weaker than either alone.
-    doutes = {
-        "synonyme": accord.perte + nom.usage.doute,
-        "incomplet": incomplet
-        + min(accord.perte, incomplet) * (min(incomplet, accord.perte) > 0.07),
-    }
-    generique = (
-        incomplet > 0.04
-        and bool(concepts_de(" ".join(mots[accord.debut : accord.fin])) & _GENRES)
-        and accord.mots.bit_count() == 1
-    )
+    cumul = min(perte, incomplet)
+    doutes = {"synonyme": perte + nom.usage.doute, "incomplet": incomplet + cumul * (cumul > 0.07)}
+    partiel = incomplet > 0.04 and accord.mots.bit_count() == 1
+    generique = partiel and bool(concepts_de(" ".join(dits)) & _GENRES)
     return Lien(accord.debut, accord.fin, cible, doutes, generique=generique)

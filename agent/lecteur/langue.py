@@ -1,31 +1,9 @@
 """Whether a question is in French or in English."""
 
 from agent.connaissance import Connaissance
-from agent.lecteur.grammaire import grammaire
+from agent.lecteur.grammaire import grammaire, liste
 from data.catalogue.mots import decouper, developper, mots_de, singulier
 from data.langue import LANGUES, Langue, langue_courante
-
-# They are in the French grammar, and as common in English.
-_PARTAGES = {
-    "a",
-    "on",
-    "me",
-    "as",
-    "total",
-    "top",
-    "max",
-    "min",
-    "vs",
-    "ok",
-    "s",
-    "t",
-    "d",
-    "volume",
-    "budget",
-    "evolution",
-    "ratio",
-    "difference",
-}
 
 
 def langue_de_la_question(connaissance: Connaissance, question: str) -> Langue:
@@ -48,4 +26,4 @@ def _mots_par_langue(connaissance: Connaissance) -> dict[Langue, set[str]]:
             libelles = [getattr(terme.libelle, langue)] if terme.libelle.en else []
             for motif in (*libelles, *getattr(terme.synonymes, langue)):
                 mots[langue].update(singulier(mot) for p in developper(motif) for mot in mots_de(p))
-    return {langue: {m for m in siens - _PARTAGES if m.isalpha()} for langue, siens in mots.items()}
+    return {langue: {*filter(str.isalpha, mots[langue] - liste("partages"))} for langue in LANGUES}

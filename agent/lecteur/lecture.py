@@ -15,6 +15,7 @@ from agent.lecteur.analyse import Analyse, analyser
 from agent.lecteur.certifiees import reconnaitre_certifiee
 from agent.lecteur.decision import Poids, poids_ajustes
 from agent.lecteur.essais import Essais, risque_au_pire, signaux
+from agent.lecteur.grammaire import liste
 from agent.lecteur.propositions import Proposition
 from agent.lecteur.verdicts import Abstention, Comprise, Lecture, Precision
 from audit.contexte import Contexte
@@ -33,6 +34,8 @@ _DOUTE_MAX = 2.4
 _RETARD_D_UN_CHOIX = 0.6
 # A word this far from its column is worth remembering once confirmed.
 _LOINTAIN = 0.2
+# With one of these, words that name nothing are still shaped like a question.
+_FORMES = ("periode", "compte", "somme", "moyenne", "par", "argent")
 
 
 @dataclass(frozen=True)
@@ -130,25 +133,17 @@ class Lecteur:
             texte = _("Par {mots}, que voulez-vous dire ?")
         else:
             texte = _("Je ne suis pas sûr de votre question. Que voulez-vous savoir ?")
-        return Precision(
-            texte.format(mots=_citer(mots)), tuple(choix), tuple(analyse.inconnus), lecons
-        )
+        texte = texte.format(mots=_citer(mots))
+        return Precision(texte, tuple(choix), tuple(analyse.inconnus), lecons)
 
 
 def choix_possibles(analyse: Analyse, poids: Poids) -> dict[str, Proposition]:
     """By their wording."""
     propositions = analyse.propositions.valides
     nommes = any(lien.table for lien in analyse.couverture if not lien.doutes.get("devine"))
-    forme = any(
-        lien.est("periode", "compte", "somme", "moyenne", "par", "argent")
-        for lien in analyse.couverture
-    )
-    if (
-        not propositions
-        or len(analyse.lacunes) > _LACUNES_MAX
-        or not (nommes or forme or analyse.est_complete)
-        or _valeur_inconnue(analyse)
-    ):
+    forme = any(lien.est(*_FORMES) for lien in analyse.couverture)
+    trouee = len(analyse.lacunes) > _LACUNES_MAX or _valeur_inconnue(analyse)
+    if trouee or not propositions or not (nommes or forme or analyse.est_complete):
         return {}
     plafond = min(_DOUTE_MAX, sum(propositions[0].doutes.values()) + _RETARD_D_UN_CHOIX)
     offertes: dict[str, Proposition] = {}
@@ -162,20 +157,11 @@ def _lecon(
     analyse: Analyse, choisie: Proposition, offertes: Sequence[Proposition]
 ) -> tuple[str, str] | None:
     """The word that sets this choice apart from the others, and what the choice makes of it."""
+    noms = [lien for p in offertes for lien in p.couverture if lien.est("mesure", "axe")]
     for lien in sorted(choisie.couverture, key=lambda lien: -lien.cout):
-        if not (lien.est("mesure", "axe") and lien.nom):
-            continue
-        autres = {
-            a.nom
-            for p in offertes
-            for a in p.couverture
-            if (a.debut, a.fin) == (lien.debut, lien.fin) and a.est("mesure", "axe")
-        }
-        if (
-            lien.doutes.get("devine")
-            or len(autres) > 1
-            or lien.doutes.get("synonyme", 0) > _LOINTAIN
-        ):
+        autres = {a.nom for a in noms if (a.debut, a.fin) == (lien.debut, lien.fin)}
+        douteux = lien.doutes.get("devine") or len(autres) > 1 or lien.synonyme > _LOINTAIN
+        if lien.est("mesure", "axe") and lien.nom and douteux:
             return analyse.ecrit(lien), lien.nom
     return None
 
@@ -203,18 +189,7 @@ def _valeur_inconnue(analyse: Analyse) -> str:
     for lacune in analyse.lacunes:
         ecrit = analyse.ecrit(lacune)
         avant = analyse.jetons[lacune.debut - 1].mot if lacune.debut else ""
-        if ecrit.istitle() and avant in (
-            "a",
-            "en",
-            "de",
-            "d",
-            "pour",
-            "chez",
-            "in",
-            "for",
-            "at",
-            "from",
-        ):
+        if ecrit.istitle() and avant in liste("avant_une_valeur"):
             return ecrit
     return ""
 
@@ -224,9 +199,8 @@ def _abstention(analyse: Analyse) -> Abstention:
         texte = _("Je ne trouve pas « {valeur} » parmi les valeurs que vous pouvez consulter.")
         return Abstention(texte.format(valeur=valeur), "valeur_inconnue", (valeur,))
     if mots := analyse.inconnus:
-        return Abstention(
-            _("Je n'ai pas compris {mots}.").format(mots=_citer(mots)), "incompris", tuple(mots)
-        )
+        texte = _("Je n'ai pas compris {mots}.").format(mots=_citer(mots))
+        return Abstention(texte, "incompris", tuple(mots))
     if obstacle := analyse.propositions.obstacle:
         return Abstention(str(obstacle), obstacle.code)
     return Abstention(_("Je n'ai pas compris cette question."), "incompris")
@@ -237,13 +211,8 @@ def _comprise(analyse: Analyse, proposition: Proposition) -> Comprise:
         _("« {mot} » est lu « {correction} ».").format(mot=mot, correction=correction)
         for mot, correction in analyse.corrections.items()
     ]
-    for lien in proposition.couverture:
-        ecrit = analyse.ecrit(lien)
-        if lien.est("aparte", "inconnu", "action"):
-            remarques.append(_("« {mot} » ne change pas le calcul.").format(mot=ecrit))
-    mots = {
-        lien.nom: analyse.ecrit(lien) for lien in proposition.couverture[::-1] if lien.est("mesure")
-    }
-    return Comprise(
-        proposition.demande, tuple(remarques), proposition.suite, mots, proposition.couverture
-    )
+    liens = proposition.couverture
+    for lien in (lien for lien in liens if lien.est("aparte", "inconnu", "action")):
+        remarques.append(_("« {mot} » ne change pas le calcul.").format(mot=analyse.ecrit(lien)))
+    mots = {lien.nom: analyse.ecrit(lien) for lien in liens[::-1] if lien.est("mesure")}
+    return Comprise(proposition.demande, tuple(remarques), proposition.suite, mots, liens)

@@ -1,6 +1,6 @@
 """One thing that some words of a question might mean, and what there is to doubt about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from agent.indicateurs.expressions import Expression
@@ -63,12 +63,38 @@ class Lien:
         assert self.cible.formule
         return self.cible.formule
 
+    @property
+    def vague(self) -> bool:
+        return self.cible.vague
+
+    @property
+    def longueur(self) -> int:
+        return self.fin - self.debut
+
+    @property
+    def synonyme(self) -> float:
+        return self.doutes.get("synonyme", 0)
+
+    @property
+    def incomplet(self) -> float:
+        return self.doutes.get("incomplet", 0)
+
     @cached_property
     def cout(self) -> float:
         return sum(self.doutes.values())
 
     def est(self, *sens: str) -> bool:
         return self.cible.sens in sens
+
+    def couvre(self, rang: int) -> bool:
+        return self.debut <= rang < self.fin
+
+    def chevauche(self, autre: "Lien") -> bool:
+        return self.debut < autre.fin and autre.debut < self.fin
+
+    def doutant(self, **doutes: float) -> "Lien":
+        """These doubts replace those of the same kind."""
+        return replace(self, doutes=self.doutes | doutes)
 
     def __bool__(self) -> bool:
         return bool(self.cible.sens)

@@ -11,7 +11,7 @@ from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
 from agent.lecteur.arbitrage import departager
 from agent.lecteur.budgets import relier_aux_budgets
-from agent.lecteur.grammaire import est_petit, sens_de
+from agent.lecteur.grammaire import est_petit, liste, sens_de
 from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.moments import NOMBRES, moments_dans, noms_du_calendrier
 from agent.lecteur.mots_outils import VERBES, de_contexte, de_grammaire, est_une_capitale, inconnus
@@ -29,23 +29,11 @@ _STATUTS = {"statut", "etape", "resultat", "sla", "paiement"}
 _PARTICIPE = re.compile(r"(ée?s?|ed)$")
 _NOM_D_ACTION = re.compile(r"(ions?|sons?|ments?|eries|ery)$")
 _DEBUTS = {"creation", "emission", "reception", "declaration"}
-_SORTES = {"type", "sorte", "genre", "nature", "kind", "niveau", "level"}
-_SORTES |= {"mode", "moyen", "method", "pays", "country", "categorie", "category", "classe"}
 _CHANGEMENTS = {"hausse", "baisse", "variation", "tendance"}
 _MULTIPLES = {"k": 1e3, "mille": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "keur": 1e3}
-_AUTOUR_DE_UN = {
-    "plus",
-    "moins",
-    "than",
-    "seul",
-    "seule",
-    "exactement",
-    "exactly",
-    "only",
-    "zero",
-    "superieur",
-    "superieure",
-}
+_UN_OU_ZERO = ("un", "une", "one", "once", "zero")
+# A comma before three digits sets thousands apart in English, and decimals in French.
+_MILLIERS = re.compile(r"(?<=[1-9])(,(?=\d{3}\b))|(?<=\d\d)(,(?=\d{3}\b))")
 
 
 def lier(
@@ -58,11 +46,7 @@ def lier(
         u for u in traductions(mots) if u.fin > u.debut + 1 or "part" not in sens_de(mots[u.debut])
     )
     dites = [*unites(mots), *traduites, *_soudures(mots)]
-    nommes = [
-        *index_des_noms(connaissance).liens(mots, dites),
-        *_valeurs(connaissance, mots, dites),
-    ]
-    places = (_selon_sa_place(lien, jetons) for lien in nommes)
+    places = (_selon_sa_place(lien, jetons) for lien in _nommes(connaissance, mots, dites))
     nommes = [_hors_expression(lien, dites) for lien in places if lien]
     liens = [
         *nommes,
@@ -78,15 +62,18 @@ def lier(
     return _elaguer([*departager(liens, connaissance), *inconnus(jetons, liens)])
 
 
+def _nommes(connaissance: Connaissance, mots: Sequence[str], dites: list[Unite]) -> list[Lien]:
+    return [*index_des_noms(connaissance).liens(mots, dites), *_valeurs(connaissance, mots, dites)]
+
+
 def _hors_expression(lien: Lien, dites: list[Unite]) -> Lien:
     """In `chiffre d'affaires`, `affaires` are no deals: a set phrase holds its words."""
     coupe = any(
         unite.concepts and unite.debut <= lien.debut and lien.fin <= unite.fin
         for unite in dites
-        if unite.fin - unite.debut > lien.fin - lien.debut
+        if unite.fin - unite.debut > lien.longueur
     )
-    doutes = lien.doutes | {"synonyme": lien.doutes.get("synonyme", 0) + 0.08}
-    return replace(lien, doutes=doutes) if coupe else lien
+    return lien.doutant(synonyme=lien.synonyme + 0.08) if coupe else lien
 
 
 def _soudures(mots: Sequence[str]) -> Iterator[Unite]:
@@ -102,20 +89,17 @@ def _sortes(connaissance: Connaissance, mots: Sequence[str], nommes: list[Lien])
             for debut, fin, sorte in _avec_sa_sorte(mots, lien):
                 # Not where a column is called `Type`, or `Type contrat`.
                 prise = any(
-                    a.debut <= sorte < a.fin
-                    and a.cout < 0.15
-                    and (a.fin - a.debut > 1 or mots[sorte] != "type" or not a.cout)
+                    a.longueur > 1 or mots[sorte] != "type" or not a.cout
                     for a in nommes
-                    if a.est("axe") and a.nom != lien.nom
+                    if a.est("axe") and a.nom != lien.nom and a.couvre(sorte) and a.cout < 0.15
                 )
-                doutes = lien.doutes | {"tournure": 0.05 + 0.3 * prise}
-                yield replace(lien, debut=debut, fin=fin, doutes=doutes)
+                yield replace(lien.doutant(tournure=0.05 + 0.3 * prise), debut=debut, fin=fin)
 
 
 def _avec_sa_sorte(mots: Sequence[str], lien: Lien) -> Iterator[tuple[int, int, int]]:
     """The longer span, and where the word for a kind stands in it."""
     avant = [*map(singulier, mots[max(0, lien.debut - 2) : lien.debut])]
-    if avant[1:] in (["de"], ["d"], ["of"]) and avant[0] in _SORTES:
+    if avant[1:] in (["de"], ["d"], ["of"]) and avant[0] in liste("sortes"):
         yield lien.debut - 2, lien.fin, lien.debut - 2
     if singulier("".join(mots[lien.fin : lien.fin + 1])) in ("type", "level", "method"):
         yield lien.debut, lien.fin + 1, lien.fin
@@ -127,21 +111,15 @@ def _privatifs(
     """`Unassigned` and `invendu` are the opposite of what is left without their prefix."""
     for rang, mot in enumerate(mots):
         reste = re.fullmatch(r"(?:un|in|im|non)(\w{4,})", mot)
-        if not reste or any(lien.debut <= rang < lien.fin and lien.cout < _SUR for lien in nommes):
+        if not reste or any(lien.couvre(rang) and lien.cout < _SUR for lien in nommes):
             continue
-        dites = [*unites([reste[1]])]
-        valeurs = _valeurs(connaissance, [reste[1]], dites)
-        for lien in (*index_des_noms(connaissance).liens([reste[1]], dites), *valeurs):
-            axe = connaissance.catalogue.axes.get(lien.nom)
-            vide = (
-                axe
-                and lien.est("axe", "date")
-                and connaissance.profil(axe.table).part_vide(axe.colonne)
-            )
+        for lien in _nommes(connaissance, [reste[1]], [*unites([reste[1]])]):
+            axe = connaissance.catalogue.axes[lien.nom] if lien.est("axe", "date") else None
+            vide = axe and connaissance.profil(axe.table).part_vide(axe.colonne)
             if lien.est("valeur") or vide:
                 condition = x.Vide(lien.nom) if vide else x.nier(lien.formule)
                 cible = Cible("valeur", lien.nom, lien.table, condition)
-                yield Lien(rang, rang + 1, cible, lien.doutes | {"tournure": 0.05})
+                yield Lien(rang, rang + 1, cible, lien.doutes).doutant(tournure=0.05)
 
 
 def _appris(mots: Sequence[str], appris: Mapping[str, Cible]) -> Iterator[Lien]:
@@ -159,15 +137,14 @@ def _valeurs(connaissance: Connaissance, mots: Sequence[str], dites: list[Unite]
         groupes[lien.debut, lien.fin, lien.nom, isinstance(lien.formule, x.Non)].append(lien)
     for (_debut, fin, nom, nie), voisins in groupes.items():
         meilleur = min(voisins, key=lambda lien: lien.cout)
-        marge = 0.11 if meilleur.doutes["incomplet"] else 0.02
+        axe = connaissance.catalogue.axes[nom]
+        vu = connaissance.vu(axe)
+        marge = 0.11 if meilleur.incomplet else 0.02
         egaux = [lien for lien in voisins if lien.cout <= meilleur.cout + marge]
         parmi = (n for lien in egaux for n in lien.formule.parcourir() if isinstance(n, x.Parmi))
         valeurs = tuple(sorted({valeur for noeud in parmi for valeur in noeud.valeurs}))
         # A word that all of them have tells none apart.
-        if (
-            len(valeurs) > 1
-            and len(valeurs) >= len(connaissance.vu(connaissance.catalogue.axes[nom]).valeurs) > 0
-        ):
+        if len(valeurs) > 1 and len(valeurs) >= len(vu.valeurs) > 0:
             continue
         # What was cancelled is not unpaid.
         nulles = {v for m in connaissance.catalogue.mesures.values() for v in m.hors.get(nom, ())}
@@ -175,13 +152,12 @@ def _valeurs(connaissance: Connaissance, mots: Sequence[str], dites: list[Unite]
         cible = replace(meilleur.cible, formule=x.Non(condition) if nie else condition)
         plusieurs = 0.03 * (len(valeurs) > 1) + 0.15 * (len(valeurs) > 6)
         # Only a status is all that its opposite is not: `payé` says nothing of `Sans solde`.
-        statut = concepts_de(connaissance.catalogue.axes[nom].colonne) & _STATUTS
+        statut = concepts_de(axe.colonne) & _STATUTS
         # Where nearly all were delivered, `livraisons` are the rows.
-        vu = connaissance.vu(connaissance.catalogue.axes[nom])
         courante = 2 * sum(vu.valeurs.get(valeur, 0) for valeur in valeurs) > vu.remplies
         lignes = statut and courante and _NOM_D_ACTION.search(mots[fin - 1])
-        doutes = {"suppose": plusieurs, "tournure": 0.25 * bool(lignes or (nie and not statut))}
-        yield replace(meilleur, cible=cible, doutes=meilleur.doutes | doutes)
+        tournure = 0.25 * bool(lignes or (nie and not statut))
+        yield replace(meilleur, cible=cible).doutant(suppose=plusieurs, tournure=tournure)
 
 
 def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
@@ -190,28 +166,28 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
         return None
     siens = jetons[lien.debut : lien.fin]
     # `Moyenne` and `médiane` are no other word for anything.
-    if lien.doutes.get("synonyme", 0) > 0.045 and any(_est_une_fonction(j.mot) for j in siens):
+    if lien.synonyme > 0.045 and any(_est_une_fonction(j.mot) for j in siens):
         return None
     # In `croissance des commissions en %`, the percentage is that of the change.
     if siens[-1].mot == "%" and any(sens_de(jeton.mot).keys() & _CHANGEMENTS for jeton in jetons):
         return None
     if _PARTICIPE.search(siens[-1].brut) and _est_un_nom_de_chose(lien, siens[-1].mot):
-        return replace(lien, doutes=lien.doutes | {"tournure": 0.1})
+        return lien.doutant(tournure=0.1)
     if len(siens) > 2 and siens[-2].brut == "a" and _PARTICIPE.search(siens[-1].brut):
         return None  # `L'équipe a posé` is no `Équipe pose`.
     # What `we opened` or `logged` need not be open or submitted still.
     avant = jetons[lien.debut - 1].mot if lien.debut else ""
     verbe = avant in ("we", "on", "nous") or (sens_de(siens[0].mot) and lien.cout > 0.03)
     if lien.est("valeur") and verbe and concepts_de(siens[0].mot) & _DEBUTS:
-        return replace(lien, doutes=lien.doutes | {"tournure": 0.25})
+        return lien.doutant(tournure=0.25)
     # A name is known by any of its words.
-    if lien.est("valeur") and est_une_capitale(lien, jetons) and lien.doutes["synonyme"] < 0.035:
-        lien = replace(lien, doutes=lien.doutes | {"incomplet": lien.doutes["incomplet"] / 2})
+    if lien.est("valeur") and est_une_capitale(lien, jetons) and lien.synonyme < 0.035:
+        lien = lien.doutant(incomplet=lien.incomplet / 2)
     if not lien.est("palier"):
         return _selon_la_graphie(lien, jetons)
     classe = any(jeton.mot in ("top", "best", "meilleurs") for jeton in jetons[: lien.debut])
-    doutes = lien.doutes | {"tournure": 0.3 * classe}
-    axe = Lien(lien.debut, lien.fin, replace(lien.cible, sens="axe"), doutes)
+    axe = replace(lien, cible=replace(lien.cible, sens="axe"), generique=False)
+    axe = axe.doutant(tournure=0.3 * classe)
     return axe if avant in ("par", "by", "per", "chaque", "each") else None
 
 
@@ -221,14 +197,14 @@ def _est_une_fonction(mot: str) -> bool:
 
 def _est_un_nom_de_chose(lien: Lien, mot: str) -> bool:
     """`Livrés` hardly names deliveries, `lancés` a `Qté lancée`, or `facturé` a `Facture`."""
-    sens, seul = concepts_de(mot), lien.fin - lien.debut == 1
+    sens, seul = concepts_de(mot), lien.longueur == 1
     if lien.est("mesure"):
-        return seul and lien.doutes.get("incomplet", 0) > 0.05
+        return seul and lien.incomplet > 0.05
     document = seul and "facture" in sens
     verbe = natures_de(sens) & {"evenements", "etats", "verbes"} or "expedition" in sens
-    return ((lien.est("axe") or (lien.est("valeur") and "type" in lien.nom)) and document) or bool(
-        lien.est("axe") and (verbe or not sens) and lien.doutes.get("synonyme")
-    )
+    if lien.est("axe"):
+        return document or bool((verbe or not sens) and lien.synonyme)
+    return document and lien.est("valeur") and "type" in lien.nom
 
 
 def _selon_la_graphie(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
@@ -240,48 +216,28 @@ def _selon_la_graphie(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     apres = jetons[lien.fin].mot if lien.fin < len(jetons) else "en"
     capitale = est_une_capitale(lien, jetons)
     accentue = siens[0].accentue and siens[0].mot not in ("a", "ete")
-    nom = avant in ("de", "du", "le", "l", "of") and (
-        est_petit(apres) or apres == "par" or apres.endswith(("u", "ue", "us", "ues"))
-    )
+    acheve = est_petit(apres) or apres == "par" or apres.endswith(("u", "ue", "us", "ues"))
+    nom = acheve and avant in ("de", "du", "le", "l", "of")
     nom |= avant in ("par", "by", "per", "chaque", "each", "which") and lien.est("axe")
-    longue = len(siens[0].mot) > 4 and lien.doutes.get("synonyme", 0) < 0.05
+    longue = len(siens[0].mot) > 4 and lien.synonyme < 0.05
     if capitale or nom or longue or (accentue and lien.est("valeur")):
         return lien
-    return (
-        replace(lien, doutes=lien.doutes | {"tournure": 0.35})
-        if len(siens[0].mot) > 2 or siens[0].mot == "of"
-        else None
-    )
+    return lien.doutant(tournure=0.35) if len(siens[0].mot) > 2 or siens[0].mot == "of" else None
 
 
 def _nombres(mots: Sequence[str]) -> Iterator[Lien]:
+    comparatifs = liste("autour_de_un")
+    seuils = comparatifs | liste("autour_d_un_seuil")
     for rang, mot in enumerate(mots):
-        # A comma before three digits sets thousands apart in English, and decimals in French.
-        chiffres = re.sub(r"(?<=[1-9])(,(?=\d{3}\b))|(?<=\d\d)(,(?=\d{3}\b))", "", mot).replace(
-            ",", "."
-        )
+        chiffres = _MILLIERS.sub("", mot).replace(",", ".")
         if re.fullmatch(r"\d{1,15}(\.\d+)?", chiffres) or mot in NOMBRES:
             valeur = float(NOMBRES.get(mot) or chiffres)
-            seuil = {*mots[max(0, rang - 3) : rang + 2]} & {
-                *_AUTOUR_DE_UN,
-                "€",
-                "$",
-                "euros",
-                "over",
-                "above",
-                "under",
-                "numero",
-                ">",
-                "<",
-            }
+            seuil = not seuils.isdisjoint(mots[max(0, rang - 3) : rang + 2])
             annee = (0.03 if seuil else 0.3) * bool(re.fullmatch(r"(19|20)\d\d", mot))
             yield Lien(rang, rang + 1, Cible("nombre"), {"tournure": annee}, valeur)
             if multiple := _MULTIPLES.get(singulier("".join(mots[rang + 1 : rang + 2]))):
                 yield Lien(rang, rang + 2, Cible("nombre"), {}, valeur * multiple)
-        elif (
-            mot in ("un", "une", "one", "once", "zero")
-            and {*mots[max(0, rang - 2) : rang + 2]} & _AUTOUR_DE_UN
-        ):
+        elif mot in _UN_OU_ZERO and {*mots[max(0, rang - 2) : rang + 2]} & comparatifs:
             yield Lien(rang, rang + 1, Cible("nombre"), {"tournure": 0.06}, mot != "zero")
 
 
@@ -290,14 +246,10 @@ def _calendaires(mots: Sequence[str], connaissance: Connaissance) -> Iterator[Li
     for debut, fin, moment in moments_dans(mots, jour, min(jour, dernier_jour(connaissance))):
         yield Lien(debut, fin, Cible("periode"), moment=moment)
     jours = {nom: (str(rang + 1),) for nom, rang in noms_du_calendrier("days").items()}
-    for debut, mot in enumerate(mots):
+    for debut in range(len(mots)):
         fin = debut + 1 + (mots[debut : debut + 2] in (["week", "end"], ["week", "ends"]))
-        dits = (
-            ("6", "7")
-            if singulier("".join(mots[debut:fin])) == "weekend"
-            else jours.get(singulier(mot))
-        )
-        if dits:
+        nom = singulier("".join(mots[debut:fin]))
+        if dits := ("6", "7") if nom == "weekend" else jours.get(nom):
             cible = Cible("valeur", "jour_semaine", "", x.Parmi("jour_semaine", dits))
             yield Lien(debut, fin, cible, {"tournure": 0.08})
 
@@ -319,10 +271,8 @@ def _elaguer(liens: list[Lien]) -> list[Lien]:
     # Of a hundred columns with one name, those of the tables that other words name are kept.
     citees = Counter(lien.table for lien in liens)
     for lien in sorted(liens, key=lambda lien: (lien.cout, -citees[lien.table])):
-        cible = lien.cible
-        par_suite[lien.debut, lien.fin].setdefault(
-            (cible.sens, cible.nom, cible.table, cible.formule), lien
-        )
+        cle = (lien.sens, lien.nom, lien.table, lien.cible.formule)
+        par_suite[lien.debut, lien.fin].setdefault(cle, lien)
     return [
         lien
         for siens in par_suite.values()
@@ -349,8 +299,7 @@ def couvertures(
         # Covers that differ only by how small words are cut up are one.
         distinctes: dict[tuple[Lien, ...], tuple[float, tuple[Lien, ...]]] = {}
         for cout, suite in heapq.nsmallest(3 * nombre, prolongees, key=lambda s: s[0]):
-            distinctes.setdefault(
-                tuple(s for s in suite if not s.est("petit", *VERBES)), (cout, suite)
-            )
+            pleins = tuple(lien for lien in suite if not lien.est("petit", *VERBES))
+            distinctes.setdefault(pleins, (cout, suite))
         suites[debut] = [*distinctes.values()][:nombre]
     return [suite for _cout, suite in suites[0]]

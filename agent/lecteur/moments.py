@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, partial
 
 from babel import Locale
 
@@ -42,6 +42,7 @@ _COMBIEN = rf"(\d{{1,3}}|{'|'.join(NOMBRES)})"
 _ANNEE = r"((?:19|20)\d\d)"
 _DE_L_ANNEE = rf"(?: (?:de |of |d |en |in )?(?:l annee )?{_ANNEE})?"
 _SAISONS = {"printemps|spring": 3, "ete|summer": 6, "automne|autumn": 9}
+_JUSQUE = ("a", "au", "to", "through", "until", "jusqu a", "jusqu en", "jusqu au")
 
 
 @dataclass(frozen=True)
@@ -103,30 +104,30 @@ class _Calendrier:
     def regles(self) -> dict[str, Callable[..., Moment]]:
         noms = noms_du_calendrier("months")
         mois, jour = f"({'|'.join(noms)})", r"(\d\d?)(?: (?:er|st|nd|rd|th))?"
-        rang = f"({'|'.join(_RANGS)})"
+        rang, exercice = f"({'|'.join(_RANGS)})", "(?:exercice|fy|(?:fiscal|financial) year)"
+        annee = partial(self.unite, "annee")
+
+        def le(numero: str, nom_du_mois: str, millesime: str | None) -> Moment:
+            return self.unite("jour", millesime, noms[nom_du_mois], numero)
+
         return {
-            rf"(?:(?:l )?annee |year )?{_ANNEE}": lambda a: self.unite("annee", a),
-            rf"(?:exercice|fy|(?:fiscal|financial) year) (?:\d{{2,4}}[-/])?(\d\d|{_ANNEE[1:-1]})": (
-                lambda a: replace(self.unite("annee", a), exercice=True)
+            rf"(?:(?:l )?annee |year )?{_ANNEE}": annee,
+            rf"{exercice} (?:\d{{2,4}}[-/])?(\d\d|{_ANNEE[1:-1]})": (
+                lambda a: replace(annee(a), exercice=True)
             ),
-            rf"{_ANNEE}[-/]{_ANNEE}": lambda a, b: _de_a(
-                self.unite("annee", a), self.unite("annee", b)
-            ),
+            rf"{_ANNEE}[-/]{_ANNEE}": lambda a, b: _de_a(annee(a), annee(b)),
             r"(\d\d?)[/.](\d\d?)[/.](\d\d|\d{4})": lambda j, m, a: self.unite("jour", a, m, j),
             r"(\d\d)/(\d\d)": lambda j, m: self.unite("jour", None, m, j),
-            rf"{_ANNEE}-(\d\d)(?:-(\d\d))?": lambda a, m, j: self.unite(
-                "jour" if j else "mois", a, m, j or 1
-            ),
+            rf"{_ANNEE}-(\d\d)": lambda a, m: self.unite("mois", a, m),
+            rf"{_ANNEE}-(\d\d)-(\d\d)": partial(self.unite, "jour"),
             rf"(\d\d?)/{_ANNEE}": lambda m, a: self.unite("mois", a, m),
             rf"(?:mois d |mois de |month of )?(?:last )?{mois}(?: dernier)?{_DE_L_ANNEE}": (
                 lambda m, a: self.unite("mois", a, noms[m])
             ),
-            rf"{jour} (?:of )?{mois}{_DE_L_ANNEE}": lambda j, m, a: self.unite(
-                "jour", a, noms[m], j
-            ),
-            rf"{mois} {jour}{_DE_L_ANNEE}": lambda m, j, a: self.unite("jour", a, noms[m], j),
-            rf"(?:du|from) {jour} (?:au|to) {jour} {mois}{_DE_L_ANNEE}": lambda i, j, m, a: _de_a(
-                self.unite("jour", a, noms[m], i), self.unite("jour", a, noms[m], j)
+            rf"{jour} (?:of )?{mois}{_DE_L_ANNEE}": le,
+            rf"{mois} {jour}{_DE_L_ANNEE}": lambda m, j, a: le(j, m, a),
+            rf"(?:du|from) {jour} (?:au|to) {jour} {mois}{_DE_L_ANNEE}": (
+                lambda i, j, m, a: _de_a(le(i, m, a), le(j, m, a))
             ),
             rf"(t|q|s|h|trimestre|semestre) ([1-4]){_DE_L_ANNEE}": lambda u, n, a: self.partie(
                 "trimestre" if u[0] in "tq" else "semestre", int(n), a
@@ -149,28 +150,23 @@ class _Calendrier:
         }
 
     def _relatives(self) -> dict[str, Callable[..., Moment]]:
+        en_cours, precedent = partial(self.courant, recul=0), partial(self.courant, recul=1)
+        an_dernier = partial(precedent, "an")
         return {
-            rf"(?<!\ba )(?:ce|cet|cette|this|current) {_UNITE}(?: ci)?": lambda u: self.courant(
-                u, 0
-            ),
-            rf"{_UNITE} (?:en cours|courante?|actuel(?:le)?)": lambda u: self.courant(u, 0),
-            rf"{_UNITE} (?:derniere?|passee?|precedente?|ecoulee?|d avant|before)": (
-                lambda u: self.courant(u, 1)
-            ),
+            rf"(?<!\ba )(?:ce|cet|cette|this|current) {_UNITE}(?: ci)?": en_cours,
+            rf"{_UNITE} (?:en cours|courante?|actuel(?:le)?)": en_cours,
+            rf"{_UNITE} (?:derniere?|passee?|precedente?|ecoulee?|d avant|before)": precedent,
             r"(?<!\bmois )(?:de|sur) l annee(?! (?:\d|derniere|passee|precedente|ecoulee|prochaine"
-            r"|d avant|en cours|courante|n 1))": lambda: self.courant("an", 0),
-            rf"(?:last|previous|prior|past|derniere?) {_UNITE}": lambda u: self.courant(u, 1),
+            r"|d avant|en cours|courante|n 1))": lambda: en_cours("an"),
+            rf"(?:last|previous|prior|past|derniere?) {_UNITE}": precedent,
             rf"(?:next {_UNITE}|{_UNITE} prochaine?|prochaine? {_UNITE})": (
                 lambda *u: self.courant(next(filter(None, u)), -1)
             ),
-            r"(?:un an|(?:a|one) year) (?:plus tot|avant|auparavant|earlier|before|ago)": lambda: (
-                self.courant("an", 1)
-            ),
+            r"(?:un an|(?:a|one) year)"
+            r" (?:plus tot|avant|auparavant|earlier|before|ago)": an_dernier,
             r"(n|m|y|a) ([1-3])": lambda u, n: self.courant("mois" if u == "m" else "an", int(n)),
             r"(?:meme (?:periode|mois|date)|same (?:period|month|time))(?: de)?(?: l)?"
-            r" (?:an dernier|annee (?:derniere|precedente|d avant)|last year|n 1)": lambda: (
-                self.courant("an", 1)
-            ),
+            r" (?:an dernier|annee (?:derniere|precedente|d avant)|last year|n 1)": an_dernier,
             rf"{_COMBIEN} dernier(?:e?s) {_UNITE}(?: glissante?s)?": self.derniers,
             rf"(?:last|past|trailing|depuis) {_COMBIEN} {_UNITE}": self.derniers,
             rf"{_COMBIEN} {_UNITE} glissante?s": self.derniers,
@@ -259,35 +255,16 @@ def _reunir(mots: Sequence[str], trouves: list[Trouve]) -> list[Trouve]:
     for debut, fin, moment in trouves:
         if reunis:
             ouverture, fermeture, premier = reunis[-1]
-            avant = [
-                mot for mot in mots[max(0, ouverture - 2) : ouverture] if mot not in ("le", "l")
-            ]
+            avant = [m for m in mots[max(0, ouverture - 2) : ouverture] if m not in ("le", "l")]
             lien = " ".join(mot for mot in mots[fermeture:debut] if mot not in ("le", "l", "fin"))
             entre = avant[-1:] in (["entre"], ["between"]) and lien in ("et", "and")
-            jusque = lien in (
-                "a",
-                "au",
-                "to",
-                "through",
-                "until",
-                "jusqu a",
-                "jusqu en",
-                "jusqu au",
-            )
-            tiret = not lien and fermeture == debut and not moment.recul and not premier.recul
+            tiret = fermeture == debut and not moment.recul and not premier.recul
             grains = {calendrier.grain_de(m.periode) for m in (premier, moment)}
-            if entre or jusque or (tiret and grains == {"mois"}):
-                if (
-                    premier.periode.debut
-                    and moment.periode.fin
-                    and premier.periode.debut > moment.periode.fin
-                ):
+            if entre or lien in _JUSQUE or (tiret and grains == {"mois"}):
+                if (premier.periode.debut or date.min) > (moment.periode.fin or date.max):
                     premier, moment = moment, premier
-                reunis[-1] = (
-                    ouverture - entre * (1 + (mots[ouverture - 1] in ("le", "l"))),
-                    fin,
-                    _de_a(premier, moment),
-                )
+                ouverture -= entre * (1 + (mots[ouverture - 1] in ("le", "l")))
+                reunis[-1] = (ouverture, fin, _de_a(premier, moment))
                 continue
         reunis.append((debut, fin, moment))
     return reunis

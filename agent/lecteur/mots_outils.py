@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agent.connaissance import Connaissance
-from agent.lecteur.grammaire import est_petit, grammaire, sens_de, tournures_dans
+from agent.lecteur.grammaire import est_petit, grammaire, liste, sens_de, tournures_dans
 from agent.lecteur.lien import Cible, Lien
 from data.catalogue.lexique import concepts_de, equivalents_de, natures_de
 from data.catalogue.mots import Jeton, mots_de, singulier
@@ -12,31 +12,16 @@ from data.catalogue.mots import Jeton, mots_de, singulier
 # What it costs to take a verb of each kind as true of every row.
 VERBES = {"creux": 0.02, "action": 0.12}
 _VERBE_ACTIF, _VERBE_INCONNU, _MOT_INCONNU = 0.06, 0.22, 1.0
-_SUJETS = {"on", "nous", "avons", "we", "il", "elle", "ils", "elles", "ont", "they", "qui", "a"}
-_SUJETS |= {"have", "has", "did", "do", "i", "ai", "vous"}
-_PREPOSITIONS = {"a", "au", "aux", "en", "par", "pour", "sur", "chez", "dans", "via"}
-_PREPOSITIONS |= {"by", "in", "at", "to", "from", "through", "with"}
 _CROISSANCES = ("grow", "grew", "increas", "rising", "progress", "croi", "augment")
-_ANNONCES = {"combien", "nombre", "nb", "many", "par", "per", "by"}
-_SUPERLATIFS = {"plus", "moins", "most", "least", "top", "fewest"}
-_RESTRICTIONS = {"qu", "que", "only", "just", "avec", "with"}
 # Nouns that look like a word of the grammar once their accents or their plural are gone.
-_FAUX_AMIS = {
-    ("entre", "entree"),
-    ("entre", "entrees"),
-    ("baisse", "chutes"),
-    ("argent", "chiffres"),
-}
-_FAUX_AMIS |= {("petit", "avoirs"), ("petit", "biens")}
+_FAUX_AMIS = {("entre", "entree"), ("entre", "entrees"), ("baisse", "chutes")}
+_FAUX_AMIS |= {("argent", "chiffres"), ("petit", "avoirs"), ("petit", "biens")}
 _AVONS_NOUS_DE = re.compile(r"(avons nous|a t on|ai je|compte t on|comptons nous) (de|d)\b")
-_BUTS = {"pour", "for", "afin", "ahead", "avant", "prepare"}
 # Senses that only mean something at the start of a request, or in a clause of their own.
 _HORS_LECTURE = ("ecrire", "aparte", "maison")
 # What a business may call itself: `le CA de l'atelier`, `our fleet`.
 _MAISONS = {"societe", "site", "agence", "magasin", "usine", "atelier", "entrepot", "hotel"}
 _MAISONS |= {"restaurant", "clinique", "club", "ecole"}
-_FICHIERS = {"export", "extraction", "extract", "journal", "registre", "suivi", "etat", "report"}
-_DEFINIS = {"le", "la", "l", "du", "au", "notre", "the", "our"}
 
 
 def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
@@ -49,7 +34,7 @@ def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
         and not lien.doutes.get("tournure")
     }
     filtres |= {(a.debut, a.fin) for a in nommes if a.cout < 0.2 and est_une_capitale(a, jetons)}
-    surs = filtres & {(a.debut, a.fin) for a in nommes if a.doutes.get("synonyme", 0) < 0.1}
+    surs = filtres & {(a.debut, a.fin) for a in nommes if a.synonyme < 0.1}
     valeurs = {lien.debut for lien in nommes if lien.est("valeur") and lien.cout < 0.25}
     motif = any(a.est("axe") and "motif" in concepts_de(mots[a.debut]) for a in nommes)
     for debut, fin, sens, cout in tournures_dans(mots):
@@ -70,42 +55,34 @@ def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
                 * (0.1 if sens == "creux" else 0.25)
                 + 0.35 * _est_un_nom(jetons, debut, fin, verbe=sens != "petit")
                 # Nor is what is counted or grouped by ever a mere manner of speaking.
-                + 0.25 * bool(cout and _ANNONCES & {*mots[max(0, debut - 2) : debut]})
+                + 0.25 * bool(cout and liste("annonces") & {*mots[max(0, debut - 2) : debut]})
             )
         # `Rosé` is no English verb.
         etranger = jetons[debut].accentue and singulier(mots[debut]) not in grammaire().mots["fr"]
-        if (
-            sens not in _HORS_LECTURE
-            and not (etranger and not cout)
-            and _convient(sens, cout, mots, debut, fin)
-        ):
+        exclu = sens in _HORS_LECTURE or (etranger and not cout)
+        if not exclu and _convient(sens, cout, mots, debut, fin):
             yield Lien(debut, fin, Cible(sens), doutes)
 
 
 def _est_actif(jetons: Sequence[Jeton], debut: int, fin: int) -> bool:
     """`A-t-on livré` and `livre le plus` say who acts; `commandes livrées` may pick rows."""
     avant = jetons[debut - 1] if debut else None
-    sujet = avant and avant.mot in _SUJETS and not avant.accentue
-    return bool(sujet or _SUPERLATIFS & {j.mot for j in jetons[max(0, debut - 1) : fin + 2]})
+    sujet = avant and avant.mot in liste("sujets") and not avant.accentue
+    autour = {jeton.mot for jeton in jetons[max(0, debut - 1) : fin + 2]}
+    return bool(sujet or autour & liste("superlatifs"))
 
 
 def _est_un_nom(jetons: Sequence[Jeton], debut: int, fin: int, *, verbe: bool) -> bool:
     """`Nombre de places` and `part de marché` hold no verb, and `the US` no pronoun."""
     jeton, avant = jetons[debut], jetons[debut - 1].mot if debut else ""
-    sigle = (
-        len(jeton.brut) > 1
-        and jeton.brut.isupper()
-        and not all(j.brut.isupper() for j in jetons if j.brut.isalpha())
-    )
+    sigle = len(jeton.brut) > 1 and jeton.brut.isupper() and not _est_criee(jetons)
     infinitif = jeton.mot.endswith(("er", "ir", "re", "ing", "ed"))
-    determine = avant in ("des", "du", "by", "which", "many") or (
-        avant in ("de", "d", "of", "le", "un", "une", "the", "quel", "chaque") and not infinitif
-    )
+    article = avant in ("de", "d", "of", "le", "un", "une", "the", "quel", "chaque")
+    determine = avant in ("des", "du", "by", "which", "many") or (article and not infinitif)
     apres = jetons[fin].mot if fin < len(jetons) else ""
     # `Budget et réalisé par poste`.
-    enumere = (avant in ("et", "and") and apres in ("par", "by", "")) or (
-        not debut and apres == "et"
-    )
+    enumere = avant in ("et", "and") and apres in ("par", "by", "")
+    enumere |= not debut and apres == "et"
     return fin == debut + 1 and (sigle or (verbe and (determine or enumere)))
 
 
@@ -125,7 +102,7 @@ def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int)
         case "moyenne", _ if cout:  # `supérieur à celui du groupe`
             return any(mot.startswith(("superieur", "inferieur", "dess")) for mot in avant)
         case "souvent", _ if dit.startswith(("charge", "acti", "utilise", "demande")):
-            return bool(avant & _SUPERLATIFS)
+            return bool(avant & liste("superlatifs"))
         case _, "plus" if cout:
             return niee or "mais" in avant
     if (sens, dit) in _FAUX_AMIS:
@@ -133,7 +110,7 @@ def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int)
     exclu = {
         ("baisse", "drop"): not debut,
         ("petit", "out"): suivant == "of",
-        ("creux", "record"): not avant & _SUJETS,
+        ("creux", "record"): not avant & liste("sujets"),
         ("part", "part"): suivant in ("le", "bien", "en"),
         **{("creux", part): suivant not in ("le", "bien") for part in ("part", "parts")},
         ("petit", "over"): "budget" in mots[fin : fin + 2] or "target" in mots[fin : fin + 2],
@@ -141,9 +118,9 @@ def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int)
         ("parmi", "out of"): avant & {"are", "is", "were", "was", "the"},
         ("petit", "chiffre"): suivant != "d",
         ("petit", "sous"): suivant in ("le", "la", "l", "leur", "son"),
-        ("tendance", "suivi"): avant & _SUJETS,
+        ("tendance", "suivi"): avant & liste("sujets"),
         ("part", "parts"): suivant not in ("de", "du", "des", "d", "respectives"),
-        **{("creux", seul): avant & _RESTRICTIONS for seul in ("seul", "seule", "single")},
+        **{("creux", seul): avant & liste("restrictions") for seul in ("seul", "seule", "single")},
     }
     return not exclu.get((sens, dit)) and (sens != "exclusif" or len(dit) > 3)
 
@@ -157,28 +134,29 @@ def _est_ce_combien(sens: str, mots: Sequence[str], debut: int, fin: int) -> boo
         return mots[debut - 1] != "en"  # `il y en a combien`
     if _AVONS_NOUS_DE.match(" ".join(mots[fin:])):
         return sens == "compte"
-    compte = (
-        mots[debut - 1] in ("est", "sommes")
-        or suivant in ("sont", "y", "par", "en", "")
-        or (suivant, verbe) == ("ont", "ete")
-    )
+    compte = mots[debut - 1] in ("est", "sommes") or suivant in ("sont", "y", "par", "en", "")
+    compte |= (suivant, verbe) == ("ont", "ete")
     compte &= not (mots[:2] == ["on", "a"] and suivant == "en")
     douteux = suivant == "ont" and not verbe.startswith(("cout", "rapport"))
     return (sens == "compte") == compte or douteux or "reste" in mots[max(0, debut - 2) : debut]
 
 
+def _est_criee(jetons: Sequence[Jeton]) -> bool:
+    return all(jeton.brut.isupper() for jeton in jetons if jeton.brut.isalpha())
+
+
 def est_une_capitale(lien: Lien, jetons: Sequence[Jeton]) -> bool:
     brut = jetons[lien.debut].brut
-    crie = all(jeton.brut.isupper() for jeton in jetons if jeton.brut.isalpha())
     ouvre = not lien.debut or jetons[lien.debut].pause or brut == "I"
-    return not crie and brut[0].isupper() and (not ouvre or (brut.isupper() and len(brut) > 1))
+    sigle = brut.isupper() and len(brut) > 1
+    return brut[0].isupper() and (sigle or not ouvre) and not _est_criee(jetons)
 
 
 def de_contexte(connaissance: Connaissance, jetons: Sequence[Jeton]) -> Iterator[Lien]:
     """Words that say why it is asked, or that name the business or the file itself."""
     mots = [jeton.mot for jeton in jetons]
     travail = {debut for debut, _fin, sens, _cout in tournures_dans(mots) if sens == "aparte"}
-    for debut in (rang for rang, mot in enumerate(mots) if mot in _BUTS):
+    for debut in (rang for rang, mot in enumerate(mots) if mot in liste("buts")):
         for fin in range(debut + 1, len(mots)):
             annee = mots[fin - 1] == "budget" and mots[fin].isdigit()
             if jetons[fin].pause or not (fin in travail or est_petit(mots[fin]) or annee):
@@ -187,22 +165,12 @@ def de_contexte(connaissance: Connaissance, jetons: Sequence[Jeton]) -> Iterator
                 yield Lien(debut, fin + 1, Cible("aparte"), {"ignore": 0.06})
     # With several tables, a title tells one from another.
     titres = [*connaissance.tables][:1] * (len(connaissance.tables) == 1)
-    sujets = equivalents_de([m for m in mots_de(" ".join(titres)) if m not in _FICHIERS])
+    sujets = equivalents_de([m for m in mots_de(" ".join(titres)) if m not in liste("fichiers")])
+    annonces = liste("annonces") | liste("superlatifs") | liste("selections")
     for rang, mot in enumerate(mots):
-        avant = {*mots[max(0, rang - 2) : rang]}
-        if avant & {
-            *_ANNONCES,
-            *_SUPERLATIFS,
-            "quel",
-            "quelle",
-            "which",
-            "chaque",
-            "each",
-            "sans",
-            "hors",
-        }:
+        if annonces & {*mots[max(0, rang - 2) : rang]}:
             continue
-        defini = rang and mots[rang - 1] in _DEFINIS and singulier(mot) == mot
+        defini = rang and mots[rang - 1] in liste("definis") and singulier(mot) == mot
         maison = defini and (concepts_de(mot) & _MAISONS or "maison" in sens_de(mot))
         # In `missions_honoraires`, the fees are no mere context.
         chiffre = "montants" in natures_de(concepts_de(mot)) and "port" not in concepts_de(mot)
@@ -212,40 +180,31 @@ def de_contexte(connaissance: Connaissance, jetons: Sequence[Jeton]) -> Iterator
 
 def inconnus(jetons: Sequence[Jeton], liens: list[Lien]) -> Iterator[Lien]:
     """Any word can be left out, at a price that only a question back to the analyst can pay."""
-    for rang, jeton in enumerate(jetons):
-        avant = jetons[rang - 1].mot if rang else ""
-        lie = any(lien.debut <= rang < lien.fin and lien.cout < 0.35 for lien in liens)
-        # What the subject does to the figure, unlike `ont été assurés`, picks no rows.
-        participe = re.search(r"(é|ée|és|ées|ent|ons|ed|ing)$", jeton.brut.lower())
-        agit = avant in _SUJETS and (participe or avant in ("we", "on") or jeton.mot[-1] in "iuste")
-        inverse = rang and "".join(j.mot for j in jetons[rang + 1 : rang + 3]) in (
-            "on",
-            "nous",
-            "ton",
-        )
-        # In `chauffés au fioul`, the value is the filter, and the verb only leads to it.
-        introduit = (
-            participe
-            and "".join(j.mot for j in jetons[rang + 1 : rang + 2]) in _PREPOSITIONS
-            and any(
-                lien.est("valeur") and lien.cout < 0.1 and rang + 1 < lien.debut <= rang + 3
-                for lien in liens
-            )
-        )
-        # `Quel technicien suit le plus d'appareils`: what is compared comes after the verb.
-        classe = any(a.est("axe", "qui") and a.fin == rang for a in liens) and any(
-            a.est("max", "min") and a.debut == rang + 1 for a in liens
-        )
+    for rang in range(len(jetons)):
         # `Ont emménagé en 2026` may well name a date.
-        date = any(
-            lien.est("periode") and rang < lien.debut <= rang + 2 for lien in liens
-        ) and not any(lien.est("mesure") and lien.cout < 0.1 for lien in liens)
-        # `À Nantes` is neither the verb `a` nor its participle.
-        propre = jeton.brut[0].isupper() or (avant == "a" and jetons[rang - 1].accentue)
-        verbe = not (lie or propre) and (agit or inverse or introduit or classe)
-        yield Lien(
-            rang,
-            rang + 1,
-            Cible("inconnu"),
-            {"verbe": _VERBE_INCONNU * (1 + date)} if verbe else {"ignore": _MOT_INCONNU},
-        )
+        date = any(lien.est("periode") and rang < lien.debut <= rang + 2 for lien in liens)
+        date = date and not any(lien.est("mesure") and lien.cout < 0.1 for lien in liens)
+        verbe = _est_un_verbe(jetons, rang, liens)
+        doutes = {"verbe": _VERBE_INCONNU * (1 + date)} if verbe else {"ignore": _MOT_INCONNU}
+        yield Lien(rang, rang + 1, Cible("inconnu"), doutes)
+
+
+def _est_un_verbe(jetons: Sequence[Jeton], rang: int, liens: list[Lien]) -> bool:
+    jeton, avant = jetons[rang], jetons[rang - 1].mot if rang else ""
+    suivants = [suivant.mot for suivant in jetons[rang + 1 : rang + 3]]
+    # `À Nantes` is neither the verb `a` nor its participle.
+    propre = jeton.brut[0].isupper() or (avant == "a" and jetons[rang - 1].accentue)
+    if propre or any(lien.couvre(rang) and lien.cout < 0.35 for lien in liens):
+        return False
+    # What the subject does to the figure, unlike `ont été assurés`, picks no rows.
+    participe = re.search(r"(é|ée|és|ées|ent|ons|ed|ing)$", jeton.brut.lower())
+    conjugue = participe or avant in ("we", "on") or jeton.mot[-1] in "iuste"
+    agit = conjugue and avant in liste("sujets")
+    inverse = rang and "".join(suivants) in ("on", "nous", "ton")
+    # In `chauffés au fioul`, the value is the filter, and the verb only leads to it.
+    valeur = any(a.est("valeur") and a.cout < 0.1 and 1 < a.debut - rang <= 3 for a in liens)
+    introduit = participe and valeur and "".join(suivants[:1]) in liste("prepositions")
+    # `Quel technicien suit le plus d'appareils`: what is compared comes after the verb.
+    sujet = any(a.est("axe", "qui") and a.fin == rang for a in liens)
+    classe = sujet and any(a.est("max", "min") and a.debut == rang + 1 for a in liens)
+    return bool(agit or inverse or introduit or classe)

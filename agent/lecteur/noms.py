@@ -37,9 +37,8 @@ def _phrases(motifs: list[str]) -> Iterator[str]:
 def _noms(connaissance: Connaissance) -> Index:
     index, catalogue = Index(), connaissance.catalogue
     lignes = (a for a in catalogue.axes.values() if a.role == "document" or (a.entite and a.role))
-    sujets = concepts_de(
-        " ; ".join(nom for axe in lignes for nom in (axe.libelle.fr, *axe.indices.tous()))
-    )
+    titres = (nom for axe in lignes for nom in (axe.libelle.fr, *axe.indices.tous()))
+    sujets = concepts_de(" ; ".join(titres))
     if len(connaissance.tables) <= 3:
         index.sujets = frozenset(nom for nom in sujets if concept(nom).nature == "entites")
     # Where no amount is before tax, none needs to say that it is after.
@@ -75,11 +74,8 @@ def _mesure(index: Index, nom: str, mesure: Mesure, defaut: Mesure | None) -> No
     for phrase in _ecrits(mesure, mesure.colonne):
         # `nombre de clients` is read word by word, so that it can count those of a period.
         if mesure.expression != "COUNT(*)" or mesure.description or mesure.synonymes.tous():
-            index.ajouter(
-                phrase,
-                cible,
-                entier=not mesure.variantes or bool(mesure.colonne) or phrase != mesure.libelle.fr,
-            )
+            entier = not mesure.variantes or bool(mesure.colonne) or phrase != mesure.libelle.fr
+            index.ajouter(phrase, cible, entier=entier)
     vague = Cible("mesure", nom, mesure.table, x.Nom(nom), vague=True)
     for phrase in _phrases(mesure.indices.tous()):
         # `Ventes`, said of two measures, is the source's default one.
@@ -105,20 +101,13 @@ def _axe(index: Index, nom: str, axe: Axe, connaissance: Connaissance) -> None:
     if axe.role in MESURES:
         index.ajouter(axe.colonne, Cible("palier", nom, axe.table), entier=False)
         return
-    code = any(
-        (a.table, a.cle) == (axe.table, axe.colonne) for a in connaissance.catalogue.axes.values()
-    )
+    axes = connaissance.catalogue.axes.values()
+    code = any((autre.table, autre.cle) == (axe.table, axe.colonne) for autre in axes)
+    doute = 0.02 * axe.entite + 0.05 * code
     for cible in cibles:
         drapeau = cible.sens == "valeur"
         if entete:
-            index.ajouter(
-                entete,
-                cible,
-                entier=False,
-                reversible=drapeau,
-                doute=0.02 * axe.entite + 0.05 * code,
-                code=code,
-            )
+            index.ajouter(entete, cible, entier=False, reversible=drapeau, doute=doute, code=code)
         for phrase in _ecrits(axe, entete):
             autre = axe.entite and axe.role and _nomme_autre_chose(phrase, axe, connaissance)
             index.ajouter(phrase, cible, reversible=drapeau, doute=0.2 * bool(autre))
@@ -167,15 +156,12 @@ def _valeurs(connaissance: Connaissance) -> Index:
             continue
         variantes = {autre for autres in axe.graphies.values() for autre in autres}
         valeurs = [v for v in connaissance.vu(axe).valeurs if v not in variantes]
+        nombreuses = len(valeurs) > _VALEURS_FLECHIES
+        entier = axe.role in ("texte", "document") or (axe.role == "identifiant" and not axe.cle)
+        doute = 0.25 * (axe.role == "texte") + 0.03 * nombreuses
         for valeur in valeurs if axe.type == "texte" else ():
-            index.ajouter(
-                valeur,
-                Cible("valeur", nom, axe.table, x.Parmi(nom, (valeur,))),
-                entier=axe.role in ("texte", "document")
-                or (axe.role == "identifiant" and not axe.cle),
-                familles=len(valeurs) <= _VALEURS_FLECHIES,
-                doute=0.25 * (axe.role == "texte") + 0.03 * (len(valeurs) > _VALEURS_FLECHIES),
-            )
+            cible = Cible("valeur", nom, axe.table, x.Parmi(nom, (valeur,)))
+            index.ajouter(valeur, cible, entier=entier, familles=not nombreuses, doute=doute)
         for valeur, terme in axe.valeurs.items():
             if valeurs and axe.type == "texte" and valeur not in valeurs:
                 continue

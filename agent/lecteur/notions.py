@@ -17,16 +17,8 @@ Notion = tuple[str, Cible, float]
 # A column that bears the name is surer than a formula.
 _DOUTE = 0.1
 _PREVUES = {"echeance", "prevu", "objectif", "demande"}
-_REELLES = {
-    "realise",
-    "livraison",
-    "paiement",
-    "reception",
-    "cloture",
-    "resolution",
-    "fin",
-    "retour",
-}
+_REELLES = {"realise", "livraison", "paiement", "reception", "cloture", "resolution"}
+_REELLES |= {"fin", "retour"}
 _PROXIMITE = 0.2
 
 
@@ -78,10 +70,9 @@ def _des_colonnes(connaissance: Connaissance, table: str) -> Iterator[Notion]:
     for nom, axe in catalogue.axes.items():
         # Where there is a `Motif litige`, a dispute is a row that has one.
         if axe.table == table and axe.role == "categorie" and profil.part_vide(axe.colonne) > 0.3:
-            reste = [
-                j.brut for j in decouper(axe.colonne) if not concepts_de(j.brut) & {"motif", "type"}
-            ]
-            if 0 < len(reste) < len(decouper(axe.colonne)):
+            mots = [jeton.brut for jeton in decouper(axe.colonne)]
+            reste = [mot for mot in mots if not concepts_de(mot) & {"motif", "type"}]
+            if 0 < len(reste) < len(mots):
                 yield " ".join(reste), Cible("valeur", nom, table, x.Non(x.Vide(nom))), _DOUTE / 2
     for nom, mesure in catalogue.mesures.items():
         sens = concepts_de(mesure.colonne) if mesure.table == table else frozenset()
@@ -94,27 +85,16 @@ def _des_colonnes(connaissance: Connaissance, table: str) -> Iterator[Notion]:
             yield "à l'heure", Cible("valeur", nom, table, replace(tard, signe="<=")), 0
         if "marge" in sens and mesure.role == "montant":
             perte = Cible("valeur", nom, table, x.Operation("<", x.Nom(nom), x.Nombre(0)))
-            yield from (
-                (mots, perte, _DOUTE / 2) for mots in ("à perte", "at a loss", "déficitaire")
-            )
+            yield from ((m, perte, _DOUTE / 2) for m in ("à perte", "at a loss", "déficitaire"))
         if "mrr" in sens:
-            yield (
-                "arr",
-                Cible("mesure", "", table, x.Operation("*", x.Nom(nom), x.Nombre(12))),
-                _DOUTE,
-            )
+            annuel = x.Operation("*", x.Nom(nom), x.Nombre(12))
+            yield "arr", Cible("mesure", "", table, annuel), _DOUTE
 
 
 def mesure_du_concept(index: Index, nom: str) -> Cible | None:
     """The one measure that a concept of the lexicon names."""
-    liens = sorted(
-        (
-            lien
-            for lien in index.liens([nom], [Unite(0, 1, {f"c:{nom}": 1.0})])
-            if lien.est("mesure")
-        ),
-        key=lambda lien: lien.cout,
-    )
+    trouves = index.liens([nom], [Unite(0, 1, {f"c:{nom}": 1.0})])
+    liens = sorted((lien for lien in trouves if lien.est("mesure")), key=lambda lien: lien.cout)
     proches = [lien for lien in liens if lien.cout <= liens[0].cout + 0.02 and lien.nom]
     seule = len({lien.nom for lien in proches}) == 1 and proches[0].cout < _PROXIMITE
     return proches[0].cible if seule else None
@@ -142,11 +122,8 @@ def _resoudre(modele: x.Expression, connaissance: Connaissance, index: Index) ->
         if isinstance(noeud, x.Nom):
             cible = mesure_du_concept(index, noeud.nom)
             # A unit cost is not the cost of what was sold.
-            if (
-                not cible
-                or cible.nom in trouvees
-                or catalogue.mesures[cible.nom].role in ("prix", "taux")
-            ):
+            unitaire = cible and catalogue.mesures[cible.nom].role in ("prix", "taux")
+            if not cible or unitaire or cible.nom in trouvees:
                 raise LookupError(noeud.nom)
             trouvees.add(cible.nom)
             return x.Nom(cible.nom)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agent.atelier.tickets import adresses_dans
 from agent.indicateurs.termes import donnee_masquee
 from agent.lecteur.analyse import Analyse
-from agent.lecteur.grammaire import est_petit, tournures_dans
+from agent.lecteur.grammaire import est_petit, liste, tournures_dans
 from agent.lecteur.lien import Lien
 from agent.lecteur.liens import dernier_jour
 from agent.lecteur.verdicts import Abstention
@@ -20,77 +20,24 @@ from data.formats import formater_liste
 from data.langue import _
 from data.structure import citer
 
-# These are never a noun, nor a way to reword a result.
-_SANS_EQUIVOQUE = (
-    "supprim",
-    "effac",
-    "delete",
-    "erase",
-    "insert",
-    "truncate",
-    "wipe",
-    "detruire",
-    "alter",
-)
-_OBJETS = {
-    "le",
-    "la",
-    "les",
-    "l",
-    "un",
-    "une",
-    "tous",
-    "toutes",
-    "ce",
-    "cette",
-    "ces",
-    "a",
-    "de",
-    "the",
-    "all",
-    "an",
-    "every",
-    "table",
-    "order",
-    "customer",
-}
-_RELANCES = {"puis", "then", "et", "and"}
-
 
 def ecriture(jetons: Sequence[Jeton], *, suite: bool) -> Refus | None:
     """A verb of change that opens a request. In `how is the refund rate calculated`, none does."""
     mots = [jeton.mot for jeton in jetons]
+    if {"filtre", "filter"} & {*mots}:
+        return None
     for debut, fin, sens, _cout in tournures_dans(mots):
-        clause = max(
-            (r for r in range(debut + 1) if jetons[r].pause or mots[r - 1] in _RELANCES), default=0
-        )
-        avant = mots[clause:debut]
-        ouvre = all(map(est_petit, avant)) and not {
-            "le",
-            "la",
-            "les",
-            "the",
-            "de",
-            "of",
-            "a",
-            "ont",
-            "est",
-            "did",
-        } & {*avant[-1:]}
-        if (
-            sens != "ecrire"
-            or not ouvre
-            or jetons[debut].brut.endswith(("é", "és", "ée", "ées"))
-            or {"filtre", "filter"} & {*mots}
-        ):
+        if sens != "ecrire" or not _ouvre_un_ordre(jetons, debut):
             continue
-        objet = "".join(mots[fin : fin + 1])
-        sur = mots[debut].startswith(_SANS_EQUIVOQUE) or objet == "table" or "set" in mots[fin:]
-        nom = objet in ("de", "a") and not mots[debut].endswith(("er", "ez"))
-        reformule = suite and mots[debut].startswith(
-            ("chang", "mets", "ajout", "add", "drop", "remove", "set")
+        verbe, objet = mots[debut], "".join(mots[fin : fin + 1])
+        sur = (
+            verbe.startswith((*liste("ecritures_sures"),))
+            or objet == "table"
+            or "set" in mots[fin:]
         )
-        if sur or (objet in _OBJETS and not nom and not reformule):
+        nom = objet in ("de", "a") and not verbe.endswith(("er", "ez"))
+        reformule = suite and verbe.startswith((*liste("retouches"),))
+        if sur or (objet in liste("objets") and not nom and not reformule):
             return Refus(
                 "lecture_seule",
                 _("Vigie lit les données et ne les modifie jamais."),
@@ -99,11 +46,18 @@ def ecriture(jetons: Sequence[Jeton], *, suite: bool) -> Refus | None:
     return None
 
 
+def _ouvre_un_ordre(jetons: Sequence[Jeton], rang: int) -> bool:
+    """Only small words stand before it in its clause, and it is no participle."""
+    relances = liste("relances")
+    debuts = (r for r in range(rang + 1) if jetons[r].pause or jetons[r - 1].mot in relances)
+    avant = [jeton.mot for jeton in jetons[max(debuts, default=0) : rang]]
+    ouvre = all(map(est_petit, avant)) and not liste("avant_un_constat") & {*avant[-1:]}
+    return ouvre and not jetons[rang].brut.endswith(("é", "és", "ée", "ées"))
+
+
 def _l_emporte(analyse: Analyse, lien: Lien) -> bool:
     """Whether the likeliest reading has no better use for those words."""
-    rivaux = [
-        autre for autre in analyse.couverture if autre.debut < lien.fin and lien.debut < autre.fin
-    ]
+    rivaux = [*filter(lien.chevauche, analyse.couverture)]
     if lien in rivaux:
         return True
     dedans = all(lien.debut <= autre.debut and autre.fin <= lien.fin for autre in rivaux)
@@ -114,34 +68,19 @@ def _l_emporte(analyse: Analyse, lien: Lien) -> bool:
 def masque(analyse: Analyse) -> Refus | None:
     connaissance = analyse.connaissance
     citees = {lien.table for lien in analyse.couverture if lien.table and not lien.est("mesure")}
-    demandes = [
-        lien
-        for lien in analyse.liens
-        if lien.est("masque") and lien.cout < 0.3 and _l_emporte(analyse, lien)
-    ]
+    masques = (lien for lien in analyse.liens if lien.est("masque") and lien.cout < 0.3)
+    demandes = [lien for lien in masques if _l_emporte(analyse, lien)]
+    lisibles = {a.colonne for a in connaissance.catalogue.axes.values() if a.table in citees}
     for lien in sorted(demandes, key=lambda lien: (lien.table not in citees, lien.cout)):
         # `Les 5 meilleurs produits, avec leur nom` asks for a name that is not masked.
-        homonyme = any(
-            a.colonne == lien.nom and a.table in citees
-            for a in connaissance.catalogue.axes.values()
-        )
-        if lien.table in citees or not homonyme:
+        if lien.table in citees or lien.nom not in lisibles:
             return donnee_masquee(lien.table, lien.nom)
     # `Le CA de Jean Dupont` would filter on a name.
-    noms = [
-        texte.split()
-        for texte in analyse.inconnus
-        if texte.istitle() and not analyse.texte.startswith(texte)
-    ]
-    cherches = (
-        {"email"}
-        if adresses_dans(analyse.texte)
-        else {"libelle"}
-        if any(len(n) == 2 for n in noms)
-        else set()
-    )
+    noms = (t for t in analyse.inconnus if t.istitle() and not analyse.texte.startswith(t))
+    personne = any(len(nom.split()) == 2 for nom in noms)
+    cherche = "email" if adresses_dans(analyse.texte) else "libelle" if personne else ""
     for colonne in connaissance.catalogue.masques:
-        if concepts_de(colonne.colonne) & cherches:
+        if cherche in concepts_de(colonne.colonne):
             return donnee_masquee(colonne.table, colonne.colonne)
     return None
 
@@ -159,9 +98,8 @@ def chiffres_en_texte(contexte: Contexte, analyse: Analyse) -> Abstention | None
         nom, table = citer(axe.colonne), connaissance.tables[axe.table].reference
         intrus = condition_des_intrus(nom, annotation.unite)
         sql = f"SELECT DISTINCT {nom} FROM {table} WHERE {intrus}"
-        lignes = porte.executer(contexte, sql, origine="echantillon", lignes_max=5).resultat[
-            "lignes"
-        ]
+        execution = porte.executer(contexte, sql, origine="echantillon", lignes_max=5)
+        lignes = execution.resultat["lignes"]
         cellules = formater_liste([_("« {mot} »").format(mot=str(c)[:40]) for (c,) in lignes])
         texte = _(
             "« {colonne} » est du texte, à cause de ces cellules : {cellules}. "
@@ -181,17 +119,15 @@ def hors_donnees(analyse: Analyse) -> Abstention | None:
             return Abstention(texte, "donnee_absente", (analyse.ecrit(lien),))
     limite = aujourdhui()
     # A due date may well lie ahead.
-    a_venir = (
-        not any(lien.est("date") for lien in analyse.couverture)
-        and dernier_jour(analyse.connaissance) <= limite
-    )
+    datee = any(lien.est("date") for lien in analyse.couverture)
+    a_venir = not datee and dernier_jour(analyse.connaissance) <= limite
     for lien in analyse.liens:
         futur = a_venir and lien.moment and (lien.moment.periode.debut or limite) > limite
         # A fiscal year may start in the year before that which names it.
         if lien.moment and lien.moment.exercice and (debut := lien.moment.periode.debut):
             futur = futur and debut.year > limite.year + 1
         # No column is named by a whole phrase such as `à cause de`.
-        cause = lien.est("pourquoi") and lien.fin - lien.debut > 1 and not lien.cout
+        cause = lien.est("pourquoi") and lien.longueur > 1 and not lien.cout
         if cause or ((futur or lien.est("futur", "pourquoi")) and _l_emporte(analyse, lien)):
             texte = _("Vigie calcule ce qui est enregistré : ni prévision, ni cause, ni conseil.")
             return Abstention(texte, "hors_donnees", (analyse.ecrit(lien),))

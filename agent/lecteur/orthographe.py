@@ -28,18 +28,14 @@ def corriger(
         return None
     tolerance = 1 if len(mot) < 9 else 2
     # One letter turns Nantes into Mantes: in a stored name, a replaced letter is no typo.
-    noms = [
-        nom for nom in valeurs if len(mot) > 7 or len(nom) != len(mot) or sorted(nom) == sorted(mot)
-    ]
+    noms = [n for n in valeurs if len(mot) > 7 or len(n) != len(mot) or sorted(n) == sorted(mot)]
+    tous = [*connus, *noms]
+    candidats = process.extract(mot, tous, scorer=OSA.distance, score_cutoff=tolerance, limit=None)
     proches = [
         (distance, proche)
-        for proche, distance, _rang in process.extract(
-            mot, [*connus, *noms], scorer=OSA.distance, score_cutoff=tolerance, limit=None
-        )
-        if proche[0] == mot[0]
-        and proche.isalpha()
-        and len(proche) >= 4
-        and max(len(mot), len(proche)) > 4
+        for proche, distance, _rang in candidats
+        if proche[0] == mot[0] and proche.isalpha()
+        if len(proche) >= 4 and max(len(mot), len(proche)) > 4
     ]
     if not proches or mot in _dictionnaire(langue):
         return None

@@ -2,34 +2,19 @@
 
 from collections.abc import Sequence
 
+from agent.lecteur.grammaire import liste
 from agent.lecteur.lien import Cible
 from data.catalogue.lexique import concepts_de, natures_de
 from data.catalogue.mots import LIAISONS, mots_de
 
 Sens = frozenset[str]
 CHIFFRES = {"montants", "niveaux", "quantites", "durees", "notes"}
-ENTRE_LES_MOTS = LIAISONS | {
-    "en",
-    "a",
-    "au",
-    "aux",
-    "in",
-    "to",
-    "s",
-    "on",
-    "et",
-    "and",
-    "un",
-    "une",
-}
 UNITES = {"heure", "jour", "minute", "seconde", "kwh", "m3", "litre", "tonne", "poids"}
 UNITES |= {"distance", "surface"}
 # By the nature of the word's concept.
 _OUBLIS = {"generiques": 0.02, "calendrier": 0.07, "qualificatifs": 0.12}
 _OUBLI, _OUBLI_INCONNU, _OUBLI_D_UNITE, _OUBLI_DANS_UNE_VALEUR = 0.16, 0.1, 0.03, 0.1
 _OUBLI_D_UNE_NUANCE = 0.045
-_FORMES = {"is", "has", "flag", "top", "oui", "yes", "inclus", "included", "en", "in", "dont"}
-_FORMES |= {"sous", "ss", "sur", "via"}
 _TETES = {"mesure": {*CHIFFRES, "prix", "ratios"}, "axe": {"categories"}}
 _ANNONCES = {"taux", "duree", "ca", "cout", "note", "quantite"}
 # Words that make a column another thing than its head alone says.
@@ -68,37 +53,35 @@ def autour_de_la_tete(
 
     def nuance(concepts: Sens) -> bool:
         mesuree = cible.sens == "mesure" and concepts & {"duree", "note", "realise"}
-        neutre = (
-            mesuree
-            or concepts & {"origine", "destination"}
-            or not natures_de(concepts) & {*rivales, *_DISTINCTIFS}
-        )
+        lieu = concepts & {"origine", "destination"}
+        neutre = mesuree or lieu or not natures_de(concepts) & {*rivales, *_DISTINCTIFS}
         return bool(neutre and not concepts & _AUTRE_CHOSE)
 
-    return sum(1 << rang for rang, s in enumerate(sens) if natures_de(s) & tete), tuple(
-        min(cout, _OUBLI_D_UNE_NUANCE) if nuance(s) else cout
-        for s, cout in zip(sens, oublis, strict=True)
-    )
+    tetes = sum(1 << rang for rang, s in enumerate(sens) if natures_de(s) & tete)
+    mots = zip(sens, oublis, strict=True)
+    return tetes, tuple(min(cout, _OUBLI_D_UNE_NUANCE) if nuance(s) else cout for s, cout in mots)
 
 
 def _oubli(mots: Sequence[str], rang: int, sens: Sens, cible: Cible) -> float:
-    mot = mots[rang]
+    mot, dernier = mots[rang], rang == len(mots) - 1
     if not rang and len(mots) > 1 and (mot == "en" or (sens & UNITES and len(mot) == 1)):
         # `En vente` is no sale, and `H. facturées` no invoice.
         return _OUBLI_D_UNE_NUANCE if cible.sens == "valeur" and not cible.vague else _OUBLI
-    if rang and rang == len(mots) - 1 and sens & {"entree", "sortie"} and cible.sens == "mesure":
+    if rang and dernier and sens & {"entree", "sortie"} and cible.sens == "mesure":
         return _OUBLI_INCONNU
-    if (
-        len(mots) > 1
-        and (mot in LIAISONS or (mot in ENTRE_LES_MOTS and rang < len(mots) - 1))
-        and not (sens and rang == len(mots) - 1)
-    ):
+    liaison = (mot in LIAISONS and not sens) if dernier else mot in liste("entre_les_mots")
+    if liaison and len(mots) > 1:
         return 0
     if cible.sens == "valeur" and cible.formule is not None and not cible.vague:
         return _OUBLI_DANS_UNE_VALEUR
     if mot == "%" and "tva" in concepts_de(" ".join(mots)):
         return _OUBLI  # `TVA` is an amount before it is a rate.
-    if (rang and sens & UNITES) or not mot.isalpha() or len(mot) == 1 or mot in _FORMES:
+    if (
+        (rang and sens & UNITES)
+        or not mot.isalpha()
+        or len(mot) == 1
+        or mot in liste("formes_d_un_entete")
+    ):
         return _OUBLI_D_UNITE / 2
     # In `Pays client` or `Type contrat`, the rest of the name only makes it more precise.
     if "type" in sens or (cible.sens != "mesure" and rang and "entites" in natures_de(sens)):

@@ -6,6 +6,7 @@ from datetime import date
 from agent.indicateurs import calendrier
 from agent.indicateurs.demande import Periode
 from agent.lecteur.exercices import colonne_d_exercice, en_exercices
+from agent.lecteur.grammaire import liste
 from agent.lecteur.lien import Lien
 from agent.lecteur.liens import dernier_jour
 from agent.lecteur.moments import Moment
@@ -26,51 +27,25 @@ def lire_periodes(
     seul = len(moments) == 1 and not phrase.dit("reference")
     nommes = [m.periode for m in moments.values() if not m.recul]
     # In `novembre vs N-1`, and in `et l'année précédente ?`, it counts from the other period.
-    precedente = any(
-        {
-            "precedente",
-            "precedent",
-            "avant",
-            "previous",
-            "before",
-            "n",
-            "tot",
-            "earlier",
-            "auparavant",
-            "meme",
-            "same",
-        }
-        & {*phrase.mots(lien)}
-        for lien in liens
-    )
-    repere = (
-        nommes[0] if nommes else anciennes[-1] if anciennes and (compare or precedente) else None
-    )
+    relative = compare or liste("reculs") & {*phrase.mots(*liens)}
+    repere = nommes[0] if nommes else anciennes[-1] if anciennes and relative else None
+    ancienne = (anciennes[0].fin or anciennes[0].debut) if len(anciennes) == 1 else None
     periodes: list[Periode] = []
     for lien, moment in moments.items():
         if moment.recul and repere:
-            moment = replace(
-                moment,
-                periode=calendrier.decaler_periode(repere, moment.recul[1], -moment.recul[0]),
-                exercice=any(autre.exercice for autre in moments.values()),
-            )
-        elif (
-            moment.sans_annee
-            and len(anciennes) == 1
-            and (fin := anciennes[0].fin or anciennes[0].debut)
-        ):
-            moment = moment.en(fin.year)
+            reculee = calendrier.decaler_periode(repere, moment.recul[1], -moment.recul[0])
+            exercice = any(autre.exercice for autre in moments.values())
+            moment = replace(moment, periode=reculee, exercice=exercice)
+        elif moment.sans_annee and ancienne:
+            moment = moment.en(ancienne.year)
         elif moment.sans_annee and (annees := _annees(moments)):
             periodes += [moment.en(annee).periode for annee in annees]
             continue
         elif _est_une_annee(moment) and any(autre.sans_annee for autre in moments.values()):
             continue
-        periodes += [
-            periode.model_copy(
-                update={"axe": periode.axe or _date_nommee(phrase, lien, table, len(liens))}
-            )
-            for periode in _resoudre(phrase, moment, table, grains, compare=compare and seul)
-        ]
+        for periode in _resoudre(phrase, moment, table, grains, compare=compare and seul):
+            axe = periode.axe or _date_nommee(phrase, lien, table, len(liens))
+            periodes.append(periode.model_copy(update={"axe": axe}))
     return [*dict.fromkeys(_aligner(phrase, periodes, [*moments.values()]))]
 
 
@@ -87,7 +62,7 @@ def _annees(moments: dict[Lien, Moment]) -> list[int]:
 
 def _aligner(phrase: Phrase, periodes: list[Periode], moments: list[Moment]) -> list[Periode]:
     """`à fin novembre 2026 vs 2025` compares eleven months with eleven."""
-    memes = any(jeton.mot in ("meme", "memes", "same") for jeton in phrase.jetons)
+    memes = phrase.contient("meme", "memes", "same")
     parties = (m.periode for m in moments if m.arrete or (memes and not _est_une_annee(m)))
     arrete = next(parties, None)
     if not (arrete and arrete.fin):
@@ -103,19 +78,14 @@ def _aligner(phrase: Phrase, periodes: list[Periode], moments: list[Moment]) -> 
 def _resoudre(
     phrase: Phrase, moment: Moment, table: str, grains: list[str], *, compare: bool
 ) -> list[Periode]:
-    if moment.bouts and compare and (not grains or phrase.choisir((0.15, True), (0, False))):
+    if moment.bouts and compare and (not grains or phrase.opter(oui=0.15, non=0)):
         premier, dernier = moment.bouts
         voisins = premier.fin and dernier.debut and (dernier.debut - premier.fin).days == 1
-        if (
-            voisins
-            or phrase.dit(*COMPARATIFS, "part", "combien")
-            or phrase.choisir((0.1, True), (0, False))
-        ):
+        if voisins or phrase.dit(*COMPARATIFS, "part", "combien") or phrase.opter(oui=0.1, non=0):
             return [*moment.bouts]
     # In `qui a ajouté le plus d'heures entre 2024 et 2025`, the verb may well say a change.
-    phrase.douter(
-        0.2 * bool(moment.bouts and phrase.dit("max") and phrase.dit("action", "inconnu"))
-    )
+    if moment.bouts and phrase.dit("max") and phrase.dit("action", "inconnu"):
+        phrase.douter(0.2)
     if moment.glissant:
         return [_glissante(phrase, moment, grains)]
     colonne = colonne_d_exercice(phrase, table) if moment.exercice else ""
@@ -132,17 +102,16 @@ def _glissante(phrase: Phrase, moment: Moment, grains: list[str]) -> Periode:
     if grain == "jour" or (en_cours and not serie and grain != "annee"):
         return moment.periode
     fin = jour if en_cours else debut_du_courant - calendrier.UN_JOUR
-    return Periode(
-        debut=calendrier.decaler(calendrier.bornes(fin, grain)[0], grain, 1 - nombre), fin=fin
-    )
+    debut = calendrier.decaler(calendrier.bornes(fin, grain)[0], grain, 1 - nombre)
+    return Periode(debut=debut, fin=fin)
 
 
 def _date_nommee(phrase: Phrase, periode: Lien, table: str, periodes: int) -> str:
     """In `CA 2026 des clients inscrits en 2024`, the second period has a date of its own."""
-    evenement = phrase.voisin(periode, -1)
+    evenement = phrase.avant(periode)
     if not phrase.est_libre(evenement, "date"):
         return ""
-    compare = phrase.dit(*COMPARATIFS) or phrase.voisin(periode, 1).est("periode")
+    compare = phrase.dit(*COMPARATIFS) or phrase.apres(periode).est("periode")
     if evenement.table == table and (periodes == 1 or compare or phrase.dit("aucun")):
         return ""
     if evenement.table != table and phrase.dit("duree"):
@@ -156,18 +125,13 @@ def periodes_par_defaut(phrase: Phrase, dite: Periode | None) -> list[Periode]:
     if dite is None or not (dite.debut and dite.fin):
         fin = min(aujourdhui(), dernier_jour(phrase.connaissance))
         if dite and dite.debut:  # `depuis 2024`
-            return [
-                Periode(debut=date(a, 1, 1), fin=date(a, 12, 31))
-                for a in (dite.debut.year, fin.year)
-            ]
+            return [calendrier.exercice(annee, 1) for annee in (dite.debut.year, fin.year)]
         phrase.douter(0.03, "suppose")
-        dite = Periode(
-            debut=date(fin.year, 1, 1),
-            fin=calendrier.bornes(fin, "mois")[1] if fin < aujourdhui() else fin,
-        )
+        fin = calendrier.bornes(fin, "mois")[1] if fin < aujourdhui() else fin
+        dite = Periode(debut=date(fin.year, 1, 1), fin=fin)
     grain = calendrier.grain_de(dite)
     if grain in (None, "annee") or phrase.dit("annuelle"):
         grain = "annee"
     elif not phrase.dit("mensuelle"):
-        grain = phrase.choisir((0, grain), (0.12, "annee"), doute="suppose")
+        grain = phrase.supposer((0, grain), (0.12, "annee"))
     return [calendrier.decaler_periode(dite, str(grain), -1), dite]

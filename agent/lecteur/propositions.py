@@ -1,7 +1,7 @@
 """The readings of a question that are well typed, likeliest first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,9 +12,7 @@ from agent.indicateurs.plan import planifier
 from agent.lecteur.composition import composer
 from agent.lecteur.decision import Poids
 from agent.lecteur.lien import Doutes, Lien
-from agent.lecteur.liens import couvertures
 from agent.lecteur.phrase import Impasse, Phrase
-from data.catalogue.mots import Jeton
 from data.erreurs import Refus
 
 # A cover that costs this much more than a reading in hand cannot rival it.
@@ -45,21 +43,19 @@ class Propositions:
 
 def proposer(
     connaissance: Connaissance,
-    texte: str,
-    jetons: Sequence[Jeton],
-    liens: Sequence[Lien],
+    couvertures: Iterable[Sequence[Lien]],
+    lire: Callable[[Sequence[Lien], list[int]], Phrase],
     precedente: Demande | None,
     poids: Poids,
-    date_apprise: str,
 ) -> Propositions:
+    """`lire` gives the phrase of a cover, given the ways to take at its first forks."""
     trouvees: dict[str, Proposition] = {}
     refus: dict[str, Refus | None] = {}
     meilleur = float("inf")
-    for couverture in couvertures(liens, len(jetons)):
+    for couverture in couvertures:
         if sum(lien.cout for lien in couverture) > meilleur + _RETARD_MAX:
             break
-        phrase = partial(Phrase, connaissance, texte, jetons, couverture, date_apprise)
-        for proposition in _lectures(phrase, precedente):
+        for proposition in _lectures(partial(lire, couverture), precedente):
             cle, cout = proposition.demande.model_dump_json(), sum(proposition.doutes.values())
             if cout > meilleur + _RETARD_MAX:
                 continue
@@ -71,13 +67,12 @@ def proposer(
                 key=lambda p: poids.cout(p.doutes) - 0.5 * bool(p.doutes.get("devine")),
             )
             meilleur = meilleur if refus[cle] else min(meilleur, cout)
-    classees = sorted(trouvees, key=lambda cle: poids.cout(trouvees[cle].doutes))
-    valides = [trouvees[cle] for cle in classees if not refus[cle]]
-    couts = [poids.cout(trouvees[cle].doutes) for cle in classees]
-    devance = bool(classees) and (
-        not valides or couts[0] < poids.cout(valides[0].doutes) - _AVANCE_D_UN_OBSTACLE
-    )
-    return Propositions(valides[:_PROPOSITIONS], refus[classees[0]] if devance else None)
+    couts = {cle: poids.cout(proposition.doutes) for cle, proposition in trouvees.items()}
+    classees = sorted(couts, key=couts.__getitem__)
+    valides = [cle for cle in classees if not refus[cle]]
+    plafond = couts[valides[0]] - _AVANCE_D_UN_OBSTACLE if valides else float("inf")
+    obstacle = next((refus[cle] for cle in classees if couts[cle] < plafond), None)
+    return Propositions([trouvees[cle] for cle in valides[:_PROPOSITIONS]], obstacle)
 
 
 def _lectures(
@@ -88,14 +83,14 @@ def _lectures(
     for chemin in chemins:
         phrase = modele(chemin)
         try:
-            composition = composer(phrase, precedente)
+            demande, suite = composer(phrase, precedente)
         except (Impasse, Refus):
             continue
         finally:
             chemins += phrase.autres_chemins[: _CHEMINS_PAR_COUVERTURE - len(chemins)]
         doutes, traits = _doutes(phrase)
         traits["derivee"] = not phrase.connaissance.ecrit.mesures
-        yield Proposition(composition.demande, doutes, phrase.couverture, composition.suite, traits)
+        yield Proposition(demande, doutes, phrase.couverture, suite, traits)
 
 
 def _doutes(phrase: Phrase) -> tuple[Doutes, Doutes]:
@@ -106,13 +101,11 @@ def _doutes(phrase: Phrase) -> tuple[Doutes, Doutes]:
     for lien in sorted(phrase.couverture, key=lambda lien: lien.cout):
         # A column that is named in two places is as sure as the better of them.
         redit = (cible := lien.cible.formule or lien.nom or lien) in nommes
-        redit &= "devine" not in lien.doutes and (
-            lien.cible.vague
-            or lien.doutes.get("synonyme", 0) < _AUTRE_MOT * (lien.fin - lien.debut)
-        )
+        proche = lien.vague or lien.synonyme < _AUTRE_MOT * lien.longueur
+        redit &= proche and "devine" not in lien.doutes
         nommes.add(cible)
         # A vague word for the main figure is seldom wrong, and a near word for a value often is.
-        vague = lien.est("mesure") and lien.cible.vague
+        vague = lien.est("mesure") and lien.vague
         trait = "redite" if redit or lien in phrase.sans_effet else "indice" if vague else ""
         for nature, cout in lien.doutes.items():
             doutes[nature] += cout / (1 + redit)

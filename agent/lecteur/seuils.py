@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from agent.indicateurs import expressions as x
+from agent.lecteur.grandeurs import FONCTIONS
 from agent.lecteur.lien import RIEN, Cible, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 
 TEMPS = ("jour", "semaine", "mois", "annee", "heure", "minute")
-_FONCTIONS = ("moyenne", "mediane", "somme")
 _SIGNES = {"nul": ("=", 0), "negatif": ("<", 0), "positif": (">", 0), "plusieurs": (">", 1)}
 _CONTRAIRES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 
@@ -31,25 +31,21 @@ def lire_seuils(phrase: Phrase) -> list[SeuilLu]:
     seuils = []
     for lien in phrase.libres(*x.COMPARAISONS, "ou_plus", "ou_moins", "entre"):
         if lien.est("ou_plus", "ou_moins"):
-            borne = phrase.voisin(lien, -1, "argent", "part", "mesure", "axe", *TEMPS)
+            borne = phrase.avant(lien, "argent", "part", "mesure", "axe", *TEMPS)
             seuils.append(_seuil(phrase, lien, ">=" if lien.est("ou_plus") else "<=", borne))
         elif lien.est("entre"):
             seuils += _fourchette(phrase, lien)
-        elif lien.est("=") and phrase.est_libre(un := phrase.voisin(lien, -1), "nombre"):
+        elif lien.est("=") and phrase.est_libre(un := phrase.avant(lien), "nombre"):
             # `une seule commande`
             seuils.append(_seuil(phrase, un, "=", un, apres=lien))
-        elif not (lien.est("=") and phrase.voisin(lien, 1).est("valeur")):
-            seuils.append(_seuil(phrase, lien, lien.sens, phrase.voisin(lien, 1, "argent", "part")))
+        elif not (lien.est("=") and phrase.apres(lien).est("valeur")):
+            seuils.append(_seuil(phrase, lien, lien.sens, phrase.apres(lien, "argent", "part")))
     seuils += [*_sans_nombre(phrase), *_comparatifs(phrase)]
     for nombre in phrase.libres("nombre"):
         # `une note de 5`, `5 étoiles`
-        avant, apres = phrase.voisin(nombre, -1), phrase.voisin(nombre, 1)
+        avant, apres = phrase.avant(nombre), phrase.apres(nombre)
         mesure = phrase.mesure(avant) or phrase.mesure(apres)
-        if (
-            mesure
-            and mesure.role in ("note", "taux", "duree")
-            and phrase.choisir((0.1, True), (0, False))
-        ):
+        if mesure and mesure.role in ("note", "taux", "duree") and phrase.opter(oui=0.1, non=0):
             seuils.append(_seuil(phrase, nombre, "=", nombre))
     return seuils
 
@@ -73,9 +69,9 @@ def _sans_nombre(phrase: Phrase) -> Iterator[SeuilLu]:
 def _comparatifs(phrase: Phrase) -> Iterator[SeuilLu]:
     """`More loans than deposits`, `plus de ventes que la moyenne`."""
     for plus in phrase.libres("max", "min"):
-        sujet = phrase.voisin(plus, 1)
-        borne = phrase.voisin(sujet, 1)
-        compare = phrase.petits(borne) & {"que", "qu", "than"} and borne.cible != sujet.cible
+        sujet = phrase.apres(plus)
+        borne = phrase.apres(sujet)
+        compare = phrase.precede_de(borne, "que", "qu", "than") and borne.cible != sujet.cible
         if compare and sujet.est("axe", "mesure") and borne.est("moyenne", "mesure"):
             phrase.prendre(plus, sujet, borne)
             if borne.est("moyenne"):
@@ -84,8 +80,8 @@ def _comparatifs(phrase: Phrase) -> Iterator[SeuilLu]:
 
 
 def _fourchette(phrase: Phrase, entre: Lien) -> list[SeuilLu]:
-    bas = phrase.voisin(entre, 1, "argent")
-    haut = phrase.voisin(bas, 1, "argent", "part")
+    bas = phrase.apres(entre, "argent")
+    haut = phrase.apres(bas, "argent", "part")
     if not (bas.est("nombre") and haut.est("nombre")):
         return []
     plafond = _seuil(phrase, entre, "<=", haut)
@@ -101,43 +97,32 @@ def _seuil(phrase: Phrase, lien: Lien, signe: str, borne: Lien, apres: Lien = RI
     partitif = phrase.mots(lien)[-1] in ("de", "d", "single", "seul", "seule")
     phrase.douter(0.4 * (borne.est("mesure") and partitif))
     premier = min(lien, borne, key=lambda autre: autre.debut)
-    if phrase.est_libre(negation := phrase.voisin(premier, -1), "non") and signe in _CONTRAIRES:
-        phrase.prendre(negation)
+    if signe in _CONTRAIRES and phrase.prendre_si(negation := phrase.avant(premier), "non"):
         signe, premier = _CONTRAIRES[signe], negation
     unite, sujet = "", RIEN
     if borne.est("nombre"):
         unite, sujet = _apres_le_nombre(phrase, apres or borne)
     elif borne.est("moyenne"):
         _prendre_la_reference(phrase, borne)
-    elif phrase.est_libre(suite := phrase.voisin(borne, 1), "moyenne"):
-        phrase.prendre(suite)  # `supérieur au panier moyen`
-        borne = suite
+    elif phrase.prendre_si(suite := phrase.apres(borne), "moyenne"):
+        borne = suite  # `supérieur au panier moyen`
     sujet = sujet or _avant(phrase, premier)
-    fonction = next(
-        (
-            v
-            for v in (phrase.voisin(sujet, 1), phrase.voisin(sujet, -1))
-            if phrase.est_libre(v, *_FONCTIONS)
-        ),
-        RIEN,
-    )
+    voisins = (phrase.apres(sujet), phrase.avant(sujet))
+    fonction = next((voisin for voisin in voisins if phrase.est_libre(voisin, *FONCTIONS)), RIEN)
     phrase.prendre(sujet, fonction)
     return SeuilLu(lien, signe, borne, sujet, fonction.sens, unite)
 
 
 def _apres_le_nombre(phrase: Phrase, nombre: Lien) -> tuple[str, Lien]:
     """The unit of `30 jours de retard`, and what it measures."""
-    unite, suite = "", phrase.voisin(nombre, 1)
-    devant = phrase.voisin(nombre, -1)
-    if phrase.est_libre(devant, "argent") and len("".join(phrase.mots(devant))) == 1:
+    unite, suite = "", phrase.apres(nombre)
+    devant = phrase.avant(nombre)
+    if len("".join(phrase.mots(devant))) == 1 and phrase.prendre_si(devant, "argent"):
         unite = "argent"
-        phrase.prendre(devant)
-    while phrase.est_libre(suite, "argent", "part", "souvent", *TEMPS) and not phrase.est_coordonne(
-        suite
-    ):
-        phrase.prendre(suite)
-        unite, suite = unite or suite.sens, phrase.voisin(suite, 1)
-    suite = phrase.voisin(suite, 1) if suite.est("ou_plus", "ou_moins") else suite
+    unites = ("argent", "part", "souvent", *TEMPS)
+    while not phrase.est_coordonne(suite) and phrase.prendre_si(suite, *unites):
+        unite, suite = unite or suite.sens, phrase.apres(suite)
+    suite = phrase.apres(suite) if suite.est("ou_plus", "ou_moins") else suite
     proche = phrase.petits(suite) <= {"de", "d", "of", "in", "en"}
     denombre = suite.est("axe", "valeur", "date") and not unite and not phrase.petits(suite)
     if proche and phrase.est_libre(suite, "mesure"):
@@ -150,17 +135,17 @@ def _apres_le_nombre(phrase: Phrase, nombre: Lien) -> tuple[str, Lien]:
 
 def _prendre_la_reference(phrase: Phrase, moyenne: Lien) -> None:
     """In `above the average city`, the last word only repeats the subject."""
-    suite = phrase.voisin(moyenne, 1, "par")
+    suite = phrase.apres(moyenne, "par")
     dits = [lien.cible for lien in phrase.liens if lien.debut < moyenne.debut]
     if suite.est("axe", "mesure", "taux") and suite.cible in dits:
-        phrase.prendre(suite, *(p for p in [phrase.voisin(moyenne, 1)] if p.est("par")))
+        phrase.prendre(suite)
+        phrase.prendre_si(phrase.apres(moyenne), "par")
 
 
 def _avant(phrase: Phrase, premier: Lien) -> Lien:
-    sujet = phrase.voisin(premier, -1, "periode", "argent", "qui", *_FONCTIONS)
-    compte = phrase.voisin(sujet, -1)
+    sujet = phrase.avant(premier, "periode", "argent", "qui", *FONCTIONS)
+    compte = phrase.avant(sujet)
     # `un nombre de commandes supérieur à`, unlike `nombre de commandes de plus de`
-    if sujet.est("axe") and phrase.est_libre(compte, "compte") and compte is not phrase.liens[0]:
-        phrase.prendre(compte)
+    if sujet.est("axe") and compte is not phrase.liens[0] and phrase.prendre_si(compte, "compte"):
         return sujet
     return sujet if phrase.est_libre(sujet, "mesure") else RIEN

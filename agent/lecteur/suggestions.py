@@ -10,7 +10,7 @@ from agent.indicateurs.demande import ECART, Periode
 from agent.indicateurs.enonce import enoncer, mesures_de
 from agent.indicateurs.expressions import noms_lus
 from agent.indicateurs.termes import choisir_axe
-from agent.lecteur.faits import table_centrale
+from agent.lecteur.faits import mesures_principales, table_centrale
 from agent.lecteur.lecture import Lecteur
 from agent.lecteur.liens import dernier_jour
 from agent.lecteur.notions import document_de
@@ -43,9 +43,8 @@ def exemples(lecteur: Lecteur) -> list[str]:
         questions = (enoncer(connaissance, demande) for demande in _demandes_types(connaissance))
         return _comprises(lecteur, questions, None, EXEMPLES)
 
-    return connaissance.catalogue.exemples.courants() or connaissance.retenir(
-        ("exemples", langue_courante()), produire
-    )
+    ecrits = connaissance.catalogue.exemples.courants()
+    return ecrits or connaissance.retenir(("exemples", langue_courante()), produire)
 
 
 def axes_parlants(connaissance: Connaissance, table: str) -> list[str]:
@@ -58,27 +57,22 @@ def axes_parlants(connaissance: Connaissance, table: str) -> list[str]:
         if connaissance.graphe.mene_a_une_ligne(table, axe.table)
         if connaissance.profil(axe.table).part_vide(axe.colonne) < 0.2
     }
-    return sorted(
-        (nom for nom in axes if axes[nom] != 1),
-        key=lambda nom: not 3 <= axes[nom] <= _VALEURS_LISIBLES,
-    )
+    variables = (nom for nom in axes if axes[nom] != 1)
+    return sorted(variables, key=lambda nom: not 3 <= axes[nom] <= _VALEURS_LISIBLES)
 
 
 def _demandes_types(connaissance: Connaissance) -> Iterator[Demande]:
     catalogue, table = connaissance.catalogue, table_centrale(connaissance, ())
-    principaux = {axe.montant for axe in catalogue.axes.values()} | {catalogue.mesure_par_defaut}
-    siennes = [
-        n for n, m in catalogue.mesures.items() if m.table == table and m.expression != "COUNT(*)"
-    ]
+    principaux, toutes = mesures_principales(catalogue), catalogue.mesures.items()
+    siennes = [nom for nom, m in toutes if m.table == table and m.expression != "COUNT(*)"]
     lignes, document = catalogue.decompte(table), document_de(connaissance, table)
     decompte = [f"compte({lignes}, {document})" if document else lignes] if lignes else []
     mesures = sorted(siennes, key=lambda nom: nom not in principaux)
     if not (mesures := [*mesures[:1], *decompte, *mesures[1:4]]):
         return
     axes = axes_parlants(connaissance, table)
-    nombreux = [
-        a for a in axes if connaissance.vu(catalogue.axes[a]).distinctes > _VALEURS_LISIBLES
-    ]
+    tailles = {nom: connaissance.vu(catalogue.axes[nom]).distinctes for nom in axes}
+    nombreux = [nom for nom in axes if tailles[nom] > _VALEURS_LISIBLES]
     premiere = Demande(mesures=mesures[:1])
     yield premiere.avec(axes=axes[:1])
     for budget in [b for b in budgets_de(connaissance) if b.realise == mesures[0]][:1]:
@@ -89,11 +83,9 @@ def _demandes_types(connaissance: Connaissance) -> Iterator[Demande]:
     if date and not registre and (bornes := connaissance.couverture(date)):
         annee = min(bornes[1], aujourdhui()).year
         cette, passee = (calendrier.exercice(a, 1) for a in (annee, annee - 1))
-        yield (
-            premiere.avec(axes=["annee"])
-            if date.type == "annee"
-            else premiere.avec(axes=[":" * ("mois" in catalogue.axes) + "mois"], periodes=[cette])
-        )
+        mois = ":mois" if "mois" in catalogue.axes else "mois"
+        mensuelle = premiere.avec(axes=[mois], periodes=[cette])
+        yield premiere.avec(axes=["annee"]) if date.type == "annee" else mensuelle
         if bornes[0].year < annee:
             yield premiere.avec(axes=axes[1:2], periodes=[passee, cette], comparaison=ECART)
     for axe in nombreux[: 0 if registre else 1]:
@@ -112,30 +104,22 @@ def suggerer(lecteur: Lecteur, demande: Demande | None) -> list[str]:
 
 
 def _suites(connaissance: Connaissance, demande: Demande) -> Iterator[str]:
-    mesures = connaissance.catalogue.mesures
-    lue = next(
-        (mesures[n] for n in noms_lus(mesures_de(connaissance, demande)[0]) if n in mesures), None
-    )
+    noms = noms_lus(mesures_de(connaissance, demande)[0])
+    lue = next(filter(None, map(connaissance.catalogue.mesures.get, noms)), None)
     if not lue:
         return
     cites = {*demande.axes, *(filtre.axe for filtre in demande.filtres)}
-    libres = [
-        choisir_axe(connaissance, a)
-        for a in axes_parlants(connaissance, lue.table)
-        if a not in cites
-    ]
-    questions = [_("Et par {axe} ?").format(axe=axe.libelle) for axe in libres]
+    libres = (a for a in axes_parlants(connaissance, lue.table) if a not in cites)
+    libelles = (choisir_axe(connaissance, axe).libelle for axe in libres)
+    questions = [_("Et par {axe} ?").format(axe=libelle) for libelle in libelles]
     yield from questions[:1]
     budgets = [b.nom for b in budgets_de(connaissance) if [b.realise] == demande.mesures]
     if budgets and not demande.contre and demande.comparaison in (None, ECART):
         yield _("Et vs {budget} ?").format(budget=budgets[0])
     if lue.date and len(demande.periodes) < 2:
         periode = next(iter(demande.periodes), Periode())
-        annee = (
-            periode.debut.year - 1
-            if periode.debut
-            else min(dernier_jour(connaissance), aujourdhui()).year
-        )
+        derniere = min(dernier_jour(connaissance), aujourdhui()).year
+        annee = periode.debut.year - 1 if periode.debut else derniere
         if not demande.periodes or calendrier.grain_de(periode) == "annee":
             yield _("Et en {annee} ?").format(annee=annee)
         yield _("Et par {axe} ?").format(axe=_("mois"))

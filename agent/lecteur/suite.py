@@ -1,38 +1,33 @@
 """Follow-ups: whether a question leans on the one before, and what it keeps of it."""
 
+from dataclasses import replace
+
 from agent.indicateurs import expressions as x
 from agent.indicateurs.demande import ECART, PERIODE, Demande, Seuil
 from agent.indicateurs.enonce import conditions_de, mesures_de
 from agent.indicateurs.termes import choisir_axe
 from agent.lecteur import faits
 from agent.lecteur.axes import ADJECTIFS, TEMPS, Axes, nom_de
+from agent.lecteur.grammaire import liste
+from agent.lecteur.lien import RIEN
 from agent.lecteur.phrase import Impasse, Phrase
-
-_OUVERTURES = {"et", "and", "mais", "but", "maintenant", "now", "puis", "then"}
-# `En TTC` and `pour les cadres` complete a question, and make none.
-_COMPLEMENTS = {"en", "in", "pour", "for"}
-_RESTRICTIONS = {"seulement", "uniquement", "juste", "only", "just"}
-_RENVOIS = {"leur", "leurs", "their", "them", "it", "that", "those", "cela", "ceux", "celles"}
 
 
 def est_enchainee(phrase: Phrase) -> bool:
-    mots = [jeton.mot for jeton in phrase.jetons]
-    ouvre = bool(_OUVERTURES & {*mots[:1]}) or bool(
-        phrase.liens and (phrase.liens[0].est("suite", "non") or phrase.liens[-1].est("suite"))
-    )
-    return ouvre or phrase.dit("plutot", "aussi", "retirer")
+    premier, dernier = (phrase.liens[0], phrase.liens[-1]) if phrase.liens else (RIEN, RIEN)
+    ouvre = any(jeton.mot in liste("ouvertures") for jeton in phrase.jetons[:1])
+    borde = premier.est("suite", "non") or dernier.est("suite")
+    return ouvre or borde or phrase.dit("plutot", "aussi", "retirer")
 
 
 def base_de(phrase: Phrase, precedente: Demande | None) -> Demande | None:
     """The demand that it builds on, if it does."""
     if not precedente or precedente.question_certifiee or phrase.prendre_tous("nouvelle"):
         return None
-    chiffre = any(
-        lien.est("mesure") or (lien.est("compte") and phrase.voisin(lien, 1).est("axe"))
-        for lien in phrase.liens
-    )
-    renvoie = phrase.dit("suite") or bool(_RENVOIS & {jeton.mot for jeton in phrase.jetons[:4]})
-    renvoie |= phrase.jetons[0].mot in _COMPLEMENTS and not phrase.dit("quel", "par", "periode")
+    chiffre = phrase.dit("mesure") or any(phrase.apres(a).est("axe") for a in phrase.tous("compte"))
+    mots = [jeton.mot for jeton in phrase.jetons[:4]]
+    renvoie = phrase.dit("suite") or bool(liste("renvois") & {*mots})
+    renvoie |= mots[0] in liste("complements") and not phrase.dit("quel", "par", "periode")
     if est_enchainee(phrase):
         seule = 0.5
     elif renvoie or not chiffre:
@@ -44,18 +39,11 @@ def base_de(phrase: Phrase, precedente: Demande | None) -> Demande | None:
 
 def alleger(phrase: Phrase, base: Demande) -> Demande:
     """`Enlève le filtre sur le canal`, `toutes les villes`, `sur toute la période`."""
-    mots = {jeton.mot for jeton in phrase.jetons}
-    tous = bool(mots & {"tous", "toutes", "all"}) and not phrase.dit("par", "compte")
-    if {"periode", "period", "historique", "time"} & mots and {
-        "toute",
-        "whole",
-        "all",
-        "tout",
-        "entire",
-    } & mots:
-        base = base.avec(
-            periodes=[], comparaison=None if base.comparaison == ECART else base.comparaison
-        )
+    tous = phrase.contient("tous", "toutes", "all") and not phrase.dit("par", "compte")
+    periode = phrase.contient("periode", "period", "historique", "time")
+    if periode and phrase.contient("toute", "whole", "all", "tout", "entire"):
+        comparaison = None if base.comparaison == ECART else base.comparaison
+        base = base.avec(periodes=[], comparaison=comparaison)
     if not (phrase.prendre_tous("retirer") or tous):
         return base
     for lien in phrase.libres("axe", "valeur", *TEMPS):
@@ -65,9 +53,8 @@ def alleger(phrase: Phrase, base: Demande) -> Demande:
         elif filtres != base.filtres and (lien.est("axe") or not tous):
             base = base.avec(filtres=filtres)
         elif nom_de(lien) in base.axes and not (tous or lien.est("valeur")):
-            base = base.avec(
-                axes=[a for a in base.axes if a != nom_de(lien)], limite=None, ordre=None
-            )
+            axes = [axe for axe in base.axes if axe != nom_de(lien)]
+            base = base.avec(axes=axes, limite=None, ordre=None)
         else:
             phrase.douter(0.3 * (not tous))
             continue
@@ -100,17 +87,10 @@ def autre_taux(
     """After the cancellation rate, `pareil pour les retours` is the return rate."""
     if len(conditions) != 1 or not anciennes or not isinstance(nouvelle := conditions[0], x.Parmi):
         return []
-    axe, ecrite = (
-        phrase.catalogue.axes.get(nouvelle.axe),
-        phrase.catalogue.mesures.get(getattr(anciennes[0], "nom", "")),
-    )
-    if (
-        axe
-        and ecrite
-        and ecrite.unite == "%"
-        and not ecrite.colonne
-        and axe.colonne in ecrite.expression
-    ):
+    axe = phrase.catalogue.axes.get(nouvelle.axe)
+    ecrite = phrase.catalogue.mesures.get(getattr(anciennes[0], "nom", ""))
+    taux = ecrite and ecrite.unite == "%" and not ecrite.colonne
+    if axe and ecrite and taux and axe.colonne in ecrite.expression:
         tout = faits.decompte(phrase, ecrite.table)
         return [x.Operation("pourcent", x.Si(tout, nouvelle), tout)]
 
@@ -129,23 +109,17 @@ def garder_les_conditions(
     exigees = [c for c in nouvelles if not isinstance(c, x.Non)]
     remplaces = {nom for condition in exigees for nom in x.noms_lus(condition)}
     remplaces |= {catalogue.axes[nom].parent for nom in remplaces if nom in catalogue.axes}
-    remplaces |= {
-        nom for nom, axe in catalogue.axes.items() if axe.parent and axe.parent in remplaces
-    }
+    remplaces |= {n for n, axe in catalogue.axes.items() if axe.parent and axe.parent in remplaces}
+    renseignes = [x.Non(x.Vide(axe)) for axe in base.axes]
 
     def reste(condition: x.Expression) -> bool:
         if x.nier(condition) in nouvelles:
             return False
-        if (
-            isinstance(condition, x.Non)
-            and isinstance(vide := condition.condition, x.Vide)
-            and vide.nom in base.axes
-        ):
+        if condition in renseignes:
             return not axes or phrase.dit("aussi", "repartition")
         # `Par canal`, after `CA web`, wants every channel.
-        return not {*x.noms_lus(condition)} & (
-            remplaces | ({*axes} if isinstance(condition, x.Parmi) else set())
-        )
+        groupes = axes if isinstance(condition, x.Parmi) else ()
+        return {*remplaces, *groupes}.isdisjoint(x.noms_lus(condition))
 
     return [*filter(reste, conditions_de(base)), *nouvelles]
 
@@ -166,7 +140,7 @@ def garder_les_axes(phrase: Phrase, base: Demande, nouveaux: list[str], axes: Ax
     if phrase.dit("aussi"):
         return [*gardes, *nouveaux]
     if phrase.dit("plutot"):
-        return phrase.choisir((0, [*memes, *nouveaux] if len(anciens) > 1 else nouveaux))
+        return [*memes, *nouveaux] if len(anciens) > 1 else nouveaux
     if phrase.dit("repartition") or any(lien.est(*ADJECTIFS) for lien in axes.groupes):
         return phrase.choisir((0, [*gardes, *nouveaux]), (0.2, nouveaux))
     return phrase.choisir((0.2 - 0.1 * bool(memes), [*gardes, *nouveaux]), (0, nouveaux))
@@ -176,41 +150,24 @@ def changer_de_mesure(
     phrase: Phrase, base: Demande, nouvelles: list[x.Expression]
 ) -> list[x.Expression]:
     anciennes = mesures_de(phrase.connaissance, base)
-    mots = {jeton.mot for jeton in phrase.jetons}
-    if (
-        phrase.dit("aussi")
-        or (phrase.dit("avec") and not phrase.dit("suite"))
-        or (base.limite and mots & _RENVOIS)
-    ):
+    avec = phrase.dit("avec") and not phrase.dit("suite")
+    if phrase.dit("aussi") or avec or (base.limite and phrase.contient(*liste("renvois"))):
         return [*anciennes, *nouvelles]
     # In `sea freight only`, a word that also names a figure is there to pick rows.
-    phrase.douter(
-        0.3 * bool(phrase.dit("valeur") and mots & _RESTRICTIONS and nouvelles != anciennes)
-    )
+    restreint = phrase.dit("valeur") and phrase.contient(*liste("seulement"))
+    phrase.douter(0.3 * (restreint and nouvelles != anciennes))
+    if not len(anciennes) == len(nouvelles) == 1 or phrase.dit("somme", "moyenne", "mediane"):
+        return nouvelles
+    ancienne, nouvelle = anciennes[0], nouvelles[0]
     # After an average, `et le coût ?` is an average too.
-    if len(anciennes) == len(nouvelles) == 1 and not phrase.dit("somme", "moyenne", "mediane"):
-        ancienne, nouvelle = anciennes[0], nouvelles[0]
-        if (
-            isinstance(ancienne, x.Agregat)
-            and ancienne.fonction in ("moyenne", "mediane")
-            and isinstance(nouvelle, x.Nom)
-        ) and phrase.catalogue.mesures[nouvelle.nom].variantes:
-            return phrase.choisir(
-                (0, [x.Agregat(ancienne.fonction, nouvelle, ancienne.par)]), (0.15, nouvelles)
-            )
-        avant, apres = (faits.mesure_de(phrase, formule) for formule in (ancienne, nouvelle))
-        if (
-            avant
-            and apres
-            and avant.role in ("note", "duree")
-            and apres.role == "quantite"
-            and not faits.s_additionne(phrase, ancienne)
-        ):
-            return phrase.choisir((0.05, [x.Agregat("moyenne", nouvelle)]), (0.05, nouvelles))
-        if (
-            isinstance(ancienne, x.Selon)
-            and not any(isinstance(n, x.Selon) for n in nouvelle.parcourir())
-            and not any(lien.est("date") for lien in phrase.liens)
-        ):
-            return [x.Selon(nouvelle, ancienne.date)]
+    avant, apres = phrase.mesure_de(ancienne), phrase.mesure_de(nouvelle)
+    colonne = isinstance(nouvelle, x.Nom) and apres and apres.variantes
+    if colonne and isinstance(ancienne, x.Agregat) and ancienne.fonction in ("moyenne", "mediane"):
+        return phrase.choisir((0, [replace(ancienne, valeur=nouvelle)]), (0.15, nouvelles))
+    moyenne = avant and avant.role in ("note", "duree") and not faits.s_additionne(phrase, ancienne)
+    if moyenne and apres and apres.role == "quantite":
+        return phrase.choisir((0.05, [x.Agregat("moyenne", nouvelle)]), (0.05, nouvelles))
+    datee = faits.noeuds(x.Selon, nouvelle) or phrase.dit("date")
+    if isinstance(ancienne, x.Selon) and not datee:
+        return [x.Selon(nouvelle, ancienne.date)]
     return nouvelles

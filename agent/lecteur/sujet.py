@@ -22,25 +22,23 @@ def trouver_le_sujet(phrase: Phrase, axes: Axes, table: str, *, teste: bool) -> 
     if axes.sujet or axes.comptes:
         axes.sujet = _intitule(phrase, axes.sujet) or axes.sujet
         return
-    if sorte := _sorte_classee(phrase, table):
+    if sorte := _sorte_classee(phrase):
         axes.sujet = sorte
         return
     cadre = ("periode", "suite", "valeur", "chaque")
     premier = next((a for a in phrase.liens if not a.est(*cadre) and a not in axes.groupes), RIEN)
-    if (
-        premier in axes.noms
-        and (teste or phrase.dit(*SUPERLATIFS))
-        and not phrase.premier("mesure", "moyenne")
-    ) or (premier in axes.noms and phrase.dit(*SUPERLATIFS) and not axes.groupes):
-        if (
-            not phrase.est_une_ligne(premier)
-            or not teste
-            or phrase.choisir((0.05, True), (0, False))
-        ):
+    classe = phrase.dit(*SUPERLATIFS)
+    sans_chiffre = (teste or classe) and not phrase.premier("mesure", "moyenne")
+    if premier in axes.noms and (sans_chiffre or (classe and not axes.groupes)):
+        if not (teste and phrase.est_une_ligne(premier)) or phrase.opter(oui=0.05, non=0):
             axes.sujet = premier
             axes.noms.remove(premier)
-    elif phrase.dit(*SUPERLATIFS) and (premier.est("qui") or (premier := _auteur(phrase))):
-        axes.sujet = phrase.choisir(*_personnes(phrase, premier, table)[:4], doute="suppose")
+    elif classe and (premier.est("qui") or (premier := _auteur(phrase))):
+        axes.sujet = phrase.supposer(*_personnes(phrase, premier, table)[:4])
+
+
+def _comme_axe(mots: Lien, nom: str, table: str) -> Lien:
+    return Lien(mots.debut, mots.fin, Cible("axe", nom, table))
 
 
 def _lignes_classees(phrase: Phrase, axes: Axes, table: str) -> Lien:
@@ -52,30 +50,28 @@ def _lignes_classees(phrase: Phrase, axes: Axes, table: str) -> Lien:
         raise Impasse
     if not (mot or axes.sujet or axes.groupes or phrase.dit("qui", "suite")):
         mot = phrase.premier("max", "min")
-        nombre = phrase.voisin(mot, -1)
-        if not (
-            nombre.est("nombre") and nombre.fin == mot.debut and phrase.voisin(mot, 1).est("mesure")
-        ):
+        nombre = phrase.avant(mot)
+        chiffre = nombre.est("nombre") and nombre.fin == mot.debut
+        if not (chiffre and phrase.apres(mot).est("mesure")):
             return RIEN
         phrase.douter(0.05, "suppose")
     lignes = phrase.catalogue.entite(table)
-    return Lien(mot.debut, mot.fin, Cible("axe", lignes, table)) if mot and lignes else RIEN
+    return _comme_axe(mot, lignes, table) if mot and lignes else RIEN
 
 
 def _personnes(phrase: Phrase, qui: Lien, table: str) -> list[tuple[float, Lien]]:
     """The axes that may name people: by a word of the lexicon, or by a trade's ending."""
-    axes, graphe = phrase.catalogue.axes, phrase.connaissance.graphe
+    axes, graphe = phrase.catalogue.axes, phrase.graphe
     nommees, options = {axe.cle for axe in axes.values()}, []
     for nom, axe in axes.items():
         sens = concepts_de(f"{axe.colonne} ; {axe.libelle}")
-        utile = axe.entite or (
-            axe.role in ("", "categorie", "identifiant") and axe.colonne not in nommees
-        )
+        utile = axe.role in ("", "categorie", "identifiant") and axe.colonne not in nommees
+        utile |= axe.entite
         sorte = concepts_de(axe.colonne) & {"type", "categorie", "segment", "mode"}
         metier = not sens and _METIER.search(axe.colonne)
         personne = sens & _PERSONNES or metier or (axe.entite and "societe" in sens)
         if utile and personne and not sorte and graphe.mene_a_une_ligne(table, axe.table):
-            options.append((0.04, Lien(qui.debut, qui.fin, Cible("axe", nom, axe.table))))
+            options.append((0.04, _comme_axe(qui, nom, axe.table)))
     return options
 
 
@@ -83,67 +79,44 @@ def _intitule(phrase: Phrase, sujet: Lien) -> Lien:
     """`Les 5 actes qui rapportent le plus` are kinds of act, where a `Libellé acte` names them."""
     if not (phrase.est_une_ligne(sujet) and phrase.dit(*SUPERLATIFS)):
         return RIEN
-    dits = concepts_de(" ".join(phrase.mots(sujet)))
     options = [
-        (0.03, Lien(sujet.debut, sujet.fin, Cible("axe", nom, axe.table)))
-        for nom, axe in phrase.catalogue.axes.items()
-        if axe.table == sujet.table and axe.role == "categorie"
-        if (sens := concepts_de(axe.colonne) - {"libelle"}) and sens <= dits
-        if phrase.connaissance.vu(axe).distinctes * 4 < phrase.connaissance.vu(axe).remplies
+        (0.03, _comme_axe(sujet, nom, axe.table))
+        for nom, axe in phrase.axes_dans(sujet.table).items()
+        if axe.role == "categorie" and phrase.vu(nom).distinctes * 4 < phrase.vu(nom).remplies
+        if (sens := concepts_de(axe.colonne) - {"libelle"}) and sens <= phrase.concepts(sujet)
     ]
-    return phrase.choisir(*options, (0.2 * bool(options), RIEN), doute="suppose")
+    return phrase.supposer(*options, (0.2 * bool(options), RIEN))
 
 
 def _auteur(phrase: Phrase) -> Lien:
     """`Les plus gros consommateurs` names a measure, and asks for those who make it."""
-    mesures = (lien for lien in phrase.liens if lien.est("mesure") and lien.cout > 0.03)
     suffixes = ("teur", "teurs", "seur", "seurs", "ders", "umers", "umer", "nder")
-    return next(
-        (
-            m
-            for m in mesures
-            if phrase.mots(m)[-1].endswith(suffixes) and phrase.mots(m)[-1] != "compteur"
-        ),
-        RIEN,
-    )
+    mots = ((lien, phrase.mots(lien)[-1]) for lien in phrase.tous("mesure") if lien.cout > 0.03)
+    return next((lien for lien, mot in mots if mot.endswith(suffixes) and mot != "compteur"), RIEN)
 
 
-def _sorte_classee(phrase: Phrase, table: str) -> Lien:
+def _sorte_classee(phrase: Phrase) -> Lien:
     """In `top 3 des vélos`, a category stands for the things that it holds."""
-    connaissance = phrase.connaissance
-    valeur = next(
-        (
-            v
-            for v in phrase.liens
-            if v.est("valeur")
-            and phrase.voisin(v, -1).est("nombre", "quel", "rang", "top", "meilleur", "max")
-            and not phrase.petits(v) - {"des", "de", "les"}
-        ),
-        RIEN,
-    )
+    annonces = ("nombre", "quel", "rang", "top", "meilleur", "max")
+    valeurs = (v for v in phrase.tous("valeur") if phrase.avant(v).est(*annonces))
+    valeur = next((v for v in valeurs if phrase.petits(v) <= {"des", "de", "les"}), RIEN)
     genre = phrase.catalogue.axes.get(valeur.nom)
-    if (
-        not genre
-        or not phrase.dit(*SUPERLATIFS, "rang")
-        or (phrase.voisin(valeur, -1).est("max") and "de" in phrase.petits(valeur))
-    ):
+    comptee = phrase.avant(valeur).est("max") and "de" in phrase.petits(valeur)
+    if not genre or comptee or not phrase.dit(*SUPERLATIFS, "rang"):
         return RIEN
     options = [
-        (
-            0.02 if axe.parent == valeur.nom else 0.12 if axe.cle else 0.2,
-            Lien(valeur.debut, valeur.fin, Cible("axe", nom, axe.table)),
-        )
-        for nom, axe in phrase.catalogue.axes.items()
-        if axe.colonne and (axe.entite or axe.cle) and axe.table == genre.table and axe is not genre
-        if connaissance.determine(axe, genre)
+        (0.02 if a.parent == valeur.nom else 0.12 if a.cle else 0.2, _comme_axe(valeur, n, a.table))
+        for n, a in phrase.axes_dans(genre.table).items()
+        if a.colonne and (a.entite or a.cle) and a is not genre
+        if phrase.connaissance.determine(a, genre)
     ]
-    return phrase.choisir(*options, (0.3, RIEN), doute="suppose")
+    return phrase.supposer(*options, (0.3, RIEN))
 
 
 def _porte_sur_toutes_ses_lignes(phrase: Phrase, nom: Lien, axes: Axes) -> bool:
     """`Clients qui ont uniquement…` and `CA des clients ayant…` are more than a filter on rows."""
-    suivant = phrase.voisin(nom, 1, "qui")
-    possede = bool(phrase.petits(suivant) & {"ayant", "ont", "have"})
+    suivant = phrase.apres(nom, "qui")
+    possede = phrase.precede_de(suivant, "ayant", "ont", "have")
     chiffre = nom in axes.noms and phrase.est_une_ligne(suivant)
     return possede and not phrase.est_une_ligne(nom) and (suivant.est("suite") or chiffre)
 
@@ -161,31 +134,24 @@ def placer_les_noms(
             phrase.douter(0.5)
     for nom in axes.noms:
         axe = phrase.axe(nom)
-        voisins = (phrase.voisin(nom, -1), phrase.voisin(nom, 1, "non", "avec"))
+        voisins = (phrase.avant(nom), phrase.apres(nom, "non", "avec"))
         situe = axe.entite and any(v.table == nom.table for v in voisins)
         # In `quel praticien facture le plus`, it is a verb.
-        verbe = (
-            voisins[0] is axes.sujet
-            and voisins[1].est("max", "min")
-            and phrase.petits(nom) <= {"nous", "me"}
-        )
-        phrase.douter(0.2 * verbe)
+        verbe = voisins[0] is axes.sujet and voisins[1].est("max", "min")
+        phrase.douter(0.2 * (verbe and phrase.petits(nom) <= {"nous", "me"}))
         if phrase.est_une_ligne(nom) or situe or any(lien.nom == nom.nom for lien in pris):
             continue
         if any(nom.nom in x.noms_lus(grandeur.formule) for grandeur in grandeurs):
             continue
-        sens = concepts_de(" ".join(phrase.mots(nom)))
+        sens = phrase.concepts(nom)
         acteur = axe.entite or natures_de(sens) == {"entites"} or bool(_METIER.search(axe.colonne))
-        qualifie = any(filtre.lien in voisins for filtre in filtres) or (
-            acteur and voisins[0] in pris and not phrase.est_coordonne(nom)
-        )
+        complement = acteur and voisins[0] in pris and not phrase.est_coordonne(nom)
+        qualifie = complement or any(filtre.lien in voisins for filtre in filtres)
         annonce = phrase.dit("repartition", "rang", "vs") and not (axes.groupes or axes.sujet)
         ouvre = nom is phrase.liens[0] and not (qualifie or axes.groupes) and phrase.dit("compte")
         annonce |= (ouvre or voisins[0].est("repartition")) and not acteur
         muet = (0.02 if qualifie else 0.1) if acteur else 0.12 if qualifie else 0.4
         muet += 0.3 * (phrase.dit(*SUPERLATIFS) and not axes.sujet)
-        muet += 0.3 * bool(phrase.petits(nom) & {"ce", "cet", "cette", "this"})  # `cette saison`
-        if phrase.choisir(
-            (0 if annonce else 0.35 if qualifie else 0.28, True), (muet + 0.2 * annonce, False)
-        ):
+        muet += 0.3 * phrase.precede_de(nom, "ce", "cet", "cette", "this")  # `cette saison`
+        if phrase.opter(oui=0 if annonce else 0.35 if qualifie else 0.28, non=muet + 0.2 * annonce):
             axes.groupes.append(nom)

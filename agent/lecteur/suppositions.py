@@ -11,6 +11,7 @@ from agent.lecteur import faits
 from agent.lecteur.grammaire import sens_de
 from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.noms import condition_du_drapeau
+from agent.lecteur.phrase import nomme_des_lignes
 from data.catalogue.dictionnaire import equivalents
 from data.catalogue.lexique import concepts_de, natures_de, sens_des_mots
 from data.catalogue.mots import LIAISONS, Jeton, mots_de
@@ -37,8 +38,7 @@ def deviner(connaissance: Connaissance, jetons: Sequence[Jeton], lacune: Lien) -
     avant = jetons[lacune.debut - 1].mot if lacune.debut else ""
     groupe = avant.isdigit() or bool(sens_de(avant).keys() & {"par", "chaque", "quel"})
     centre = faits.table_centrale(connaissance, ())
-    principaux = {axe.montant for axe in catalogue.axes.values()} | {catalogue.mesure_par_defaut}
-
+    attendues = set() if groupe else faits.mesures_principales(catalogue)
     codes = {axe.cle for axe in catalogue.axes.values()}
 
     def doute(cible: Cible, libelle: str, *, attendu: bool = False) -> tuple[float, Cible]:
@@ -50,20 +50,13 @@ def deviner(connaissance: Connaissance, jetons: Sequence[Jeton], lacune: Lien) -
         return _DEVINE - atouts - 0.035 * attendu + 0.005 * lointaine, cible
 
     mesures = [
-        doute(
-            Cible("mesure", n, m.table, x.Nom(n)),
-            str(m.libelle),
-            attendu=n in principaux and not groupe,
-        )
+        doute(Cible("mesure", n, m.table, x.Nom(n)), str(m.libelle), attendu=n in attendues)
         for n, m in catalogue.mesures.items()
         if m.role in MESURES or m.description or m.expression != "COUNT(*)"
     ]
+    lignes = {n for n, a in catalogue.axes.items() if a.table == centre and nomme_des_lignes(a)}
     axes = [
-        doute(
-            Cible("axe", n, a.table),
-            str(a.libelle),
-            attendu=groupe != (a.table == centre and (a.entite or a.role == "document")),
-        )
+        doute(Cible("axe", n, a.table), str(a.libelle), attendu=groupe != (n in lignes))
         for n, a in catalogue.axes.items()
         if not a.temporel and a.role not in ("drapeau", "texte", *MESURES)
         if a.entite or a.role != "identifiant" or a.colonne not in codes
@@ -83,10 +76,9 @@ def _valeurs(connaissance: Connaissance, formes: set[str]) -> Iterator[tuple[Cib
             condition = condition_du_drapeau(connaissance, nom)
             yield Cible("valeur", nom, axe.table, condition), axe.colonne
         elif axe.type == "texte" and len(valeurs) <= _VALEURS_MAX:
-            for valeur in (
-                v for v in valeurs if len(v) > 3 and _ressemblance(formes, v.split()[0]) > 0.3
-            ):
-                yield Cible("valeur", nom, axe.table, x.Parmi(nom, (valeur,))), valeur
+            for valeur in valeurs:
+                if len(valeur) > 3 and _ressemblance(formes, valeur.split()[0]) > 0.3:
+                    yield Cible("valeur", nom, axe.table, x.Parmi(nom, (valeur,))), valeur
 
 
 def _ressemblance(formes: set[str], libelle: str) -> float:
@@ -94,12 +86,8 @@ def _ressemblance(formes: set[str], libelle: str) -> float:
 
     def note(forme: str, mot: str) -> float:
         lettres = iter(forme)
-        abrege = (
-            len(mot) > 1
-            and not {*mot[1:]} & {*"aeiou"}
-            and mot[0] == forme[0]
-            and all(lettre in lettres for lettre in mot)
-        )
+        consonnes = len(mot) > 1 and not {*mot[1:]} & {*"aeiou"}
+        abrege = consonnes and mot[0] == forme[0] and all(lettre in lettres for lettre in mot)
         return max(JaroWinkler.similarity(forme, mot), 0.9 * abrege)
 
     mots = {*mots_de(libelle)} - LIAISONS

@@ -6,11 +6,13 @@ from itertools import combinations
 from agent.indicateurs import Demande
 from agent.indicateurs import expressions as x
 from agent.indicateurs.demande import PART
-from agent.lecteur import faits
+from agent.lecteur import durees, faits
 from agent.lecteur.axes import SUPERLATIFS, Axes
 from agent.lecteur.decomptes import a_peu_de_valeurs, dit_distincts
 from agent.lecteur.grammaire import est_petit, sens_de
 from agent.lecteur.phrase import Impasse, Phrase
+from data.catalogue import Mesure
+from data.catalogue.lexique import concepts_de, natures_de
 from data.catalogue.mots import cle_de
 
 _ETRANGE = 0.3
@@ -20,17 +22,17 @@ _SORTES_MAX, _LISTE_MAX = 12, 60
 def invraisemblance(
     phrase: Phrase, demande: Demande, axes: Axes, formules: list[x.Expression]
 ) -> float:
-    noeuds = [noeud for formule in formules for noeud in formule.parcourir()]
-    if any(isinstance(n, x.Agregat) and n.par in demande.axes for n in formules if _compte(n)):
+    comptes = [n for n in faits.noeuds(x.Agregat, *formules) if n.fonction == "compte"]
+    if any(compte in formules and compte.par in demande.axes for compte in comptes):
         raise Impasse  # Each group would count itself.
-    examen = _Examen(phrase, demande, axes, formules, noeuds)
+    examen = _Examen(phrase, demande, axes, formules, faits.mesures_lues(phrase, formules))
     return _ETRANGE * sum(
         (
             examen.prend_des_sortes_pour_des_choses(),
             examen.classe_sans_rien_ecarter(),
             examen.ne_nomme_personne(),
             examen.compte_sur_une_ligne(),
-            examen.perd_ses_distincts(),
+            not comptes and examen.perd_ses_distincts(),
             examen.descend_sous_le_mois(),
             examen.groupe_ligne_par_ligne(),
             examen.oublie_son_tout(),
@@ -41,29 +43,27 @@ def invraisemblance(
     )
 
 
-def _compte(formule: x.Expression) -> bool:
-    return isinstance(formule, x.Agregat) and formule.fonction == "compte"
-
-
 @dataclass(frozen=True)
 class _Examen:
     phrase: Phrase
     demande: Demande
     axes: Axes
     formules: list[x.Expression]
-    noeuds: list[x.Expression]
+    mesures: list[Mesure]
 
     def prend_des_sortes_pour_des_choses(self) -> bool:
         """`Lecteurs` are neither counted nor ranked by the few values of `Type de lecteur`."""
-        phrase, unites = self.phrase, {getattr(noeud, "par", "") for noeud in self.noeuds}
-        return any(
-            phrase.axe(lien).role == "categorie"
-            and phrase.connaissance.vu(phrase.axe(lien)).distinctes <= _SORTES_MAX
-            and cle_de(" ".join(phrase.mots(lien))) != cle_de(phrase.axe(lien).colonne)
-            and (phrase.en_nomme_la_sorte(lien) or (lien.nom in unites and lien.cout > 0.09))
-            for lien in phrase.liens
-            if lien.est("axe") and (lien.nom in unites or lien is self.axes.sujet)
-        )
+        phrase, unites = self.phrase, {n.par for n in faits.noeuds(x.Agregat, *self.formules)}
+        for lien in (a for a in phrase.tous("axe") if a.nom in unites or a is self.axes.sujet):
+            axe, dits = phrase.axe(lien), phrase.concepts(lien)
+            rares = axe.role == "categorie" and phrase.vu(lien.nom).distinctes <= _SORTES_MAX
+            if not rares or cle_de(" ".join(phrase.mots(lien))) == cle_de(axe.colonne):
+                continue
+            sorte = lien.incomplet and concepts_de(axe.colonne) & {"type", "categorie", "famille"}
+            nommee = "type" in dits or "categories" in natures_de(dits - {"site"})
+            if (sorte and not nommee) or (lien.nom in unites and lien.cout > 0.09):
+                return True
+        return False
 
     def classe_sans_rien_ecarter(self) -> bool:
         """A top five of four things."""
@@ -74,94 +74,66 @@ class _Examen:
     def ne_nomme_personne(self) -> bool:
         """`Quel opérateur a le plus…` is answered with a name."""
         phrase = self.phrase
-        suivants = (phrase.jetons[a.fin : a.fin + 1] for a in phrase.liens if a.est("quel"))
-        return (
-            phrase.dit(*SUPERLATIFS)
-            and not (self.demande.axes or phrase.dit("part", "taux", "argent"))
-            and any(
-                not (est_petit(jeton.mot) and len(jeton.mot) < 7)
-                for jetons in suivants
-                for jeton in jetons
-            )
-        )
+        if (
+            self.demande.axes
+            or phrase.dit("part", "taux", "argent")
+            or not phrase.dit(*SUPERLATIFS)
+        ):
+            return False
+        suivants = (j.mot for quel in phrase.tous("quel") for j in phrase.jetons[quel.fin :][:1])
+        return any(not (est_petit(mot) and len(mot) < 7) for mot in suivants)
 
     def compte_sur_une_ligne(self) -> bool:
         """On one row, there is one of anything."""
         phrase, sujet = self.phrase, self.axes.sujet
-        comptees = (
-            faits.mesure_de(phrase, f) for f in self.formules if faits.est_un_decompte(phrase, f)
-        )
-        ligne = sujet.est("axe") and phrase.axe(sujet).entite and not self.demande.detail
-        return ligne and any(mesure and mesure.table == sujet.table for mesure in comptees)
+        comptes = (formule for formule in self.formules if faits.est_un_decompte(phrase, formule))
+        ligne = phrase.est_une_entite(sujet) and not self.demande.detail
+        return ligne and any(m.table == sujet.table for m in faits.mesures_lues(phrase, comptes))
 
     def perd_ses_distincts(self) -> bool:
         """`Syndics différents` are not the rows about them."""
         phrase = self.phrase
-        mesures = filter(None, (faits.mesure_de(phrase, formule) for formule in self.formules))
-        lignes = any(
-            m.role or m.expression == "COUNT(*)"
-            for m in mesures
-            if not phrase.est_referencee(m.table)
-        )
-        return (
-            dit_distincts(phrase)
-            and phrase.dit("compte")
-            and lignes
-            and not any(map(_compte, self.noeuds))
-        )
+        mesures = (mesure for mesure in self.mesures if not phrase.est_referencee(mesure.table))
+        lignes = any(mesure.role or mesure.expression == "COUNT(*)" for mesure in mesures)
+        return lignes and dit_distincts(phrase) and phrase.dit("compte")
 
     def descend_sous_le_mois(self) -> bool:
         """A table of months has no days."""
-        mesures = filter(None, (faits.mesure_de(self.phrase, formule) for formule in self.formules))
-        dates = filter(None, (self.phrase.catalogue.axes.get(mesure.date) for mesure in mesures))
-        jours = self.phrase.dit("par_jour", "par_semaine", "jour_semaine") or any(
-            periode.debut and periode.debut.day > 1 for periode in self.demande.periodes
-        )
+        dates = filter(None, (self.phrase.catalogue.axes.get(m.date) for m in self.mesures))
+        entame = any(periode.debut and periode.debut.day > 1 for periode in self.demande.periodes)
+        jours = entame or self.phrase.dit("par_jour", "par_semaine", "jour_semaine")
         return jours and any(date.precision == "mois" for date in dates)
 
     def groupe_ligne_par_ligne(self) -> bool:
         """`Par machine` is no list of every stoppage."""
-        return any(
-            self.phrase.est_une_ligne(groupe)
-            and self.phrase.connaissance.profil(groupe.table).lignes > _LISTE_MAX
-            for groupe in self.axes.groupes
-        )
+        lignes = filter(self.phrase.est_une_ligne, self.axes.groupes)
+        return any(self.phrase.connaissance.profil(a.table).lignes > _LISTE_MAX for a in lignes)
 
     def chronometre_autre_chose(self) -> bool:
         """The slowest payer is not the one who paid the most."""
-        mesures = filter(None, (faits.mesure_de(self.phrase, formule) for formule in self.formules))
         lenteur = self.phrase.dit("rapide", "lent") and not self.demande.comparaison
-        return lenteur and any(
-            m.role in ("montant", "quantite") and not faits.est_du_temps(m) for m in mesures
-        )
+        sommes = (mesure for mesure in self.mesures if mesure.role in ("montant", "quantite"))
+        return lenteur and not all(map(durees.est_du_temps, sommes))
 
     def oublie_son_tout(self) -> bool:
         """`Quel % des clients…` is a share of the customers, and not of some other figure."""
         phrase = self.phrase
-        touts = (phrase.voisin(lien, 1) for lien in phrase.liens if lien.est("part"))
-        return self.demande.comparaison == PART and any(
-            tout in self.axes.noms
-            and tout.nom not in self.demande.axes
-            and not phrase.est_une_ligne(tout)
-            for tout in touts
-        )
+        touts = (t for t in map(phrase.apres, phrase.tous("part")) if t in self.axes.noms)
+        absents = (tout for tout in touts if tout.nom not in self.demande.axes)
+        return self.demande.comparaison == PART and not all(map(phrase.est_une_ligne, absents))
 
     def perd_son_taux(self) -> bool:
         """`Taux de clic` is no number of clicks, and an average has no share."""
         phrase = self.phrase
-        parts = [n for n in self.noeuds if isinstance(n, x.Operation) and n.signe == "pourcent"]
-        if any(
-            isinstance(p.gauche, x.Si) and not faits.s_additionne(phrase, p.gauche) for p in parts
-        ):
+        operations = faits.noeuds(x.Operation, *self.formules)
+        parts = (operation.gauche for operation in operations if operation.signe == "pourcent")
+        if any(isinstance(part, x.Si) and not faits.s_additionne(phrase, part) for part in parts):
             return True
         return any(
-            (
-                lien.est("axe")
-                or ((mesure := phrase.mesure(lien)) and mesure.role in ("montant", "quantite"))
-            )
-            and lien.doutes.get("synonyme", 0) > 0.05
-            and any(sens_de(mot).keys() & {"taux", "ratio"} for mot in phrase.mots(lien))
+            lien.est("axe") or ((m := phrase.mesure(lien)) and m.role in ("montant", "quantite"))
             for lien in phrase.liens
+            if lien.synonyme > 0.05
+            if any(sens_de(mot).keys() & {"taux", "ratio"} for mot in phrase.mots(lien))
         )
 
     def compare_des_periodes_inegales(self) -> bool:
