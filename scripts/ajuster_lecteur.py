@@ -1,13 +1,14 @@
 """Fits the reader's weights and threshold on labelled questions, and writes poids.toml.
 
-    python -m scripts.ajuster_lecteur tests/cas/metiers/*
+    python -m scripts.ajuster_lecteur tests/cas/metiers/* --reserve tests/cas/reserve/*
 
 Each file's questions are decided by weights fitted on the other files. The threshold is the
-one that then costs the least, a wrong answer counting as ten questions back.
+one that then costs the least on the reserve, whose questions guided no rule, a wrong answer
+counting as ten questions back.
 """
 
 import os
-import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,7 +26,7 @@ from scripts.exemples_du_lecteur import Exemple, exemples_de
 Vecteur = NDArray[np.float64]
 TRAITS = (*DOUTES, *SIGNAUX)
 COUT_D_UNE_ERREUR = 10
-_SEUILS = (0.04, 0.06, 0.08, 0.1, 0.15, 0.2)
+_SEUILS = (0.02, 0.025, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.1, 0.15)
 # Files rarely lack the very column that a question needs.
 _POIDS_D_UN_RETRAIT = 0.3
 # How sharply the cheapest reading is preferred, and how strongly the weights are held near 1.
@@ -87,37 +88,40 @@ def ajuster_le_risque(traits: Vecteur, fausses: Vecteur, importance: Vecteur) ->
         libres[1 + tous[1:].argmin()] = False
 
 
-def ajuster(exemples: Sequence[Exemple]) -> tuple[Poids, Vecteur]:
-    """Also gives each example's risk under the weights of the other files."""
+def ajuster(lus: Sequence[Exemple], reserve: Sequence[Exemple]) -> Poids:
+    exemples = [*lus, *reserve]
     classement = ajuster_le_classement(exemples)
     lues = [premiere(exemple, classement) for exemple in exemples]
     traits, fausses = np.array([t for t, _j in lues]), np.array([float(not j) for _t, j in lues])
     importance = np.array([_POIDS_D_UN_RETRAIT if e.retiree else 1 for e in exemples])
     jeux, risques = np.array([exemple.jeu for exemple in exemples]), np.zeros(len(exemples))
-    for jeu in set(jeux):
+    for jeu in {exemple.jeu for exemple in reserve}:
         autres = jeux != jeu
         poids = ajuster_le_risque(traits[autres], fausses[autres], importance[autres])
         risques[~autres] = 1 / (1 + np.exp(-traits[~autres] @ poids))
+    siens = slice(len(lus), None)
+    seuil = choisir_le_seuil(reserve, risques[siens], fausses[siens], importance[siens])
+    risque = ajuster_le_risque(traits, fausses, importance).round(2).tolist()
+    return Poids(classement, dict(zip(("base", *TRAITS), risque, strict=True)), seuil)
 
+
+def choisir_le_seuil(
+    exemples: Sequence[Exemple], risques: Vecteur, fausses: Vecteur, importance: Vecteur
+) -> float:
     def cout(seuil: float) -> float:
         return float(importance @ np.where(risques < seuil, COUT_D_UNE_ERREUR * fausses, 1))
 
-    seuil = min(_SEUILS, key=cout)
-    for essai in _SEUILS:
+    for seuil in _SEUILS:
         bilan = Counter(
             (bool(e.retiree), bool(fausse))
-            for e, r, fausse in zip(exemples, risques, fausses, strict=True)
-            if r < essai
+            for e, risque, fausse in zip(exemples, risques, fausses, strict=True)
+            if risque < seuil
         )
         print(
-            f"{'*' if essai == seuil else ' '} threshold {essai:.2f}: {bilan[False, False]} right, "
+            f"threshold {seuil:.3f} costs {cout(seuil):.0f}: {bilan[False, False]} right, "
             f"{bilan[False, True]} wrong; with a column removed, {bilan[True, True]} wrong"
         )
-    risque = ajuster_le_risque(traits, fausses, importance)
-    noms = ("base", *TRAITS)
-    return Poids(
-        classement, {n: round(float(p), 2) for n, p in zip(noms, risque, strict=True)}, seuil
-    ), risques
+    return min(_SEUILS, key=cout)
 
 
 def ecrire(poids: Poids) -> None:
@@ -128,16 +132,20 @@ def ecrire(poids: Poids) -> None:
     FICHIER.write_text(entete + tomlkit.dumps(contenu), encoding="utf-8")
 
 
-def main(dossiers: Sequence[Path]) -> None:
+def exemples_complets(dossiers: Sequence[Path]) -> list[Exemple]:
+    return [exemple for dossier in dossiers for exemple in exemples_de(dossier) if exemple.complete]
+
+
+def main() -> None:
+    arguments = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
+    arguments.add_argument("dossiers", nargs="+", type=Path)
+    arguments.add_argument("--reserve", nargs="+", type=Path, required=True)
+    options = arguments.parse_args()
     with TemporaryDirectory(ignore_cleanup_errors=True) as travail:
         os.environ.update(VIGIE_DOSSIER=travail, VIGIE_LANGUE="fr")
-        exemples = [exemple for dossier in dossiers for exemple in exemples_de(dossier)]
-    retraits = sum(bool(exemple.retiree) for exemple in exemples)
-    print(f"{len(exemples) - retraits} questions, and {retraits} more with a column removed")
-    ecrire(ajuster([exemple for exemple in exemples if exemple.complete])[0])
+        lus, reserve = exemples_complets(options.dossiers), exemples_complets(options.reserve)
+    ecrire(ajuster(lus, reserve))
 
 
 if __name__ == "__main__":
-    if not sys.argv[1:]:
-        sys.exit(__doc__)
-    main([Path(nom) for nom in sys.argv[1:]])
+    main()

@@ -172,6 +172,8 @@ def noms_des_montants(etude: Etude, mesures: Mapping[str, Mesure]) -> dict[str, 
     if principal := montant_principal(etude, mesures):
         noms[principal].append("montant")
     couts = [nom for nom in mesures if sens[nom] & _COUTS and est_de_l_argent(mesures[nom])]
+    for nom in (nom for nom in couts if {"cout", "achat"} <= sens[nom]):
+        noms[nom].append("coût")  # It is what a margin takes away.
     libre = montant_principal(etude, {nom: m for nom, m in mesures.items() if nom not in couts})
     # Where prices are before tax, an amount with tax is not the revenue.
     taxe = "ttc" in sens.get(libre, ()) and any("ht" in autre for autre in sens.values())
@@ -191,7 +193,10 @@ def noms_des_montants(etude: Etude, mesures: Mapping[str, Mesure]) -> dict[str, 
     # A bare amount is what was taken in, unless the table is about money that goes elsewhere.
     nu = grain.est_un_montant_nu(libre, "paiement")
     ventes = ventes or (nu and not etude.themes & {*_ACHATS, *_AUTRES})
-    if anonyme and achats and not couts and not sens[libre] & _RECETTES:
+    # A table of budgets alone holds nothing that was spent.
+    prevu = "budget" in concepts_de(etude.titre) and "realise" not in etude.themes
+    prevu = prevu and not mesures[libre].cloisons
+    if anonyme and achats and not (couts or prevu or sens[libre] & _RECETTES):
         noms[libre] += ["dépense", "coût", "achat"]
     if (
         anonyme

@@ -56,6 +56,14 @@ EFFECTIFS = """Month;Department;FTE
 2026-02;Sales;12
 2026-02;Support;5
 """
+NEGOCE = """DT_FACT;AGENCE;MT_HT;COUT_ACHAT
+13/01/2026;Albi;100;60
+14/02/2026;Nîmes;300;200
+"""
+BUDGET = """Mois;Agence;Valeur
+01/2026;Albi;90
+02/2026;Nîmes;320
+"""
 ADMIN = Contexte(Utilisateur("camille", "administrateur"), "essai")
 
 
@@ -69,6 +77,7 @@ ADMIN = Contexte(Utilisateur("camille", "administrateur"), "essai")
         ({"demandes_de_subvention": CANDIDATURES}, "montant demandé total", [[123]]),
         ({"notes_de_frais": NOTES}, "montant total", [[103]]),
         ({"staffing": EFFECTIFS}, "total FTE", [[17]]),
+        ({"ventes": NEGOCE, "budget_2026": BUDGET}, "marge en 2026", [[140]]),
         (
             {"ventes": VENTES, "magasins": MAGASINS},
             "CA au m² par magasin en 2026",
@@ -84,8 +93,11 @@ def test_la_date_qui_compte_est_demandee_une_fois():
     assert importer(chantiers=CHANTIERS).issue("Mt HT total") == [[123]]
     texte, etat = demander("Mt HT en 2026", source="essai")
     assert "plusieurs dates" in texte
-    (pose,) = (choix for choix in etat["suggestions"] if "pose" in choix)
-    assert " : 120." in demander(pose, source="essai", conversation=etat["conversation"])[0]
+    metre, pose = etat["suggestions"]
+    assert ("Date de métré" in metre, "Date de pose" in pose) == (True, True)
+    texte, _etat = demander(pose, source="essai", conversation=etat["conversation"])
+    assert " : 120." in texte
+    assert "Dernière date des données : 16 février 2026" in texte
     assert " : 3." in demander("Mt HT en 2025", source="essai")[0]
 
 
