@@ -70,14 +70,14 @@ def date_des_filtres(
 
 
 def date_sous_entendue(phrase: Phrase, mesures: list[x.Expression]) -> str:
-    """Where two dates are as likely, the analyst says which once. Empty for the table's own."""
+    """Where two dates are as likely, each choice names one; the analyst says which once."""
     mesure = phrase.mesure_de(mesures[0]) if mesures else None
     axe = phrase.catalogue.axes.get(mesure.date) if mesure else None
     if not (mesure and axe and axe.rivales) or phrase.dit("date"):
         return ""
     if phrase.date_apprise in (mesure.date, *axe.rivales):
         return phrase.date_apprise * (phrase.date_apprise != mesure.date)
-    return phrase.supposer((0.02, ""), *((0.04, nom) for nom in axe.rivales))
+    return phrase.supposer((0.02, mesure.date), *((0.04, nom) for nom in axe.rivales))
 
 
 def etat_par_defaut(

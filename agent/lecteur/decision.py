@@ -18,11 +18,12 @@ FICHIER = Path(__file__).with_name("poids.toml")
 #   pire    the largest single one
 #   redite  the doubts of words that repeat another, or change nothing
 #   indice  those of a vague word for a figure, such as `ventes` or `rapporte`
+#   recette those of `CA` or `revenue`, for an amount that the profile took for it
 #   filtre  those of the stored values that it names
 #   derivee the source has no written measure
 #   rivale  how close the next reading with other figures comes, from 0 (far) to 1 (level)
 #   vide    its result is empty, or zero
-SIGNAUX = ("pire", "redite", "indice", "filtre", "derivee", "rivale", "vide")
+SIGNAUX = ("pire", "redite", "indice", "recette", "filtre", "derivee", "rivale", "vide")
 # A reading this far behind the first is no rival at all.
 AVANCE_DECISIVE = 0.3
 

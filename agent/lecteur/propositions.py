@@ -104,9 +104,10 @@ def _doutes(phrase: Phrase) -> tuple[Doutes, Doutes]:
         proche = lien.vague or lien.synonyme < _AUTRE_MOT * lien.longueur
         redit &= proche and "devine" not in lien.doutes
         nommes.add(cible)
-        # A vague word for the main figure is seldom wrong, and a near word for a value often is.
-        vague = lien.est("mesure") and lien.vague
-        trait = "redite" if redit or lien in phrase.sans_effet else "indice" if vague else ""
+        # Some doubts are seldom borne out and others often: each kind gets its own weight.
+        trait = "redite" * (redit or lien in phrase.sans_effet)
+        if not trait and lien.est("mesure") and lien.vague:
+            trait = "recette" if "ca" in phrase.concepts(lien) and lien.cout < 0.1 else "indice"
         for nature, cout in lien.doutes.items():
             doutes[nature] += cout / (1 + redit)
             traits[trait or nature] += cout

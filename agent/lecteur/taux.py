@@ -35,6 +35,7 @@ def lire_taux(
     deux = len(grandeurs) == 2 and all(g.liens for g in grandeurs)
     coordonnes = deux and phrase.est_coordonne(grandeurs[1].liens[0])
     if deux and (mot.est("part") or not (coordonnes or phrase.est_coordonne(mot))):
+        phrase.douter(0.2 * coordonnes)  # `A et B en %` may ask for both.
         formules = (grandeur.formule for grandeur in _partie_puis_tout(phrase, grandeurs))
         haut, bas = sorted(formules, key=lambda formule: est_une_reference(phrase, formule))
         phrase.prendre(mot, *phrase.prendre_tous("parmi", "vs", "ratio"))

@@ -121,6 +121,7 @@ def test_une_date_que_son_nom_designe_n_est_pas_demandee():
     ("fichiers", "question"),
     [
         ({"staffing": EFFECTIFS}, "FTE by day"),
+        ({"ventes": NEGOCE}, "CA et COUT ACHAT en % de MT HT"),
         ({"factures": FACTURES}, "total overdue amount"),
         ({"orders": COMMANDES}, "Which driver has the highest sales?"),
         ({"factures": FACTURES}, "Quel client paie le plus lentement ?"),
