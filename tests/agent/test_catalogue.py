@@ -46,7 +46,7 @@ def test_une_table_large_se_questionne_sans_catalogue(lecteur):
         "prix d'achat moyen de la creme brulee": [[3]],
         "quantité par région": [["Nord", 40], ["Est", 22]],
         "quantité hors Nord": [[29]],
-        "Quel est le produit le plus vendu en quantité ?": [["Crème brûlée", 62]],
+        "Quel est le produit le plus vendu en quantité ? >> 1": [["Crème brûlée", 62]],
         "combien de lignes avec une quantité supérieure à 10": [[2]],
         "quantité médiane": [[22]],
         "max quantity": [[40]],

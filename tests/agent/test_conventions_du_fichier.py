@@ -80,7 +80,7 @@ ADMIN = Contexte(Utilisateur("camille", "administrateur"), "essai")
         ({"ventes": NEGOCE, "budget_2026": BUDGET}, "marge en 2026", [[140]]),
         (
             {"ventes": VENTES, "magasins": MAGASINS},
-            "CA au m² par magasin en 2026",
+            "CA au m² par magasin en 2026 >> 1",
             [["Gare", 30], ["Centre", 15]],
         ),
     ],

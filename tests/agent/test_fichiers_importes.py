@@ -59,9 +59,9 @@ A4;Son;Sud;5
             {"factures": FACTURES, "clients": CLIENTS},
             {
                 "montant par secteur": [["Industrie", 6000], ["Santé", 150]],
-                "combien a-t-on facturé en 2026 ?": [[6150]],
+                "combien a-t-on facturé en 2026 ? >> 1": [[6150]],
                 "combien de factures de plus de 5 000 € ?": [[1]],
-                "combien de clients sans facture ?": [[1]],
+                "combien de clients sans facture ? >> 1": [[1]],
                 "quel est le total des factures ?": [[6150]],
             },
         ),
@@ -69,7 +69,7 @@ A4;Son;Sud;5
             {"caisse": VENTES},
             {
                 "CA par magasin": [["Nîmes", 80], ["Albi", 42]],
-                "combien d'unités vendues en février 2026 ?": [[6]],
+                "combien d'unités vendues en février 2026 ? >> 1": [[6]],
             },
         ),
         (

@@ -89,10 +89,10 @@ PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
         (
             {"purchase_orders": ACHATS},
             {
-                "quantités reçues par entrepôt": [["Leeds", 12], ["York", 5]],
-                "How much did we spend on Vietnamese chairs?": [[100]],
+                "quantités reçues par entrepôt >> 1": [["Leeds", 12], ["York", 5]],
+                "How much did we spend on Vietnamese chairs? >> 1": [[100]],
                 "montant des canapés": [[2000]],
-                "PO amount excluding China and cancelled POs": [[140]],
+                "PO amount excluding China and cancelled POs >> 1": [[140]],
             },
         ),
         (
@@ -113,8 +113,8 @@ PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
             {
                 "combien de rendez-vous de moins de 18 ans ?": [[2]],
                 "quel est le CA du garage en 2026 ?": [[90]],
-                "annulations par salon": [["Albi", 1]],
-                "panier moyen TTC": [[120]],
+                "annulations par salon >> 1": [["Albi", 1]],
+                "panier moyen TTC >> 1": [[120]],
                 "Quels salons ont un taux d'annulation supérieur à 10 % ?": [["Albi", 33.33]],
             },
         ),
@@ -134,7 +134,7 @@ PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
                 "confiserie par cinéma": [["Rex", 11], ["Lux", 7]],
             },
         ),
-        ({"deals": AFFAIRES}, {"total won amount in 2024 and 2025": [[400]]}),
+        ({"deals": AFFAIRES}, {"total won amount in 2024 and 2025 >> 1": [[400]]}),
         (
             {"sejours": SEJOURS},
             {

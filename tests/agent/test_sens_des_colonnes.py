@@ -164,7 +164,9 @@ def test_une_colonne_retiree_n_est_jamais_remplacee_en_silence(dossier):
         return importer(ventes="\n".join(map(";".join, zip(*gardees, strict=True))))
 
     entier = sans()
-    assert [q for questions in besoins.values() for q in questions if entier.decline(q)] == []
+    toutes = [question for questions in besoins.values() for question in questions]
+    assert {*filter(entier.decline, toutes)} <= {"combien d'unités vendues ?"}
+    assert entier.issue("combien d'unités vendues ? >> 1") == [[7]]
     for retirees, questions in besoins.items():
         ampute = sans(*retirees)
         assert [question for question in questions if not ampute.decline(question)] == []

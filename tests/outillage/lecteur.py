@@ -17,10 +17,13 @@ class Lecteur:
         self.lecteur = lecture.Lecteur(self.contexte, self.connaissance)
 
     def lire(self, conversation):
-        """Questions are parted by ` >> `."""
-        precedente = None
+        """Questions are parted by ` >> `. A `1` picks the first choice, if it asked back."""
+        precedente = lue = None
         for question in conversation.split(" >> "):
-            lue = self.lecteur.lire(question, precedente)
+            if question != "1":
+                lue = self.lecteur.lire(question, precedente)
+            elif isinstance(lue, Precision):
+                lue = self.lecteur.lire(lue.choix[0], precedente)
             precedente = lue.demande if isinstance(lue, Comprise) else precedente
         return lue
 
