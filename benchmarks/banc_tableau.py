@@ -32,8 +32,8 @@ QUESTIONS = (
     f"montant par région {_COMPARES}",
     f"montant par canal {_COMPARES}",
     f"montant par segment et par canal {_MOIS}",
-    f"top 10 des produits par montant {_MOIS}",
-    f"top 10 des clients par montant {_MOIS}",
+    f"top dix des produits par montant {_MOIS}",
+    f"top dix des clients par montant {_MOIS}",
     f"montant par famille {_MOIS}",
     "Pourquoi le montant a baissé en novembre 2025 par rapport à octobre 2025 ?",
 )
