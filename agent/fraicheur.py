@@ -12,8 +12,10 @@ def dire_la_fraicheur(connaissance: Connaissance, calcul: Calcul) -> str:
     """The last day that its tables cover and, for files, when they were imported."""
     catalogue = connaissance.catalogue
     lues = [table for table in calcul.execution.tables if table in connaissance.tables]
-    propres = {m.date for m in catalogue.mesures.values() if m.table in lues}
-    dates = {f.date for f in calcul.plan.feuilles} if calcul.plan else propres
+    if calcul.plan:
+        dates = {feuille.date for feuille in calcul.plan.feuilles}
+    else:
+        dates = {m.date for m in catalogue.mesures.values() if m.table in lues}
     dates &= catalogue.axes.keys()
     jours = (catalogue.axes[nom] for nom in dates if catalogue.axes[nom].type != "annee")
     fins = [bornes[1] for axe in jours if (bornes := connaissance.couverture(axe))]

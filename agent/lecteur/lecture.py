@@ -172,10 +172,11 @@ def _dates_en_balance(
     """By choice, the date that it goes by, if the question names none and they differ."""
     catalogue, dates = analyse.connaissance.catalogue, {}
     for enonce, proposition in offertes.items():
+        if any(lien.est("date") for lien in proposition.couverture):
+            continue
         for feuille in planifier(analyse.connaissance, proposition.demande).feuilles[:1]:
             propre = catalogue.axes.get(feuille.mesure.date)
-            dite = any(lien.est("date") for lien in proposition.couverture)
-            if propre and feuille.date in (feuille.mesure.date, *propre.rivales) and not dite:
+            if propre and feuille.date in (feuille.mesure.date, *propre.rivales):
                 dates[enonce] = (DATE, feuille.date)
     return dates if len({*dates.values()}) > 1 else {}
 

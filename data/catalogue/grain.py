@@ -118,12 +118,12 @@ def dates_plausibles(table: Table, roles: Roles, profil: ProfilTable) -> list[st
     """Those that its rows may go by, the likeliest first. One alone, if its name settles it."""
     cles = [cle_des_lignes(table, roles, profil), *de_role(roles, "document")]
     numerotes = {c for nom in cles for c in concepts_de(nom)} - {"numero"}
+    sujets = numerotes.union(*map(concepts_de, mots_de(table.nom)))
     prealables = _PREALABLES - (numerotes & {"commande", "devis"})
     prealables |= {"creation"} if "reservation" in numerotes else set()
 
     def est_sienne(nom: str) -> bool:
         sens = concepts_de(nom) - {"date"}
-        sujets = numerotes.union(*map(concepts_de, mots_de(table.nom)))
         return sens_des_mots(nom) == (frozenset({"date"}),) or bool(sens & sujets - prealables)
 
     def eloignement(nom: str) -> tuple[bool, ...]:

@@ -160,11 +160,9 @@ def annulations(
     annulantes: dict[str, list[str]] = {}
     if "sortie" in etude.roles.values():
         return annulantes  # A subscription that was cancelled has ended: it was not void.
-    sujets = concepts_de(
-        " ".join([etude.titre, etude.cle, *grain.de_role(etude.roles, "document")])
-    )
-    lignes = concepts_de(" ".join([etude.cle, *grain.de_role(etude.roles, "document")]))
-    lignes = lignes - {"numero"} or sujets
+    cles = " ".join([etude.cle, *grain.de_role(etude.roles, "document")])
+    sujets = concepts_de(f"{etude.titre} {cles}")
+    lignes = concepts_de(cles) - {"numero"} or sujets
     due = lignes & _DUS and not (sujets | mesure) & {"demande", "devis"}
     nuls = {*_ANNULATIONS, "refus"} if due else _ANNULATIONS
     statuts = [nom for nom in axes if concepts_de(nom) & {"statut", "etape"}]

@@ -57,9 +57,7 @@ def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
             and any("quantites" in natures_de(s) for s in precisions)
         )
         petit = totaux[nom] < _PART_DU_PLUS_GROS * plus_gros
-        accessoire = (
-            bool(sens & _ACCESSOIRES - _vendus(etude) - _paie(sens)) or {"salaire", "net"} <= sens
-        )
+        accessoire = bool(_accessoires(sens) - _vendus(etude)) or {"salaire", "net"} <= sens
         return (
             _est_avant_remise(nom, argent),
             accessoire,
@@ -90,9 +88,9 @@ def _est_avant_remise(nom: str, autres: Iterable[str]) -> bool:
     return "catalogue" in sens or ("brut" in sens and net and "salaire" not in sens)
 
 
-def _paie(sens: frozenset[str]) -> set[str]:
-    """`Gross Pay` is no payment on account."""
-    return {"paiement"} if "salaire" in sens else set()
+def _accessoires(sens: frozenset[str]) -> frozenset[str]:
+    """What makes an amount a side one. `Gross Pay`, though, is no payment on account."""
+    return sens & (_ACCESSOIRES - {"paiement"} if "salaire" in sens else _ACCESSOIRES)
 
 
 def _vendus(etude: Etude) -> set[str]:
@@ -107,11 +105,7 @@ def _est_sur(etude: Etude, nom: str, totaux: Mapping[str, float]) -> bool:
     # A list of payments has no balance due.
     vendus = _vendus(etude)
     vendus |= set() if any(s & {"reste", "impaye"} for s in autres) else {"paiement"}
-    if (
-        not nom
-        or sens & _ACCESSOIRES - vendus - titre - _paie(sens)
-        or sens & {"debit", "credit"} - titre
-    ):
+    if not nom or _accessoires(sens) - vendus - titre or sens & {"debit", "credit"} - titre:
         return False
     if _est_un_tout(nom) or sens & titre or "total" in mots_de(nom):
         return True
@@ -135,7 +129,7 @@ def _total(etude: Etude, nom: str) -> float:
 def _est_un_tout(nom: str) -> bool:
     sens = concepts_de(nom)
     nomme = sens & {"prix", "loyer", "prime", "cotisation", "salaire", "honoraires"}
-    return grain.est_un_montant_nu(nom) or bool(nomme and not sens & _ACCESSOIRES - _paie(sens))
+    return grain.est_un_montant_nu(nom) or bool(nomme and not _accessoires(sens))
 
 
 def colonnes_de_sens(etude: Etude, chiffre: str) -> list[str]:

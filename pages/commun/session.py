@@ -104,8 +104,8 @@ def _session() -> Session:
     # Streamlit sets `is_logged_in` whenever it holds OIDC settings, even with their file gone.
     if not oidc and "is_logged_in" not in st.user:
         identite.exiger_serveur_local(st.get_option("server.address"), st.context.headers)
-        # AppTest has no server, hence no cookie: without this it never gets past the door (8 of
-        # its 19 tests fail). Nothing public tells it from a browser that has just disconnected.
+        # AppTest has no server, hence no cookie: whoever runs it already holds the working folder.
+        # Nothing public tells it from a browser that has just disconnected.
         # It sets this option in `config` alone, where `st.get_option` does not see it.
         sans_lien = identite.acces_libre() or config.get_option("global.appTest")
         return Session(navigateur, proprietaire=sans_lien or proprietaire.reconnaitre(cookies))
