@@ -1,5 +1,6 @@
 """The weeks, months… that a series must show, whether or not they have rows."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
@@ -15,6 +16,7 @@ from data.environnement import aujourdhui
 from data.langue import _
 
 UNITES_MAX = 1100
+_SAISON = re.compile(r"(FY ?)?20\d\d([/-](20)?\d\d)?")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,12 @@ def couverture(plan: Plan, feuille: Feuille) -> tuple[date, date] | None:
     return calendrier.decaler(debut, grain, nombre), calendrier.decaler(fin, grain, nombre)
 
 
+def _est_d_une_saison(plan: Plan) -> bool:
+    """The months of other seasons than `2025/26` are not empty: they were not asked for."""
+    valeurs = (valeur for filtre in plan.demande.filtres for valeur in filtre.valeurs)
+    return any(_SAISON.fullmatch(str(valeur)) for valeur in valeurs)
+
+
 def unites(plan: Plan, feuille: Feuille) -> list[UniteDeSerie]:
     """Those of the plan's periods that the data covers; none if they are too many to list."""
     temps, dialecte = plan.temps, plan.connaissance.structure.dialecte
@@ -54,7 +62,7 @@ def unites(plan: Plan, feuille: Feuille) -> list[UniteDeSerie]:
             UniteDeSerie(f"'{etiquette_de_periode(p)}'", p.debut or bornes[0], p.fin or bornes[1])
             for p in periodes
         ]
-    if temps.grain not in GRAINS or (plan.periodes and not periodes):
+    if temps.grain not in GRAINS or (plan.periodes and not periodes) or _est_d_une_saison(plan):
         return []
     trouvees = {}
     for periode in periodes or [Periode()]:

@@ -123,7 +123,11 @@ def _lacunes(liens: Sequence[Lien], longueur: int) -> list[Lien]:
 def _corriger(
     connaissance: Connaissance, jetons: Sequence[Jeton], liens: Sequence[Lien]
 ) -> dict[int, str]:
-    surs = [lien for lien in liens if lien.cout < 0.3 and lien.synonyme < 0.1]
+    surs = [
+        lien
+        for lien in liens
+        if lien.cout < 0.3 and lien.synonyme < 0.1 and not lien.est("inconnu")
+    ]
     lus = {rang for lien in surs for rang in range(lien.debut, lien.fin)}
     douteux = [rang for rang, jeton in enumerate(jetons) if rang not in lus and jeton.mot.isalpha()]
     if not douteux:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agent.lecteur.grammaire import est_petit, liste
+from agent.lecteur.grammaire import liste
 from agent.lecteur.lien import Cible
 from agent.lecteur.oublis import CHIFFRES, UNITES, Sens, autour_de_la_tete, oublis_de
 from data.catalogue import lexique
-from data.catalogue.lexique import Unite, concept, concepts_de, natures_de
+from data.catalogue.lexique import Unite, concept, natures_de
 from data.catalogue.mots import mots_de
 
 # A flag named with one of these says that something went wrong: `SLA` alone is its opposite.
@@ -66,6 +66,8 @@ class Appellation:
         )
         # Those that only say what a figure is of, unless it is their number.
         choses = self._de_nature("entites", "evenements", "etats", sauf="paiement")
+        # And those that name a place or a kind: `agence` is no `Marge agence`.
+        self.sortes = sum(1 << rang for rang, s in enumerate(sens) if "categories" in natures_de(s))
         self.complements = 0 if any("nombre" in s for s in sens) else choses
         # Common nouns of business, which alone hardly name a value.
         self.banals = self._de_nature(*_BANALES, "evenements")
@@ -89,7 +91,7 @@ class Appellation:
             trouvees.append(Unite(0, len(mots), {f"m:{''.join(mots)}": 1.0}))
         if familles:
             trouvees += lexique.expressions_traduites(mots)
-            trouvees += () if self.entete else _raccourcis(mots)
+            trouvees += _raccourcis(mots)
         return trouvees
 
     def oublies(self, dits: int) -> list[int]:
@@ -139,17 +141,10 @@ class Appellation:
 
 
 def _raccourcis(mots: Sequence[str]) -> Iterator[Unite]:
-    """`CP` for `Congés payés`, and `cardio` for `Cardiologie`."""
+    """`CP` for `Congés payés`."""
     sigle = "".join(mot[0] for mot in mots if mot not in liste("entre_les_mots"))
-    if (
-        len(sigle) > 1
-        and sigle.isalpha()
-        and not (est_petit(sigle) or concepts_de(sigle) - {"postal"})
-    ):
-        yield Unite(0, len(mots), {f"m:{sigle}": 0.85})
-    for rang, mot in enumerate(mots):
-        debuts = (mot[:fin] for fin in range(5, len(mot) - 3) if mot[fin - 1] == "o")
-        yield from (Unite(rang, rang + 1, {f"m:{debut}": 0.95}) for debut in debuts)
+    if len(sigle) > 1 and sigle.isalpha():
+        yield Unite(0, len(mots), {f"s:{sigle}": 0.88})
 
 
 def _selon_la_cible(unite: Unite, cible: Cible) -> dict[str, float]:

@@ -18,7 +18,7 @@ _POLYVALENTS = (
 _BON = 0.2
 _SECOND = 0.12
 # `Frais de change` are too little to be the spending.
-_PETITE_PART = 0.15
+_PETITE_PART, _GROSSE_PART = 0.15, 0.6
 
 
 def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
@@ -30,10 +30,14 @@ def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
     temps = ("periode", "mois", "annee", "trimestre", "par_mois")
     periodes = {lien.debut for lien in liens if lien.est(*temps)}
     comptes = {lien.fin for lien in liens if lien.est("compte")}
+    groupes = {lien.fin for lien in liens if lien.est("par") and not lien.cout}
+    moyenne = any(lien.est("moyenne", "mediane") and not lien.cout for lien in liens)
     propres = {mesure.date for mesure in connaissance.catalogue.mesures.values()}
     for tous in par_suite.values():
         compte = not comptes.isdisjoint((tous[0].debut - 1, tous[0].debut))
         rivaux = [_en_retrait(lien, tous, connaissance, compte=compte) for lien in tous]
+        if tous[0].debut in groupes and not moyenne:
+            rivaux = [_apres_par(lien, rivaux, connaissance) for lien in rivaux]
         rivaux = [_parmi_ses_soeurs(lien, rivaux, connaissance) for lien in rivaux]
         for lien in rivaux:
             if _double_une_entite(lien, rivaux, connaissance):
@@ -45,6 +49,14 @@ def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
                 contre = min(contre, 0.03 + _BON * (_meilleur(rivaux, "mesure") < 0.1))
             second = max(contre, _dans_un_plus_long(lien, longs))
             yield lien.doutant(second=second) if second else lien
+
+
+def _apres_par(lien: Lien, rivaux: list[Lien], connaissance: Connaissance) -> Lien:
+    """`Par ligne` and `par métier` group by a column of that name, sooner than by rows."""
+    axes = connaissance.catalogue.axes
+    sortes = [a for a in rivaux if a.est("axe") and axes[a.nom].role == "categorie"]
+    lignes = lien.est("axe") and axes[lien.nom].entite and not axes[lien.nom].cle
+    return lien.doutant(tournure=_BON) if lignes and _meilleur(sortes, "axe") < 0.07 else lien
 
 
 def _meilleur(rivaux: list[Lien], *sens: str) -> float:
@@ -61,6 +73,13 @@ def _parmi_ses_soeurs(lien: Lien, rivaux: list[Lien], connaissance: Connaissance
     petite = lien.generique and poids.get(lien.nom, 1) < _PETITE_PART
     if petite or (poids.get(lien.nom, 1) < 1 and any(not a.vague for a in totaux)):
         return lien.doutant(suppose=_BON)
+    # `HT` alone is no `Remise HT`, and `fees` are the `Fee (GBP)` sooner than the `Fee %`.
+    mesure = connaissance.catalogue.mesures.get(lien.nom) if lien.est("mesure") else None
+    lourdes = [a for a in soeurs if poids.get(a.nom, 0) > _GROSSE_PART and not a.vague]
+    if lourdes and (poids.get(lien.nom, 1) < _PETITE_PART and lien.incomplet > 0.1):
+        return lien.doutant(suppose=_BON)
+    if mesure and mesure.unite == "%" and any(a.nom in poids and a.cout < 0.1 for a in soeurs):
+        return lien.doutant(suppose=_SECOND)
     seule = not (soeurs or any(a.est(*_POLYVALENTS) for a in rivaux))
     if seule and incomplet < _BON and lien.synonyme < 0.07:
         return lien.doutant(incomplet=incomplet / 2)
@@ -225,8 +244,8 @@ def _d_un_outil(lien: Lien, rivaux: list[Lien]) -> float:
 
 def _dans_un_plus_long(lien: Lien, longs: list[Lien]) -> float:
     if lien.est("petit") and not lien.cout:
-        longs = [autre for autre in longs if autre.est("suite")]  # `what about`
+        longs = [autre for autre in longs if autre.est("suite", "exclusif")]  # `what about`
     autour = (a for a in longs if a.debut <= lien.debut and lien.fin <= a.fin)
-    fermes = ("periode", ">", "<", ">=", "<=", "suite")
+    fermes = ("periode", ">", "<", ">=", "<=", "suite", "exclusif")
     couts = (0.25 if a.est(*fermes) else 0.1 for a in autour if a.longueur > lien.longueur)
     return max(couts, default=0)

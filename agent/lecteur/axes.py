@@ -9,6 +9,8 @@ from data.catalogue.lexique import concepts_de
 
 TEMPS = (*GRAINS, EXERCICE, JOUR_SEMAINE, HEURE)
 ADJECTIFS = tuple(f"par_{grain}" for grain in GRAINS)
+_NUMEROS = ("numero", "numeros", "ids", "references")
+_EPITHETES = ("valeur", "non", "nouveau")
 SUPERLATIFS = (
     *("max", "min", "top", "flop", "meilleur", "pire"),
     *("rapide", "lent", "recent", "ancien", "charge"),
@@ -92,6 +94,15 @@ def _est_un_groupe(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
         return True  # `canal x segment`
     if phrase.prendre_si(apres, "ou_non"):
         return True
+    if avant.est("entre") and redit.est("repartition") and lien.est("axe"):
+        return True  # `réparti entre les agences`
+    compose = avant.est("valeur", "date") and avant.fin == lien.debut and avant.nom != lien.nom
+    compose &= not phrase.jetons[redit.debut - 1].mot.endswith("ed")  # `booked by new members`
+    if compose and not axes.sujet and phrase.mots(redit) in (["by"], ["per"], ["each"]):
+        phrase.prendre(redit)
+        return True  # `by castings vendor`, `by closing month`
+    if lien.est("date") and apres.est(*TEMPS) and apres.debut == lien.fin:
+        return False
     if avant.est("par", "chaque") or (avant.est("fois") and axes.groupes):
         return _groupe_apres_par(phrase, lien, axes)
     if avant.est("axe") and avant not in axes.groupes and not phrase.est_coordonne(avant):
@@ -114,8 +125,11 @@ def _groupe_apres_par(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
             return False
     elif axes.sujet and phrase.est_une_ligne(lien) and par.est("par"):
         return False  # In `ranked by hires`, it is what to count.
-    elif phrase.precede_de(lien, "des", "un", "une", "a") and lien.est("axe"):
+    elif phrase.precede_de(lien, "des", "un", "une", "a") and lien.est("axe") and par.longueur < 2:
         phrase.prendre(par)  # `faites par des intérimaires`
+        return False
+    elif par.est("par") and phrase.precede_de(lien, "les", "nos") and phrase.opter(oui=0, non=0.1):
+        phrase.prendre(par)  # `parcourus par les conducteurs de Millau`
         return False
     # In `by warranty cost`, the first noun only says which cost.
     compose = phrase.mots(par) == ["by"] and apres.est("mesure") and not phrase.petits(apres)
@@ -125,7 +139,7 @@ def _groupe_apres_par(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
 
 
 def _est_compte(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
-    avant = phrase.avant(lien, "moyenne", "mediane", "somme", "valeur", "date", "non", *ADJECTIFS)
+    avant = phrase.avant(lien, *_EPITHETES, "moyenne", "mediane", "somme", "date", *ADJECTIFS)
     apres = phrase.apres(lien)
     if lien.est(*TEMPS):
         return False
@@ -140,18 +154,20 @@ def _est_compte(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
     # `le plus de commandes`, and `top 5 customers by orders`
     partitif = avant.est("max", "min") and (
         phrase.precede_de(lien, "de", "d")
-        or axes.sujet
+        or (axes.sujet and phrase.est_pluriel(lien))
         or (phrase.dit("qui") and phrase.mots(avant)[0] in ("most", "fewest", "least"))
     )
     return bool(partitif or (avant.est("par") and axes.sujet))
 
 
 def _est_le_sujet(phrase: Phrase, lien: Lien) -> bool:
-    avant = phrase.avant(lien, "valeur", "non")
+    avant = phrase.avant(lien, *_EPITHETES)
     if avant.est("mesure", "souvent") and not phrase.petits(lien):
         avant = phrase.avant(avant)  # `most expensive product`
     if avant.est("nombre", "rang", *SUPERLATIFS):
         return phrase.est_libre(avant)
+    if phrase.mots(lien)[0] in _NUMEROS and phrase.precede_de(lien, "les", "leurs", "the"):
+        return phrase.est_une_ligne(lien)
     if avant.est("quel"):
         if "effectif" in phrase.mots(lien):
             return False
@@ -164,4 +180,4 @@ def _est_le_sujet(phrase: Phrase, lien: Lien) -> bool:
     enumere = phrase.est_coordonne(lien) and phrase.dit("chaque", "par")
     ouvre = not avant or avant.est("periode", "suite") or enumere
     classe = apres.est(*SUPERLATIFS, "aucun", "hausse", "baisse", "contribution")
-    return ouvre and (classe or phrase.apres(lien).est("qui"))
+    return ouvre and (classe or phrase.apres(lien).est("qui") or phrase.dit("nouveau"))

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from agent.indicateurs import expressions as x
+from agent.indicateurs.calendrier import UN_JOUR
 from agent.indicateurs.demande import Demande, Periode
 from agent.indicateurs.enonce import mesures_de
-from agent.lecteur import durees, faits
+from agent.lecteur import dates, durees, faits
 from agent.lecteur.axes import Axes
 from agent.lecteur.budgets import mesure_sous_entendue
 from agent.lecteur.criteres import proprietaire
@@ -18,7 +19,7 @@ from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.mesures import dater, lire_mesures, mesures_sous_entendues
 from agent.lecteur.phrase import Impasse, Phrase
 from agent.lecteur.taux import lire_taux
-from data.catalogue.lexique import natures_de
+from data.catalogue.lexique import concepts_de, natures_de
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class CadreLu:
 
 def mesurer(phrase: Phrase, cadre: CadreLu) -> tuple[list[Grandeur], CadreLu]:
     """A share takes its filters from the frame, and `aucun` adds tests to it."""
-    axes, absence = cadre.axes, bool(phrase.prendre_tous("aucun"))
+    axes, absence = cadre.axes, bool(phrase.prendre_tous("aucun", "nouveau"))
     groupe = proprietaire(phrase, axes)
     # `Ont au moins une commande chaque année` asks for those that have one in all of them.
     suites = [lien.sens for lien in phrase.tous("avec", ">=", "chaque")]
@@ -53,10 +54,15 @@ def mesurer(phrase: Phrase, cadre: CadreLu) -> tuple[list[Grandeur], CadreLu]:
         mesure = phrase.mesure_de(grandeurs[0].formule) if grandeurs else None
         # A row that has no figure has an empty cell.
         ligne = phrase.est_une_ligne(groupe) and phrase.axe(groupe).entite
+        ligne |= phrase.dit("nouveau") and phrase.est_une_ligne(groupe)
+        # Where a date says when they joined, that is what makes them new.
+        arrivee = phrase.dit("nouveau") and _a_une_date_d_arrivee(phrase, groupe)
+        phrase.douter(0.3 * (arrivee or (phrase.dit("nouveau") and bool(axes.groupes))))
         if not (groupe and grandeurs) or (ligne and mesure and mesure.table == groupe.table):
             raise Impasse
-        tests = [*cadre.tests, *_absence(grandeurs.pop(0).formule, cadre.periodes)]
-        cadre = replace(cadre, tests=tests, periodes=cadre.periodes * (len(cadre.periodes) != 2))
+        tests = _absence(phrase, grandeurs.pop(0).formule, cadre.periodes)
+        periodes = cadre.periodes * (len(tests) == 1)
+        cadre = replace(cadre, tests=[*cadre.tests, *tests], periodes=periodes)
     testees = [test.gauche for test in cadre.tests]
     grandeurs = [grandeur for grandeur in grandeurs if grandeur.formule not in testees]
     if not compte:
@@ -65,6 +71,11 @@ def mesurer(phrase: Phrase, cadre: CadreLu) -> tuple[list[Grandeur], CadreLu]:
         raise Impasse
     nombre = _compter(phrase, compte, cadre.tests, absence=absence)
     return [Grandeur(nombre)], replace(cadre, tests=[])
+
+
+def _a_une_date_d_arrivee(phrase: Phrase, groupe: Lien) -> bool:
+    inscrits = phrase.est_une_entite(groupe) and dates.date_propre(phrase, groupe.table)
+    return bool(inscrits or phrase.catalogue.axe_de_role(groupe.table, "entree"))
 
 
 def _compte_des_groupes(phrase: Phrase, axes: Axes) -> Lien:
@@ -96,11 +107,15 @@ def _grandeurs(phrase: Phrase, cadre: CadreLu, *, absence: bool) -> tuple[list[G
     if not (grandeurs or base) and phrase.dit("reference"):
         grandeurs = [Grandeur(mesure_sous_entendue(phrase))]
     heritee = base and (filtres or not axes.noms) and not phrase.premier("date", "souvent")
+    # `Par année d'arrivée` dates the same figure in another way.
+    if base and not grandeurs and phrase.avant(phrase.premier("date")) in axes.groupes:
+        grandeurs = [*map(Grandeur, mesures_de(phrase.connaissance, base))]
     if base and not grandeurs and phrase.jetons[0].mot in ("pour", "for", "only", "uniquement"):
         heritee = True
         grandeurs = [*map(Grandeur, mesures_de(phrase.connaissance, base))] * phrase.dit("date")
     # Where `CA` picks the rows that are sales, it still asks for their amount.
-    if not (grandeurs or base) and any(phrase.concepts(f.lien) == {"ca"} for f in filtres):
+    ventes = (f for f in filtres if not phrase.precede_de(f.lien, "chez", "in", "aux"))
+    if not (grandeurs or base) and any(phrase.concepts(f.lien) == {"ca"} for f in ventes):
         grandeurs = [Grandeur(faits.montant(phrase, table))]
     taux = phrase.premier("taux", "part") and not axes.noms
     chronologique = phrase.dit("recent", "ancien")
@@ -121,9 +136,16 @@ def _grandeurs(phrase: Phrase, cadre: CadreLu, *, absence: bool) -> tuple[list[G
     return converties, replace(cadre, filtres=filtres)
 
 
-def _absence(mesure: x.Expression, periodes: list[Periode]) -> list[x.Operation]:
-    """With two periods, `en 2025 mais plus rien en 2026`."""
+def _absence(phrase: Phrase, mesure: x.Expression, periodes: list[Periode]) -> list[x.Operation]:
+    """`En 2025 mais plus rien en 2026`, `et rien depuis`, `nouveaux en 2026`."""
     zero = x.Nombre(0)
+    if phrase.dit("nouveau", "auparavant", "ensuite"):
+        if len(periodes) != 1 or not (debut := periodes[0].debut):
+            raise Impasse
+        phrase.prendre_tous("auparavant", "ensuite")
+        fin = periodes[0].fin
+        ensuite = Periode(debut=fin + UN_JOUR) if fin and phrase.dit("ensuite") else None
+        periodes = [periodes[0], ensuite or Periode(fin=debut - UN_JOUR)]
     if len(periodes) != 2:
         return [x.Operation("=", mesure, zero)]
     avant, apres = (x.Si(mesure, x.Entre(periode.debut, periode.fin)) for periode in periodes)
@@ -153,10 +175,11 @@ def _par_defaut(phrase: Phrase, axes: Axes, table: str, filtres: list[FiltreLu])
     phrase.douter(0.2 * any(f.lien.est("axe") for f in filtres if not axes.groupes), "suppose")
     # `Annulations` are counted, but `impayés` and `honoraires` are sums of money.
     dits = phrase.concepts(*(filtre.lien for filtre in filtres))
-    somme = "impaye" in dits or "montants" in natures_de(dits)
-    # So are the rows that a `motif` explains.
+    somme = "impaye" in dits or "montants" in natures_de(dits) or faits.est_comptable(phrase, table)
+    somme |= bool(concepts_de(table) & {"depense", "cout"}) and "annulation" not in dits
+    # So are people, and the rows that a `motif` explains.
     motifs = any(faits.est_un_motif(phrase, groupe) for groupe in axes.groupes if groupe.est("axe"))
-    comptes = (nommes or motifs) and not somme
+    comptes = faits.est_du_personnel(phrase, table) or ((nommes or motifs) and not somme)
     nomme = phrase.catalogue.mesure_par_defaut or somme
     doute = 0.2 if comptes else 0.12 if phrase.dit("ecart") else 0.02 if nomme else 0.08
     if argent and phrase.supposer((doute, True), (0.03 if comptes else 0.2, False)):

@@ -1,7 +1,5 @@
 """Rankings: which way, by what, and how many to keep."""
 
-from itertools import compress
-
 from agent.indicateurs import expressions as x
 from agent.indicateurs import formules
 from agent.indicateurs.demande import ECART, VARIATION, Demande
@@ -17,7 +15,8 @@ from data.catalogue.lexique import concepts_de
 _TETE = 10
 _CROISSANTS = ("min", "flop", "rapide", "ancien")
 _ECHECS = {"annulation", "retard", "depasse", "refus", "echec", "retour", "noshow", "absence"}
-_ECHECS |= {"impaye", "abandon", "resiliation", "perdu"}
+_ECHECS |= {"impaye", "abandon", "resiliation", "perdu", "defaut", "rebut", "litige"}
+_SUCCES = {"gagne", "reussite", "conforme", "ponctuel", "respect", "validation", "resolution"}
 
 
 def classer(phrase: Phrase, demande: Demande, axes: Axes, *, suite: bool) -> Demande:
@@ -54,13 +53,9 @@ def classer(phrase: Phrase, demande: Demande, axes: Axes, *, suite: bool) -> Dem
 def _est_negative(phrase: Phrase, demande: Demande) -> bool:
     """Where what goes out is stored below zero, the most of it is the lowest figure."""
     mesure = phrase.catalogue.mesures.get(next(iter(demande.mesures), ""))
-    if not (mesure and mesure.colonne) or demande.comparaison:
+    if not mesure or demande.comparaison or any(filtre.exclure for filtre in demande.filtres):
         return False
-    cellules = phrase.echantillon(mesure)
-    return any(
-        (siennes := [c for c in compress(cellules, lignes) if c]) and max(siennes) < 0
-        for lignes in faits.lignes_retenues(phrase, mesure.table)
-    ) and not any(filtre.exclure for filtre in demande.filtres)
+    return faits.est_negative(phrase, mesure)
 
 
 def _nombre(phrase: Phrase, axes: Axes, mots: list[Lien], *, suite: bool) -> Lien:
@@ -68,7 +63,8 @@ def _nombre(phrase: Phrase, axes: Axes, mots: list[Lien], *, suite: bool) -> Lie
         avant, apres = phrase.avant(nombre), phrase.apres(nombre, "valeur")
         introduit = axes.sujet and axes.sujet.debut in (apres.debut, nombre.fin)
         attache = avant in mots or apres in mots
-        attache |= bool(introduit and (mots or not phrase.dit("compte")))
+        # With nothing to rank by, `36 months` is a length of time.
+        attache |= bool(introduit and (mots or not (phrase.dit("compte") or apres.est(*TEMPS))))
         # `Moins de 18` and `five or more` keep no eighteen or five.
         seuil = avant.est("max", "min") and phrase.precede_de(nombre, "de", "d", "than")
         if seuil or (apres.est("max", "min") and phrase.precede_de(apres, "or", "ou")):
@@ -88,15 +84,23 @@ def _est_croissant(phrase: Phrase, demande: Demande, mot: Lien) -> bool:
         return mot.est(*_CROISSANTS)
     formule = formules.lire(next(iter(demande.mesures), "0"), phrase.catalogue.mesures)
     mesure, duree = phrase.mesure_de(formule), bool(faits.noeuds(x.Duree, formule))
-    defavorable = duree or bool(mesure and mesure.defavorable) or _est_un_taux_d_echec(formule)
+    defavorable = (
+        duree or bool(mesure and mesure.defavorable) or _est_un_taux_d_echec(phrase, formule)
+    )
+    # The worst machine may have the most stoppages, and the worst seller the fewest sales.
+    if faits.est_un_decompte(phrase, formule) and mot.est("pire"):
+        defavorable = phrase.opter(oui=0.02, non=0)
     # `Meilleur fournisseur en dépenses` is the largest, whatever a cost is worth.
     if defavorable and faits.s_additionne(phrase, formule) and mot.est("meilleur"):
         defavorable = phrase.opter(oui=0.1, non=0)
     return mot.est("pire") != defavorable
 
 
-def _est_un_taux_d_echec(formule: x.Expression) -> bool:
+def _est_un_taux_d_echec(phrase: Phrase, formule: x.Expression) -> bool:
+    """If its words do not say, the analyst does."""
     for si in faits.noeuds(x.Si, formule)[:1]:
-        mots = " ".join([*x.noms_lus(si.condition), *getattr(si.condition, "valeurs", ())])
-        return not isinstance(si.condition, x.Non) and bool(concepts_de(mots) & _ECHECS)
+        sens = concepts_de(f"{si.condition} ; {' '.join(phrase.mots(*phrase.tous('valeur')))}")
+        if sens & _ECHECS:
+            return not phrase.dit("non")
+        return not sens & _SUCCES and phrase.opter(oui=0.02, non=0)
     return False

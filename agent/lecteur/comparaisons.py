@@ -70,7 +70,8 @@ def _serie(phrase: Phrase, demande: Demande) -> Demande:
     elif unite == "mois":
         return demande
     elif phrase.premier("cumul") and not tendance:
-        grain = phrase.choisir((0, ""), (0.1, "mois"))
+        serie = bool(cumul) and phrase.premier("cumul").longueur > 1  # Unlike `CA cumulé`.
+        grain = phrase.choisir((0.1 * serie, ""), (0.1 * (not serie), "mois"))
     else:
         debut, fin = (periode.debut, periode.fin) if periode else (None, None)
         longue = not fin or (debut and (fin - debut).days > 400)

@@ -50,7 +50,7 @@ def composer(phrase: Phrase, precedente: Demande | None) -> tuple[Demande, bool]
     table = _table(phrase, anciennes)
     trouver_le_sujet(phrase, axes, table, teste=bool(seuils))
     sous_entendue = next(iter(anciennes), None)
-    if axes.sujet and phrase.premier("taux") and any(not seuil.sujet for seuil in seuils):
+    if axes.sujet and phrase.premier("taux", "part") and any(not seuil.sujet for seuil in seuils):
         taux, filtres = lire_taux(phrase, [], filtres, table)  # `un taux d'annulation de plus de…`
         sous_entendue = taux[0].formule if taux else sous_entendue
     criteres = [poser(phrase, seuil, axes, table, sous_entendue) for seuil in seuils]
@@ -69,7 +69,7 @@ def composer(phrase: Phrase, precedente: Demande | None) -> tuple[Demande, bool]
     groupes = sorted(axes.groupes, key=lambda lien: lien.debut)
     noms = [_axe(phrase, lien, table) for lien in (*groupes, axes.sujet) if lien]
     noms += _valeurs_comparees(phrase, filtres, noms)
-    conditions += _renseignes(phrase, noms, mesures or anciennes)
+    conditions += _renseignes(phrase, noms, mesures or anciennes) + _nommes(phrase, axes.sujet)
     demande = Demande(periodes=periodes)
     if base:
         if not mesures and (autres := suite.autre_taux(phrase, anciennes, conditions)):
@@ -86,6 +86,7 @@ def composer(phrase: Phrase, precedente: Demande | None) -> tuple[Demande, bool]
         mesures = _dater(phrase, mesures, cadre)
     if not base or phrase.dit("actuel", "effectif"):
         conditions += dates.etat_par_defaut(phrase, table, [*mesures, *tests], conditions)
+    conditions += _memes_lignes(phrase, mesures, noms, conditions)
     demande = _ecrire(demande, mesures, noms, conditions, tests)
     demande = comparer(phrase, _detailler(phrase, demande, axes), axes)
     demande = classer(phrase, demande, axes, suite=bool(base))
@@ -172,6 +173,29 @@ def _renseignes(phrase: Phrase, axes: list[str], mesures: list[x.Expression]) ->
         if (axe := phrase.catalogue.axes.get(nom)) and not axe.temporel
         if phrase.part_vide(axe) > _PART_VIDE * any(y_perd(somme, axe) for somme in sommes)
     ]
+
+
+def _nommes(phrase: Phrase, sujet: Lien) -> list[x.Expression]:
+    """The rows that have no supplier are not the biggest supplier."""
+    if not (sujet.est("axe") and phrase.dit(*SUPERLATIFS)):
+        return []
+    cles = (
+        (j.table, j.colonnes[0]) for j in phrase.catalogue.jointures if j.table_cible == sujet.table
+    )
+    colonnes = ((sujet.table, phrase.axe(sujet).colonne), *cles)
+    vides = any(c and phrase.connaissance.profil(table).part_vide(c) for table, c in colonnes)
+    return [x.Non(x.Vide(sujet.nom))] * (vides and not phrase.est_une_ligne(sujet))
+
+
+def _memes_lignes(
+    phrase: Phrase, mesures: list[x.Expression], axes: list[str], conditions: list[x.Expression]
+) -> list[x.Expression]:
+    """A count that stands beside an amount leaves out the same cancelled rows."""
+    if not any(faits.est_un_decompte(phrase, mesure) for mesure in mesures):
+        return []
+    dits = {*axes, *(nom for formule in (*mesures, *conditions) for nom in x.noms_lus(formule))}
+    hors = {n: v for mesure in faits.mesures_lues(phrase, mesures) for n, v in mesure.hors.items()}
+    return [x.Non(x.Parmi(nom, (*hors[nom],))) for nom in hors if nom not in dits]
 
 
 def _valeurs_comparees(phrase: Phrase, filtres: list[FiltreLu], axes: list[str]) -> list[str]:

@@ -107,7 +107,7 @@ def _nombre(phrase: Phrase, seuil: SeuilLu, gauche: x.Expression) -> x.Nombre:
     suivant = [jeton.mot for jeton in phrase.jetons[seuil.borne.fin : seuil.borne.fin + 1]]
     if seuil.unite in ("semaine", "mois", "annee") and not isinstance(gauche, x.Duree):
         mesure = phrase.mesure_de(gauche)
-        if mesure and mesure.role == "duree" and "mois" not in mesure.colonne.lower():
+        if mesure and mesure.role in ("duree", "quantite") and "mois" not in mesure.colonne.lower():
             phrase.douter(0.5)
     return x.Nombre(float(seuil.borne.nombre) * durees.facteur(phrase, gauche, suivant))
 

@@ -8,8 +8,6 @@ from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de
 
-_PERSONNEL = {"salarie", "effectif", "salaire"}
-
 
 def date_propre(phrase: Phrase, table: str) -> str:
     return next((mesure.date for mesure in phrase.mesures_dans(table).values() if mesure.date), "")
@@ -24,7 +22,7 @@ def selon(phrase: Phrase, formule: x.Expression, evenement: Lien, *, datee: bool
         # With no period to date, `encore ouverts` means something else.
         phrase.douter(0.15 * (not datee), "verbe")
         return formule
-    if not (datee or clairsemee):
+    if not datee and (not clairsemee or "echeance" in concepts_de(axe.colonne)):
         # Every row has that date, so the word would change nothing: it meant something else.
         phrase.douter(0.3, "ignore")
     ailleurs = datee and mesure and mesure.date and not _porte_sur_la_periode(phrase, evenement)
@@ -52,7 +50,7 @@ def date_des_filtres(
         dits = concepts_de(" ".join([*phrase.mots(lien), *valeurs])) if valeurs else frozenset()
         cellules = profil[axes[lien.nom].colonne].echantillon
         retenues = [str(c) in valeurs if valeurs else c is not None for c in cellules]
-        for nom, date in dates.items():
+        for nom, date in sorted(dates.items(), key=lambda d: "prevu" in concepts_de(d[1].colonne)):
             sens = concepts_de(date.colonne)
             issue = bool(dits & {"gagne", "perdu"} and sens & {"cloture", "signature"})
             liee = faits.vont_ensemble(retenues, profil[date.colonne].echantillon)
@@ -89,15 +87,21 @@ def etat_par_defaut(
         return []
     sortie = catalogue.axe_de_role(table, "sortie")
     effectif = any(mot.est("effectif") for mot in mots)
-    if effectif and not (sortie or _est_du_personnel(phrase, table)):
+    if effectif and not (sortie or faits.est_du_personnel(phrase, table)):
         raise Impasse
+    if sortie and phrase.dit("actuel") and phrase.dit("date") and phrase.dit("periode"):
+        return [x.Vide(sortie)]  # The period dates when they came, and not when they were there.
     if sortie:
         return _presents(phrase, table, sortie, [*formules, *conditions], exige=bool(mots))
     niveaux = faits.de_role(phrase, table, "niveau")
     if niveaux and not any(catalogue.mesures[nom].courant for nom in niveaux):
         return _derniers(phrase, formules, exige=bool(mots))
     arrivee = catalogue.axes.get(date_propre(phrase, table))
-    if arrivee and "entree" in concepts_de(arrivee.colonne) and _est_du_personnel(phrase, table):
+    if (
+        arrivee
+        and "entree" in concepts_de(arrivee.colonne)
+        and faits.est_du_personnel(phrase, table)
+    ):
         # `Masse salariale en 2026` is not that of the people who were hired that year.
         phrase.douter(0.4 * (phrase.dit("periode") and not phrase.dit("date")))
     if mots and not effectif:
@@ -118,11 +122,6 @@ def _en_cours(phrase: Phrase, table: str) -> x.Parmi | None:
     return None
 
 
-def _est_du_personnel(phrase: Phrase, table: str) -> bool:
-    entite = phrase.catalogue.axes.get(phrase.catalogue.entite(table) or "")
-    return bool(entite and concepts_de(f"{table} {entite.cle or entite.colonne}") & _PERSONNEL)
-
-
 def _presents(
     phrase: Phrase, table: str, sortie: str, lues: list[x.Expression], *, exige: bool
 ) -> list[x.Expression]:
@@ -139,7 +138,7 @@ def _presents(
     )
     if mouvement and all(duree.fin != x.AUJOURDHUI for duree in faits.noeuds(x.Duree, *lues)):
         return []
-    if phrase.est_arretee() or _est_du_personnel(phrase, table):
+    if phrase.est_arretee() or faits.est_du_personnel(phrase, table):
         return phrase.choisir((0, [x.PRESENTS]), (0.3, []))
     mesures = faits.mesures_lues(phrase, lues)
     recurrent = any(concepts_de(mesure.colonne) & {"mrr", "arr"} for mesure in mesures)

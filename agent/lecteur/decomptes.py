@@ -7,6 +7,10 @@ from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de
 from data.catalogue.mots import racine
 
+PERSONNES = {"client", "fournisseur", "salarie", "commercial", "agent", "responsable", "medecin"}
+PERSONNES |= {"donateur", "chauffeur", "formateur", "acheteur", "locataire", "transporteur"}
+PERSONNES |= {"abonne", "participant", "patient", "assure", "demandeur", "tiers"}
+
 
 def compter(phrase: Phrase, lien: Lien, verbe: Lien, *, datee: bool) -> x.Expression:
     """`verbe` is the measure, if any, that `ont commandé` or `vendus` implies."""
@@ -63,7 +67,12 @@ def _compte_ses_lignes(phrase: Phrase, lien: Lien) -> bool:
 def _est_une_sorte(phrase: Phrase, lien: Lien) -> bool:
     """`Combien de forfaits`, of a `Type forfait`, asks for passes and not for their kinds."""
     sorte = lien.est("axe") and "type" in concepts_de(phrase.axe(lien).colonne)
-    return sorte and lien.incomplet > 0.03 and phrase.est_pluriel(lien) and phrase.dit("action")
+    return (
+        sorte
+        and lien.incomplet > 0.03
+        and phrase.est_pluriel(lien)
+        and phrase.dit("action", "valeur")
+    )
 
 
 def a_peu_de_valeurs(phrase: Phrase, lien: Lien, plafond: int = 3) -> bool:
@@ -119,12 +128,22 @@ def compter_sans_nom(phrase: Phrase, table: str, verbe: Lien) -> x.Expression:
         return unites
     if not table:
         raise Impasse
+    if not sorte and any("ligne" in phrase.concepts(nom) for nom in phrase.tous("axe")):
+        return faits.lignes_de(phrase, table)
     if sorte and (porteurs := _porteurs(phrase, chose)):
         # `Restaurants différents` are customers of that type, and `femmes` people of that sex.
         lignes, axes = faits.lignes_de(phrase, table), phrase.catalogue.axes
         personnes = (nom for nom in porteurs if "salarie" in concepts_de(axes[nom].colonne))
-        if nom := porteurs[0] if dit_distincts(phrase) else next(personnes, ""):
+        # And those who were billed, or had something, are neither invoices nor things.
+        agit = phrase.apres(chose).est("avec") or phrase.precede_de(
+            phrase.apres(chose), "on", "nous"
+        )
+        acteurs = (n for n in porteurs if agit and concepts_de(axes[n].colonne) & PERSONNES)
+        if nom := porteurs[0] if dit_distincts(phrase) else next(personnes, next(acteurs, "")):
             return phrase.supposer((0.03, x.Agregat("compte", lignes, nom)), (0.12, lignes))
+    entite = sorte and chose.table != table and phrase.catalogue.entite(chose.table)
+    if entite and any(map(phrase.est_une_ligne, phrase.liens[phrase.liens.index(chose) + 2 :])):
+        return x.Agregat("compte", faits.lignes_de(phrase, table), entite)
     return faits.decompte(phrase, table)
 
 

@@ -54,6 +54,11 @@ def lire_duree(phrase: Phrase, table: str, unite: str = "") -> x.Duree:
     for seconde in dites[1:2]:
         enumeree = phrase.est_coordonne(seconde) or "a" in phrase.petits(seconde)
         dites = dites[: 2 if enumeree or not phrase.apres(seconde).est("periode") else 1]
+    # `En retard, de combien de jours` asks by how much.
+    retards = faits.noeuds(x.Duree, *(lien.formule for lien in phrase.tous("valeur")))
+    if retards and not dites:
+        phrase.prendre(dite := phrase.premier(*UNITES))
+        return replace(retards[0], unite=UNITES.get(unite or dite.sens, retards[0].unite))
     phrase.prendre(*dites, *phrase.prendre_tous("entre"))
     propre = phrase.catalogue.mesures[faits.lignes_de(phrase, table).nom].date
     noms = [*dict.fromkeys(lien.nom for lien in dites)]

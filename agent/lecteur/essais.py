@@ -76,9 +76,13 @@ def risque_au_pire(propositions: Sequence[Proposition], poids: Poids) -> float:
 def signaux(
     propositions: Sequence[Proposition], poids: Poids, essayer: Callable[[Demande], Essai]
 ) -> dict[str, float]:
-    """A reading that has no rival is not tried: its query runs once."""
-    if not (proches := _proches(propositions, poids)):
+    """A reading with no rival is only tried if its conditions may leave no row between them."""
+    demande, proches = propositions[0].demande, _proches(propositions, poids)
+    if (
+        not proches
+        and len(demande.filtres) + 2 * (len(demande.conditions) + len(demande.seuils)) < 2
+    ):
         return {"rivale": 0, "vide": 0}
-    essai = essayer(propositions[0].demande)
+    essai = essayer(demande)
     avances = (a for a, p in proches if essayer(p.demande).chiffres != essai.chiffres)
     return {"rivale": rivalite(next(avances, AVANCE_DECISIVE)), "vide": essai.vide}

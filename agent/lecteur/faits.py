@@ -9,13 +9,14 @@ from agent.indicateurs import expressions as x
 from agent.indicateurs.libelles import Libelles
 from agent.indicateurs.typage import fonction_naturelle
 from agent.lecteur.lien import Lien
-from agent.lecteur.notions import document_de
+from agent.lecteur.notions import document_de, restes_dus
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue import Catalogue, Mesure
 from data.catalogue.lexique import concepts_de
 from data.catalogue.montants import est_de_l_argent
 
 _MONNAIES = ("€", "$", "£", "k€", "CHF")
+_PERSONNEL = {"salarie", "effectif", "salaire"}
 Noeud = TypeVar("Noeud", bound=x.Expression)
 
 
@@ -65,6 +66,24 @@ def releves(phrase: Phrase, table: str) -> x.Expression:
     return phrase.supposer(*options, (0.16 * bool(options), lignes))
 
 
+def est_du_personnel(phrase: Phrase, table: str) -> bool:
+    entite = phrase.catalogue.axes.get(phrase.catalogue.entite(table) or "")
+    return bool(entite and concepts_de(f"{table} {entite.cle or entite.colonne}") & _PERSONNEL)
+
+
+def est_comptable(phrase: Phrase, table: str) -> bool:
+    """In a ledger, a statement or a budget, `énergie` is a sum of money and no number of rows."""
+    montants = (phrase.catalogue.mesures[nom].colonne for nom in de_role(phrase, table, "montant"))
+    sens, entite = concepts_de(" ; ".join(montants)), phrase.catalogue.entite(table)
+    numerotees = bool(entite and phrase.catalogue.axes[entite].colonne)
+    return {"debit", "credit"} <= sens or ({"budget", "realise"} <= sens and not numerotees)
+
+
+def chiffre_sous_entendu(phrase: Phrase, table: str) -> x.Expression:
+    comptes = any(map(phrase.est_une_ligne, phrase.liens)) or not est_comptable(phrase, table)
+    return decompte(phrase, table) if comptes else montant(phrase, table)
+
+
 def est_monetaire(mesure: Mesure | None) -> bool:
     return bool(mesure and (est_de_l_argent(mesure) or mesure.unite in _MONNAIES))
 
@@ -81,7 +100,7 @@ def montant(phrase: Phrase, table: str) -> x.Expression:
     if defaut and graphe.mene_a_une_ligne(defaut.table, table):
         return x.Nom(catalogue.mesure_par_defaut)
     principaux = {axe.montant for axe in catalogue.axes.values()}
-    siens = _montants_des_filtres(phrase, table)
+    siens = _montants_dus(phrase, table) or _montants_des_filtres(phrase, table)
     # What was billed or earned is no cost.
     recette = any(concepts_de(jeton.mot) & {"facturer", "rapporte"} for jeton in phrase.jetons)
     couts = (catalogue.mesures[nom].defavorable for nom in principaux if nom in catalogue.mesures)
@@ -103,6 +122,21 @@ def lignes_retenues(phrase: Phrase, table: str) -> list[list[bool]]:
         for parmi in (lien.cible.formule for lien in phrase.liens if lien.table == table)
         if isinstance(parmi, x.Parmi) and parmi.axe in axes
     ]
+
+
+def est_negative(phrase: Phrase, mesure: Mesure) -> bool:
+    """On all the rows that some value of the question picks."""
+    cellules = phrase.echantillon(mesure) if mesure.colonne else ()
+    return any(
+        (siennes := [c for c in compress(cellules, lignes) if c]) and max(siennes) < 0
+        for lignes in lignes_retenues(phrase, mesure.table)
+    )
+
+
+def _montants_dus(phrase: Phrase, table: str) -> list[str]:
+    """The biggest debtor is the one who owes the most."""
+    dits = concepts_de(" ; ".join(jeton.mot for jeton in phrase.jetons))
+    return restes_dus(phrase.connaissance, table) if dits & {"debiteur", "impaye", "retard"} else []
 
 
 def _montants_des_filtres(phrase: Phrase, table: str) -> list[str]:

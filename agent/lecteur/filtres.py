@@ -7,6 +7,7 @@ from agent.indicateurs import expressions as x
 from agent.lecteur import faits
 from agent.lecteur.decomptes import a_peu_de_valeurs
 from agent.lecteur.lien import RIEN, Lien
+from agent.lecteur.notions import date_reelle, ecart_de_dates
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.expressions import valeurs_exigees
 from data.catalogue.mots import cle_de
@@ -104,8 +105,10 @@ def _tous_statuts(phrase: Phrase) -> list[FiltreLu]:
 
 def _prendre_la_negation(phrase: Phrase, lien: Lien) -> bool:
     """`hors commandes annulées`, `annulations exclues`."""
-    avant = phrase.avant(lien)
-    if avant.est(*_NOMS) and not phrase.est_coordonne(lien):
+    avant = phrase.avant(lien, "qui")
+    # But `sans engagement` has a negation of its own.
+    sienne = avant.est("mesure") and not avant.vague and _peut_etre_vide(phrase, avant)
+    if avant.est(*_NOMS) and not (sienne or phrase.est_coordonne(lien)):
         nom, avant = avant, phrase.avant(avant)
         if phrase.est_libre(avant, "non") and nom.est("mesure") and nom.vague:
             phrase.prendre(nom)
@@ -144,12 +147,19 @@ def _apposition(phrase: Phrase, valeur: Lien) -> None:
 def _dates_comparees(phrase: Phrase) -> Iterator[FiltreLu]:
     """`Réglées après leur échéance`, `past their due date`."""
     for mot in phrase.libres("apres", "avant"):
-        fait, repere = phrase.avant(mot), phrase.apres(mot)
-        passee = phrase.mots(mot) == ["past"] and not fait.est("date")
-        if not repere.est("date") or not (passee or (fait.est("date") and fait.nom != repere.nom)):
+        fait, repere = phrase.avant(mot), phrase.apres(mot, "jour")
+        if not repere.est("date") or fait.nom == repere.nom:
             raise Impasse
-        phrase.prendre(mot, repere, RIEN if passee else fait)
-        ecart = x.Duree("jours", repere.nom, x.AUJOURDHUI if passee else fait.nom)
+        phrase.prendre(mot, *phrase.liens[phrase.liens.index(mot) : phrase.liens.index(repere)])
+        if fait.est("jour", "heure", "minute"):
+            continue  # `Combien de jours avant la séance` asks for a length of time.
+        fin = fait.nom if phrase.prendre_si(fait, "date") else ""
+        if not fin and phrase.mots(mot)[0].startswith(("past", "depass")):
+            fin = x.AUJOURDHUI
+        if not (fin := fin or date_reelle(phrase.connaissance, repere.table)):
+            raise Impasse
+        phrase.prendre(repere, *(a for a in phrase.tous("date") if a.nom == fin))
+        ecart = ecart_de_dates(phrase.connaissance, repere.nom, fin)
         yield FiltreLu(mot, x.Operation(">" if mot.est("apres") else "<", ecart, x.Nombre(0)))
 
 

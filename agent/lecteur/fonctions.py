@@ -25,6 +25,11 @@ def appliquer_les_fonctions(
     if not grandeurs:
         return []
     extremes = () if classe else _EXTREMES
+    # The customer of `la plus grosse réception` is not the one with the largest total.
+    mot = phrase.premier(*_EXTREMES)
+    ligne = phrase.apres(mot)
+    if classe and ligne in axes.noms and phrase.est_une_ligne(ligne) and not phrase.petits(ligne):
+        return [Grandeur(fonction_de(phrase, mot.sens, g.formule), g.liens) for g in grandeurs]
     mots = phrase.prendre_tous(*FONCTIONS, *extremes)
     # `Ventes moins achats` is no minimum.
     phrase.douter(0.3 * any(phrase.mots(mot) in (["moins"], ["plus"]) for mot in mots))
@@ -146,7 +151,7 @@ def _unite_moyennee(phrase: Phrase, mot: Lien, grandeur: Grandeur, axes: Axes) -
     decompte = faits.est_un_decompte(phrase, grandeur.formule)
     # Revenue and numbers of things are totals by nature; an amount is also one row's.
     total = decompte or bool(phrase.concepts(*grandeur.liens) & {"ca", "depense"})
-    total |= phrase.dit("somme") or not (mesure and mesure.variantes) or mot.longueur > 1
+    total |= phrase.dit("somme", "compte") or not (mesure and mesure.variantes) or mot.longueur > 1
     nommes = (lien for lien in (*axes.groupes, *axes.noms) if lien not in axes.comptes)
     lignes = [*filter(phrase.est_une_ligne, nommes)]
     lignes += [nom for nom in axes.noms if phrase.precede_de(nom, "un", "une", "a", "an")]

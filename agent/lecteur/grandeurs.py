@@ -13,7 +13,7 @@ from data.catalogue.lexique import concept, concepts_de, natures_de
 
 FONCTIONS = ("somme", "moyenne", "mediane")
 _TRANSPARENTS = (*FONCTIONS, "argent", "grandeur", "compte", "periode")
-_SIGNES = {"moins": "-", "fois": "*", "ratio": "/", "par": "/"}
+_SIGNES = {"plus": "+", "moins": "-", "fois": "*", "ratio": "/", "par": "/"}
 _REFERENCES = {"budget", "prevu", "objectif", "debit", "precedent", "seuil"}
 
 
@@ -128,7 +128,7 @@ def _enchainer(phrase: Phrase, liens: list[Lien]) -> list[Grandeur]:
         if gauche.formule == lien.formule and lien.incomplet:
             grandeurs.append(gauche)  # `prix à la tonne`, of a `Prix €/t`
             continue
-        mesure, divise = phrase.mesure(lien), not operateur.est("fois", "moins")
+        mesure, divise = phrase.mesure(lien), not operateur.est("fois", "moins", "plus")
         taux = mesure and mesure.role in ("taux", "note")
         if gauche.formule == lien.formule or (divise and taux):
             raise Impasse

@@ -67,7 +67,8 @@ class Index:
         nom = Appellation(texte, cible, usage, self.sujets)
         self.mots.update(mots)
         capitales = re.findall(r"\b[A-Z]{2,4}\b", texte)
-        self.sigles |= {sigle.lower() for sigle in capitales if not concepts_de(sigle)}
+        # Among hundreds of codes, one always has the initials of some words.
+        self.sigles |= {s.lower() for s in capitales if usage.familles and not concepts_de(s)}
         if nom.entete and not usage.entier:
             self.abreviations |= lexique.abreviations(texte)
         for cle, bits, qualite in nom.cles():
@@ -163,8 +164,10 @@ def _lien(mots: Sequence[str], nom: Appellation, accord: _Accord, ailleurs: int)
         incomplet = min(incomplet, 0.12) + 0.2 * (not accord.mots & ~nom.banals)
         # `Experience` is not `Lack of experience`, nor `new` `Nouvelle-Aquitaine`.
         incomplet += 0.1 * (perte > 0.03) + 0.06 * (not accord.mots & 1)
-    elif oublies and cible.sens == "mesure" and dits in _VIDES:
+    elif oublies and dits in _VIDES:
         incomplet += 0.2
+    elif oublies and cible.sens == "mesure" and not (accord.mots | ailleurs) & ~nom.sortes:
+        incomplet += 0.25 * (accord.mots > 1)
     elif oublies and cible.sens == "mesure" and not (accord.mots | ailleurs) & ~nom.complements:
         # `Livraisons` are no `Qté livrée`, and `recrutements` no `Coût recrutement`.
         incomplet += 0.12 * (incomplet > 0.03 and not _PARTICIPE.search(dits[-1]))

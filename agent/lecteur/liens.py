@@ -6,18 +6,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import combinations
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
+from agent.lecteur.apartes import apartes, de_contexte
 from agent.lecteur.arbitrage import departager
 from agent.lecteur.budgets import relier_aux_budgets
 from agent.lecteur.grammaire import est_petit, liste, sens_de
 from agent.lecteur.lien import Cible, Lien
 from agent.lecteur.moments import NOMBRES, moments_dans, noms_du_calendrier
-from agent.lecteur.mots_outils import VERBES, de_contexte, de_grammaire, est_une_capitale, inconnus
+from agent.lecteur.mots_outils import VERBES, de_grammaire, est_une_capitale, inconnus
 from agent.lecteur.noms import index_des_noms, index_des_valeurs
 from data.catalogue.lexique import Unite, concepts_de, natures_de, traductions, unites
-from data.catalogue.mots import Jeton, singulier
+from data.catalogue.mots import Jeton, cle_de, singulier
 from data.environnement import aujourdhui
 
 COUVERTURES = 48
@@ -30,6 +32,8 @@ _PARTICIPE = re.compile(r"(ée?s?|ed)$")
 _NOM_D_ACTION = re.compile(r"(ions?|sons?|ments?|eries|ery)$")
 _DEBUTS = {"creation", "emission", "reception", "declaration"}
 _CHANGEMENTS = {"hausse", "baisse", "variation", "tendance"}
+_CONTRE_SON_CONTRAIRE = re.compile(r"(vs|versus|v|/|et|ou|and|or|contre) (non|hors|sans|not|no)")
+_ANNEE = re.compile(r"(19|20)\d\d")
 _MULTIPLES = {"k": 1e3, "mille": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "keur": 1e3}
 _UN_OU_ZERO = ("un", "une", "one", "once", "zero")
 # A comma before three digits sets thousands apart in English, and decimals in French.
@@ -45,7 +49,7 @@ def lier(
     traduites = (
         u for u in traductions(mots) if u.fin > u.debut + 1 or "part" not in sens_de(mots[u.debut])
     )
-    dites = [*unites(mots), *traduites, *_soudures(mots)]
+    dites = [*unites(mots), *traduites, *_soudures(mots), *_sigles(jetons)]
     places = (_selon_sa_place(lien, jetons) for lien in _nommes(connaissance, mots, dites))
     nommes = [_hors_expression(lien, dites) for lien in places if lien]
     liens = [
@@ -55,6 +59,9 @@ def lier(
         *_appris(mots, appris),
         *de_grammaire(jetons, nommes),
         *de_contexte(connaissance, jetons),
+        *apartes(jetons, nommes),
+        *_contraires(mots, nommes),
+        *_millesimes(connaissance, mots, nommes),
         *_nombres(mots),
         *_calendaires(mots, connaissance),
     ]
@@ -77,9 +84,31 @@ def _hors_expression(lien: Lien, dites: list[Unite]) -> Lien:
 
 
 def _soudures(mots: Sequence[str]) -> Iterator[Unite]:
-    """`e mail` is `email`, and `CC 150` `CC150`."""
-    for debut in range(len(mots) - 1):
+    """`e mail` is `email`, and `CC 150` `CC150`. `CA en` is not `Caen`."""
+    for debut in (rang for rang in range(len(mots) - 1) if mots[rang + 1] not in ("en", "de")):
         yield Unite(debut, debut + 2, {f"m:{singulier(mots[debut] + mots[debut + 1])}": 0.99})
+
+
+def _sigles(jetons: Sequence[Jeton]) -> Iterator[Unite]:
+    """`TO` may be a `Tour-opérateur`, where `to` is a small word and `CA` has its own meaning."""
+    for rang, jeton in enumerate(jetons):
+        if (jeton.brut.isupper() or not sens_de(jeton.mot)) and not concepts_de(jeton.mot) - {
+            "postal"
+        }:
+            yield Unite(rang, rang + 1, {f"s:{jeton.mot}": 1})
+
+
+def _millesimes(
+    connaissance: Connaissance, mots: Sequence[str], nommes: list[Lien]
+) -> Iterator[Lien]:
+    """`Récolte 2025` is a value of that column, and no calendar year."""
+    for lien in (lien for lien in nommes if lien.est("axe") and lien.cout < _SUR):
+        valeurs = connaissance.vu(connaissance.catalogue.axes[lien.nom]).valeurs
+        for rang in (lien.debut - 1, lien.fin):
+            annee = "".join(mots[max(rang, 0) : rang + 1])
+            if _ANNEE.fullmatch(annee) and annee in valeurs:
+                cible = Cible("valeur", lien.nom, lien.table, x.Parmi(lien.nom, (annee,)))
+                yield Lien(min(rang, lien.debut), max(rang + 1, lien.fin), cible, lien.doutes)
 
 
 def _sortes(connaissance: Connaissance, mots: Sequence[str], nommes: list[Lien]) -> Iterator[Lien]:
@@ -122,6 +151,14 @@ def _privatifs(
                 yield Lien(rang, rang + 1, cible, lien.doutes).doutant(tournure=0.05)
 
 
+def _contraires(mots: Sequence[str], nommes: list[Lien]) -> Iterator[Lien]:
+    """`Membres vs non-membres` asks for both sides of a flag."""
+    for un, autre in combinations((a for a in nommes if a.est("axe") and a.cout < _SUR), 2):
+        entre = " ".join(mots[un.fin : autre.debut])
+        if un.nom == autre.nom and _CONTRE_SON_CONTRAIRE.fullmatch(entre):
+            yield Lien(un.fin, autre.fin, Cible("ou_non"))
+
+
 def _appris(mots: Sequence[str], appris: Mapping[str, Cible]) -> Iterator[Lien]:
     for texte, cible in appris.items():
         cherches = texte.split()
@@ -135,7 +172,7 @@ def _valeurs(connaissance: Connaissance, mots: Sequence[str], dites: list[Unite]
     groupes: dict[tuple[int, int, str, bool], list[Lien]] = defaultdict(list)
     for lien in index_des_valeurs(connaissance).liens(mots, dites):
         groupes[lien.debut, lien.fin, lien.nom, isinstance(lien.formule, x.Non)].append(lien)
-    for (_debut, fin, nom, nie), voisins in groupes.items():
+    for (debut, fin, nom, nie), voisins in groupes.items():
         meilleur = min(voisins, key=lambda lien: lien.cout)
         axe = connaissance.catalogue.axes[nom]
         vu = connaissance.vu(axe)
@@ -156,7 +193,12 @@ def _valeurs(connaissance: Connaissance, mots: Sequence[str], dites: list[Unite]
         # Where nearly all were delivered, `livraisons` are the rows.
         courante = 2 * sum(vu.valeurs.get(valeur, 0) for valeur in valeurs) > vu.remplies
         lignes = statut and courante and _NOM_D_ACTION.search(mots[fin - 1])
-        tournure = 0.25 * bool(lignes or (nie and not statut))
+        # Whatever is not closed is `open`, though one of those statuses is `In progress`.
+        ouverte = "encours" in concepts_de(" ".join(mots[debut:fin]))
+        ouverte &= cle_de(" ".join(mots[debut:fin])) not in map(cle_de, valeurs)
+        closes = groupes.get((debut, fin, nom, True), ()) if statut and ouverte and not nie else ()
+        etroite = closes and len(vu.valeurs) > len({*valeurs, *nulles}) + len(closes)
+        tournure = 0.25 * bool(lignes or etroite or (nie and not statut))
         yield replace(meilleur, cible=cible).doutant(suppose=plusieurs, tournure=tournure)
 
 
@@ -180,12 +222,17 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     verbe = avant in ("we", "on", "nous") or (sens_de(siens[0].mot) and lien.cout > 0.03)
     if lien.est("valeur") and verbe and concepts_de(siens[0].mot) & _DEBUTS:
         return lien.doutant(tournure=0.25)
+    # What is `à rapprocher` has not been yet.
+    infinitif = lien.longueur == 1 and siens[0].brut.endswith("er") and lien.synonyme
+    if lien.est("valeur") and infinitif and avant == "a":
+        return replace(lien, cible=replace(lien.cible, formule=x.nier(lien.formule)))
     # A name is known by any of its words.
     if lien.est("valeur") and est_une_capitale(lien, jetons) and lien.synonyme < 0.035:
         lien = lien.doutant(incomplet=lien.incomplet / 2)
     if not lien.est("palier"):
         return _selon_la_graphie(lien, jetons)
     classe = any(jeton.mot in ("top", "best", "meilleurs") for jeton in jetons[: lien.debut])
+    classe |= any("rang" in sens_de(jeton.mot) for jeton in jetons[: lien.debut])
     axe = replace(lien, cible=replace(lien.cible, sens="axe"), generique=False)
     axe = axe.doutant(tournure=0.3 * classe)
     return axe if avant in ("par", "by", "per", "chaque", "each") else None
@@ -212,6 +259,8 @@ def _selon_la_graphie(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     siens = jetons[lien.debut : lien.fin]
     if not lien.est("valeur", "axe", "mesure", "date") or not all(est_petit(j.mot) for j in siens):
         return lien
+    if siens[-1].elide:
+        return None
     avant = jetons[lien.debut - 1].mot if lien.debut else ""
     apres = jetons[lien.fin].mot if lien.fin < len(jetons) else "en"
     capitale = est_une_capitale(lien, jetons)
@@ -233,7 +282,7 @@ def _nombres(mots: Sequence[str]) -> Iterator[Lien]:
         if re.fullmatch(r"\d{1,15}(\.\d+)?", chiffres) or mot in NOMBRES:
             valeur = float(NOMBRES.get(mot) or chiffres)
             seuil = not seuils.isdisjoint(mots[max(0, rang - 3) : rang + 2])
-            annee = (0.03 if seuil else 0.3) * bool(re.fullmatch(r"(19|20)\d\d", mot))
+            annee = (0.03 if seuil else 0.3) * bool(_ANNEE.fullmatch(mot))
             yield Lien(rang, rang + 1, Cible("nombre"), {"tournure": annee}, valeur)
             if multiple := _MULTIPLES.get(singulier("".join(mots[rang + 1 : rang + 2]))):
                 yield Lien(rang, rang + 2, Cible("nombre"), {}, valeur * multiple)

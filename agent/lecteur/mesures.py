@@ -16,7 +16,7 @@ _ANNONCES = ("moyenne", "mediane", "somme", "argent", "non", "max", "min")
 def lire_mesures(phrase: Phrase, axes: Axes, table: str, *, datee: bool) -> list[Grandeur]:
     """Empty if the question says nothing of what to measure."""
     grandeurs, verbe = lire_grandeurs(phrase)
-    grandeurs += _durees(phrase, grandeurs, table)
+    grandeurs = _prix_de_l_unite(phrase, grandeurs, table) + _durees(phrase, grandeurs, table)
     if not grandeurs and phrase.premier("argent") and not faits.est_monetaire(phrase.mesure(verbe)):
         verbe = RIEN
     for lien in axes.comptes:
@@ -24,7 +24,9 @@ def lire_mesures(phrase: Phrase, axes: Axes, table: str, *, datee: bool) -> list
             phrase.douter(0.35)
         grandeurs.append(Grandeur(compter(phrase, lien, verbe, datee=datee), (lien,)))
     grandeurs += _sans_nom(phrase, grandeurs, axes, table, verbe)
-    if not grandeurs and verbe:
+    # `Quelle part des dossiers est vendue avec…` is a share of those rows.
+    lignes = phrase.est_une_ligne(phrase.apres(phrase.premier("part")))
+    if not grandeurs and verbe and not (lignes and phrase.opter(oui=0, non=0.12)):
         grandeurs = [Grandeur(verbe.formule, (verbe,))]
     elif verbe and all(faits.est_un_decompte(phrase, g.formule) for g in grandeurs):
         # `Combien de factures coûteuses`: the word picks rows, and counting them all ignores it.
@@ -34,6 +36,17 @@ def lire_mesures(phrase: Phrase, axes: Axes, table: str, *, datee: bool) -> list
         phrase.douter(0.15 * (not utile and not ventes), "ignore")
     phrase.prendre_tous("compte")
     return sorted(grandeurs, key=lambda g: g.liens[0].debut if g.liens else 0)
+
+
+def _prix_de_l_unite(phrase: Phrase, grandeurs: list[Grandeur], table: str) -> list[Grandeur]:
+    """`À combien revient un clic` asks for a sum of money, over the number of clicks."""
+    liens = [lien for grandeur in grandeurs for lien in grandeur.liens]
+    mesure = phrase.mesure(liens[0]) if len(liens) == 1 else None
+    quantite = mesure and mesure.role == "quantite" and not phrase.est_pluriel(liens[0])
+    if not (quantite and phrase.dit("combien") and phrase.precede_de(liens[0], *liste("unes"))):
+        return grandeurs
+    prix = x.Operation("/", faits.montant(phrase, table), liens[0].formule)
+    return [Grandeur(prix, (liens[0],))]
 
 
 def _sont_enumeres(phrase: Phrase, un: Lien, autre: Lien) -> bool:
@@ -79,9 +92,12 @@ def _sans_nom(
     for mot in phrase.prendre_tous("argent"):
         mesures = [phrase.mesure_de(g.formule) for g in (*grandeurs, *trouvees)]
         mesures += [phrase.mesure(verbe)] * (not mesures)
-        if any(m and (faits.est_monetaire(m) or m.role == "prix") for m in mesures):
+        # In `freight as a share of the amount`, the last word is a figure of its own.
+        tout = len(grandeurs) == 1 and grandeurs[0].liens[0].fin <= phrase.premier("part").debut
+        tout &= phrase.premier("part").fin <= mot.debut and phrase.mots(mot)[0].isalpha()
+        if not tout and any(m and (faits.est_monetaire(m) or m.role == "prix") for m in mesures):
             continue
-        if _en_annonce_une(phrase, mot, grandeurs):
+        if not tout and _en_annonce_une(phrase, mot, grandeurs):
             # Where nothing is in euros, `valeur` is any figure.
             euros = any(map(faits.est_monetaire, phrase.catalogue.mesures.values()))
             vague = phrase.mots(mot)[0] in ("somme", "amount", *("valeur", "value") * (not euros))
@@ -106,6 +122,8 @@ def _compte_des_lignes(
     suite = RIEN if phrase.precede_de(suite, "et", "and") else suite
     nommee = any(suite in grandeur.liens for grandeur in grandeurs)
     combien = phrase.mots(mot)[0] in ("combien", "cb", "volume")
+    if combien and phrase.dit("part") and not phrase.precede_de(suite, "de", "d"):
+        return False  # `pèse combien, en %`
     if nommee and suite.est("mesure") and "en" not in phrase.petits(suite):
         partielle = suite.incomplet and "ca" not in phrase.concepts(suite)
         if partielle or not combien or (suite.vague and phrase.est_pluriel(suite)):
@@ -131,7 +149,7 @@ def mesures_sous_entendues(
 ) -> list[Grandeur]:
     """`Départs par année`, `meilleurs clients`, `tickets urgents`."""
     superlatif = phrase.premier(*SUPERLATIFS)
-    if phrase.prendre_tous("souvent") or phrase.dit("charge", "effectif", "aucun"):
+    if phrase.prendre_tous("souvent") or phrase.dit("charge", "effectif", "aucun", "nouveau"):
         if noms := [*filter(phrase.est_une_ligne, axes.noms)] or axes.noms * phrase.dit("aucun"):
             return [Grandeur(compter(phrase, noms[0], RIEN, datee=True))]
         return [Grandeur(faits.decompte(phrase, table))]
@@ -190,9 +208,10 @@ def _chiffre_principal(phrase: Phrase, axes: Axes, table: str, superlatif: Lien)
     # The longest boat and the first reason are not those that bring in the most.
     taille = liste("tailles") & {*phrase.mots(superlatif)}
     autre = taille or (sujet.nom and faits.est_un_motif(phrase, sujet))
+    autre = autre or (not superlatif and faits.est_du_personnel(phrase, table))
     options: list[tuple[float, x.Expression | None]] = [(0.26 if autre else 0.01, None)] * argent
     options += [(0.25 if argent else 0.1 * len(seules), x.Nom(nom)) for nom in seules[:3]]
-    if superlatif or not options:
+    if superlatif or autre or not options:
         # What one does `le plus` may be what one does most often.
         seul = phrase.mots(superlatif)[-1:] in (["plus"], ["moins"])
         cout = 0.12 if seul and phrase.dit("creux", "action") else 0.25 if argent else 0.15

@@ -11,6 +11,7 @@ from babel import Locale
 
 from agent.indicateurs import calendrier
 from agent.indicateurs.demande import Periode
+from data.environnement import aujourdhui
 from data.langue import LANGUES
 from data.texte import plier
 
@@ -35,7 +36,7 @@ _UNITES = {
     "trimestre": "trimestres?|trim|quarters?",
     "semestre": "semestres?|half(?: year)?",
     "exercice": "exercices?|(?:fiscal|financial) years?",
-    "annee": "ans?|annees?|years?",
+    "annee": "ans?|annees?|years?|yrs?",
 }
 _UNITE = f"({'|'.join(_UNITES.values())})"
 _COMBIEN = rf"(\d{{1,3}}|{'|'.join(NOMBRES)})"
@@ -121,14 +122,13 @@ class _Calendrier:
             rf"{_ANNEE}-(\d\d)": lambda a, m: self.unite("mois", a, m),
             rf"{_ANNEE}-(\d\d)-(\d\d)": partial(self.unite, "jour"),
             rf"(\d\d?)/{_ANNEE}": lambda m, a: self.unite("mois", a, m),
-            rf"(?:mois d |mois de |month of )?(?:last )?{mois}(?: dernier)?{_DE_L_ANNEE}": (
+            rf"(?:(?<!\bpar )mois de? |month of )?(?:last )?{mois}(?: dernier)?{_DE_L_ANNEE}": (
                 lambda m, a: self.unite("mois", a, noms[m])
             ),
             rf"{jour} (?:of )?{mois}{_DE_L_ANNEE}": le,
             rf"{mois} {jour}{_DE_L_ANNEE}": lambda m, j, a: le(j, m, a),
-            rf"(?:du|from) {jour} (?:au|to) {jour} {mois}{_DE_L_ANNEE}": (
-                lambda i, j, m, a: _de_a(le(i, m, a), le(j, m, a))
-            ),
+            rf"(?:du|from|between|entre le) {jour} (?:au|to|and|et le) {jour} {mois}"
+            + _DE_L_ANNEE: (lambda i, j, m, a: _de_a(le(i, m, a), le(j, m, a))),
             rf"(t|q|s|h|trimestre|semestre) ([1-4]){_DE_L_ANNEE}": lambda u, n, a: self.partie(
                 "trimestre" if u[0] in "tq" else "semestre", int(n), a
             ),
@@ -162,8 +162,11 @@ class _Calendrier:
             rf"(?:next {_UNITE}|{_UNITE} prochaine?|prochaine? {_UNITE})": (
                 lambda *u: self.courant(next(filter(None, u)), -1)
             ),
-            r"(?:un an|(?:a|one) year)"
-            r" (?:plus tot|avant|auparavant|earlier|before|ago)": an_dernier,
+            rf"(?:(?:meme|same) (?:periode?|mois|month) )?(un|une|a|one|{_COMBIEN[1:]} {_UNITE}"
+            r" (?:plus tot|avant(?! l)|auparavant|earlier|before(?! the)|ago)": (
+                lambda n, u: self.courant(u, _nombre(n) if n in NOMBRES or n.isdigit() else 1)
+            ),
+            r"n(?= (?:et |vs |/ |contre )n 1)": lambda: en_cours("an"),
             r"(n|m|y|a) ([1-3])": lambda u, n: self.courant("mois" if u == "m" else "an", int(n)),
             r"(?:meme (?:periode|mois|date)|same (?:period|month|time))(?: de)?(?: l)?"
             r" (?:an dernier|annee (?:derniere|precedente|d avant)|last year|n 1)": an_dernier,
@@ -174,6 +177,7 @@ class _Calendrier:
             r"|since the (?:start|beginning) of the year": lambda: Moment(
                 Periode(debut=date(self.jour.year, 1, 1), fin=self.jour), arrete=True
             ),
+            r"(?:(?<=year on )|(?<=year against )|(?<=year vs ))last(?! year)": an_dernier,
             r"hier|yesterday": lambda: replace(self.courant("jour", 1), recul=None),
             r"aujourd hui|today": lambda: self.courant("jour", 0),
         }
@@ -271,10 +275,11 @@ def _reunir(mots: Sequence[str], trouves: list[Trouve]) -> list[Trouve]:
 
 
 _BORNES = {
-    "depuis(?: le| l)?(?: debut)?|since|a partir d[eu]?|a compter d[eu]?": "depuis",
+    "depuis(?: le| l)?(?: debut(?: de)?)?|a partir d[eu]?|a compter d[eu]?": "depuis",
+    "since(?: the (?:start|beginning) of)?": "depuis",
     "apres(?: le)?|after": "apres",
     "avant(?: le)?|before|prior to|anterieure?s? a": "avant",
-    "jusqu (?:a|en|au|a fin)|until|up to": "jusque",
+    "jusqu (?:a|en|au|a fin)|d ici(?: le| a| fin)?|until|up to": "jusque",
     "(?:a |a la )?fin(?: de| du| d)?": "fin",
     "(?:at |as of |to )?(?:the )?end(?: of)?|year end|as (?:of|at)": "fin",
     "au": "au",
@@ -285,11 +290,13 @@ def _borner(mots: Sequence[str], trouve: Trouve) -> Trouve:
     debut, fin, moment = trouve
     premier, dernier = moment.periode.debut, moment.periode.fin
     for motif, sens in _BORNES.items():
-        borne = re.search(rf"(?:^| )({motif})$", " ".join(mots[max(0, debut - 4) : debut]))
+        borne = re.search(rf"(?:^| )({motif})$", " ".join(mots[max(0, debut - 5) : debut]))
         if not (borne and premier and dernier) or moment.bouts or moment.glissant:
             continue
         if sens == "au" and premier != dernier:
             continue
+        if borne[1].startswith("d ici") and moment.sans_annee and dernier < aujourdhui():
+            dernier = calendrier.decaler(dernier, "annee", 1)
         periode = {
             "depuis": Periode(debut=premier),
             "apres": Periode(debut=dernier + calendrier.UN_JOUR),

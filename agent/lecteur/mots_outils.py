@@ -1,27 +1,19 @@
-"""Links for the words that name nothing in the source: grammar, verbs, context, unknown words."""
+"""Links for the words that name nothing in the source: grammar, verbs, unknown words."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from agent.connaissance import Connaissance
-from agent.lecteur.grammaire import est_petit, grammaire, liste, sens_de, tournures_dans
+from agent.lecteur.grammaire import grammaire, liste, tournures_dans
 from agent.lecteur.lien import Cible, Lien
-from data.catalogue.lexique import concepts_de, equivalents_de, natures_de
-from data.catalogue.mots import Jeton, mots_de, singulier
+from agent.lecteur.voisinage import convient
+from data.catalogue.lexique import concepts_de
+from data.catalogue.mots import Jeton, singulier
 
 # What it costs to take a verb of each kind as true of every row.
 VERBES = {"creux": 0.02, "action": 0.12}
 _VERBE_ACTIF, _VERBE_INCONNU, _MOT_INCONNU = 0.06, 0.22, 1.0
-_CROISSANCES = ("grow", "grew", "increas", "rising", "progress", "croi", "augment")
-# Nouns that look like a word of the grammar once their accents or their plural are gone.
-_FAUX_AMIS = {("entre", "entree"), ("entre", "entrees"), ("baisse", "chutes")}
-_FAUX_AMIS |= {("argent", "chiffres"), ("petit", "avoirs"), ("petit", "biens")}
-_AVONS_NOUS_DE = re.compile(r"(avons nous|a t on|ai je|compte t on|comptons nous) (de|d)\b")
 # Senses that only mean something at the start of a request, or in a clause of their own.
 _HORS_LECTURE = ("ecrire", "aparte", "maison")
-# What a business may call itself: `le CA de l'atelier`, `our fleet`.
-_MAISONS = {"societe", "site", "agence", "magasin", "usine", "atelier", "entrepot", "hotel"}
-_MAISONS |= {"restaurant", "clinique", "club", "ecole"}
 
 
 def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
@@ -35,6 +27,8 @@ def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
     }
     filtres |= {(a.debut, a.fin) for a in nommes if a.cout < 0.2 and est_une_capitale(a, jetons)}
     surs = filtres & {(a.debut, a.fin) for a in nommes if a.synonyme < 0.1}
+    # What was `received` is one kind of movement among others.
+    sortes = {(a.debut, a.fin) for a in nommes if a.est("valeur") and "type" in concepts_de(a.nom)}
     valeurs = {lien.debut for lien in nommes if lien.est("valeur") and lien.cout < 0.25}
     motif = any(a.est("axe") and "motif" in concepts_de(mots[a.debut]) for a in nommes)
     for debut, fin, sens, cout in tournures_dans(mots):
@@ -52,7 +46,7 @@ def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
             doutes["ignore"] = (
                 doutes.get("ignore", 0)
                 + ((debut, fin) in (surs if sens == "petit" else filtres))
-                * (0.1 if sens == "creux" else 0.25)
+                * (0.1 if sens == "creux" and (debut, fin) not in sortes else 0.25)
                 + 0.35 * _est_un_nom(jetons, debut, fin, verbe=sens != "petit")
                 # Nor is what is counted or grouped by ever a mere manner of speaking.
                 + 0.25 * bool(cout and liste("annonces") & {*mots[max(0, debut - 2) : debut]})
@@ -60,7 +54,7 @@ def de_grammaire(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
         # `Rosé` is no English verb.
         etranger = jetons[debut].accentue and singulier(mots[debut]) not in grammaire().mots["fr"]
         exclu = sens in _HORS_LECTURE or (etranger and not cout)
-        if not exclu and _convient(sens, cout, mots, debut, fin):
+        if not exclu and convient(sens, cout, mots, debut, fin):
             yield Lien(debut, fin, Cible(sens), doutes)
 
 
@@ -78,67 +72,14 @@ def _est_un_nom(jetons: Sequence[Jeton], debut: int, fin: int, *, verbe: bool) -
     sigle = len(jeton.brut) > 1 and jeton.brut.isupper() and not _est_criee(jetons)
     infinitif = jeton.mot.endswith(("er", "ir", "re", "ing", "ed"))
     article = avant in ("de", "d", "of", "le", "un", "une", "the", "quel", "chaque")
-    determine = avant in ("des", "du", "by", "which", "many") or (article and not infinitif)
+    determine = avant in ("des", "du", "les", "par", "by", "which", "many") or (
+        article and not infinitif
+    )
     apres = jetons[fin].mot if fin < len(jetons) else ""
     # `Budget et réalisé par poste`.
     enumere = avant in ("et", "and") and apres in ("par", "by", "")
     enumere |= not debut and apres == "et"
     return fin == debut + 1 and (sigle or (verbe and (determine or enumere)))
-
-
-def _convient(sens: str, cout: float, mots: Sequence[str], debut: int, fin: int) -> bool:
-    """The few words whose sense hangs on their neighbours."""
-    dit, suivant = " ".join(mots[debut:fin]), "".join(mots[fin : fin + 1])
-    avant, niee = {*mots[max(0, debut - 2) : debut]}, bool({"ne", "n"} & {*mots[:debut]})
-    if dit.endswith("combien"):
-        return _est_ce_combien(sens, mots, debut, fin)
-    if dit in ("que", "qu") and mots[fin + 1 : fin + 2] not in (["seule"], ["seul"]):
-        return (sens == "exclusif") == (niee and not {"plus", "moins", "pas"} & {*mots[:debut]})
-    match sens, dit:
-        case "max" | "rapide", "fastest" | "le plus vite":
-            return (sens == "max") == any(mot.startswith(_CROISSANCES) for mot in mots)
-        case "hausse" | "baisse", _ if cout:  # `a perdu entre 2024 et 2025`
-            return sum(mot.isdigit() and len(mot) == 4 for mot in mots) > 1
-        case "moyenne", _ if cout:  # `supérieur à celui du groupe`
-            return any(mot.startswith(("superieur", "inferieur", "dess")) for mot in avant)
-        case "souvent", _ if dit.startswith(("charge", "acti", "utilise", "demande")):
-            return bool(avant & liste("superlatifs"))
-        case _, "plus" if cout:
-            return niee or "mais" in avant
-    if (sens, dit) in _FAUX_AMIS:
-        return False
-    exclu = {
-        ("baisse", "drop"): not debut,
-        ("petit", "out"): suivant == "of",
-        ("creux", "record"): not avant & liste("sujets"),
-        ("part", "part"): suivant in ("le", "bien", "en"),
-        **{("creux", part): suivant not in ("le", "bien") for part in ("part", "parts")},
-        ("petit", "over"): "budget" in mots[fin : fin + 2] or "target" in mots[fin : fin + 2],
-        ("<=", "sous"): not {"jours", "heures", "h", "j"} & {*mots[fin : fin + 2]},
-        ("parmi", "out of"): avant & {"are", "is", "were", "was", "the"},
-        ("petit", "chiffre"): suivant != "d",
-        ("petit", "sous"): suivant in ("le", "la", "l", "leur", "son"),
-        ("tendance", "suivi"): avant & liste("sujets"),
-        ("part", "parts"): suivant not in ("de", "du", "des", "d", "respectives"),
-        **{("creux", seul): avant & liste("restrictions") for seul in ("seul", "seule", "single")},
-    }
-    return not exclu.get((sens, dit)) and (sens != "exclusif" or len(dit) > 3)
-
-
-def _est_ce_combien(sens: str, mots: Sequence[str], debut: int, fin: int) -> bool:
-    """`Combien de` and `combien sont` count; `combien a coûté` asks for a sum."""
-    suivant, verbe = ("".join(mots[rang : rang + 1]) for rang in (fin, fin + 1))
-    if suivant in ("de", "d"):
-        return sens == "compte"
-    if fin > debut + 1:
-        return mots[debut - 1] != "en"  # `il y en a combien`
-    if _AVONS_NOUS_DE.match(" ".join(mots[fin:])):
-        return sens == "compte"
-    compte = mots[debut - 1] in ("est", "sommes") or suivant in ("sont", "y", "par", "en", "")
-    compte |= (suivant, verbe) == ("ont", "ete")
-    compte &= not (mots[:2] == ["on", "a"] and suivant == "en")
-    douteux = suivant == "ont" and not verbe.startswith(("cout", "rapport"))
-    return (sens == "compte") == compte or douteux or "reste" in mots[max(0, debut - 2) : debut]
 
 
 def _est_criee(jetons: Sequence[Jeton]) -> bool:
@@ -150,32 +91,6 @@ def est_une_capitale(lien: Lien, jetons: Sequence[Jeton]) -> bool:
     ouvre = not lien.debut or jetons[lien.debut].pause or brut == "I"
     sigle = brut.isupper() and len(brut) > 1
     return brut[0].isupper() and (sigle or not ouvre) and not _est_criee(jetons)
-
-
-def de_contexte(connaissance: Connaissance, jetons: Sequence[Jeton]) -> Iterator[Lien]:
-    """Words that say why it is asked, or that name the business or the file itself."""
-    mots = [jeton.mot for jeton in jetons]
-    travail = {debut for debut, _fin, sens, _cout in tournures_dans(mots) if sens == "aparte"}
-    for debut in (rang for rang, mot in enumerate(mots) if mot in liste("buts")):
-        for fin in range(debut + 1, len(mots)):
-            annee = mots[fin - 1] == "budget" and mots[fin].isdigit()
-            if jetons[fin].pause or not (fin in travail or est_petit(mots[fin]) or annee):
-                break
-            if fin in travail or annee:
-                yield Lien(debut, fin + 1, Cible("aparte"), {"ignore": 0.06})
-    # With several tables, a title tells one from another.
-    titres = [*connaissance.tables][:1] * (len(connaissance.tables) == 1)
-    sujets = equivalents_de([m for m in mots_de(" ".join(titres)) if m not in liste("fichiers")])
-    annonces = liste("annonces") | liste("superlatifs") | liste("selections")
-    for rang, mot in enumerate(mots):
-        if annonces & {*mots[max(0, rang - 2) : rang]}:
-            continue
-        defini = rang and mots[rang - 1] in liste("definis") and singulier(mot) == mot
-        maison = defini and (concepts_de(mot) & _MAISONS or "maison" in sens_de(mot))
-        # In `missions_honoraires`, the fees are no mere context.
-        chiffre = "montants" in natures_de(concepts_de(mot)) and "port" not in concepts_de(mot)
-        if maison or (equivalents_de([mot]) & sujets and not chiffre):
-            yield Lien(rang, rang + 1, Cible("aparte"), {"ignore": 0.1})
 
 
 def inconnus(jetons: Sequence[Jeton], liens: list[Lien]) -> Iterator[Lien]:

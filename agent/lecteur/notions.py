@@ -11,7 +11,9 @@ from agent.lecteur.grammaire import grammaire
 from agent.lecteur.index import Index
 from agent.lecteur.lien import Cible
 from data.catalogue.lexique import Unite, concepts_de
+from data.catalogue.montants import est_de_l_argent
 from data.catalogue.mots import decouper
+from data.texte import plier
 
 Notion = tuple[str, Cible, float]
 # A column that bears the name is surer than a formula.
@@ -19,6 +21,7 @@ _DOUTE = 0.1
 _PREVUES = {"echeance", "prevu", "objectif", "demande"}
 _REELLES = {"realise", "livraison", "paiement", "reception", "cloture", "resolution"}
 _REELLES |= {"fin", "retour"}
+_AUCUNES = ("aucun", "aucune", "sans", "neant", "none")
 _PROXIMITE = 0.2
 
 
@@ -27,7 +30,8 @@ def notions(connaissance: Connaissance, index: Index) -> list[Notion]:
     trouvees: list[Notion] = []
     if connaissance.catalogue.completer:
         for table in connaissance.profils:
-            trouvees += [*_des_dates(connaissance, table), *_des_colonnes(connaissance, table)]
+            for trouver in (_des_dates, _des_categories, _des_chiffres):
+                trouvees += trouver(connaissance, table)
         trouvees += _des_formules(connaissance, index)
     return trouvees
 
@@ -50,22 +54,49 @@ def _des_dates(connaissance: Connaissance, table: str) -> Iterator[Notion]:
         for mot in ("actif", "présent", "en cours"):
             yield mot, Cible("valeur", "", table, x.PRESENTS), _DOUTE
     prevues = [nom for nom, sens in dates.items() if sens & _PREVUES]
-    reelles = [nom for nom, sens in dates.items() if sens & _REELLES and nom not in prevues]
+    reelle = date_reelle(connaissance, table)
     if prevues and "echeance" in dates[prevues[0]]:
         passee = x.Operation(">", x.Duree("jours", prevues[0], x.AUJOURDHUI), x.Nombre(0))
         # Those that were paid since may not count: with no date to tell, the analyst confirms.
-        yield "échue", Cible("valeur", "", table, passee), _DOUTE + 0.15 * (not reelles)
-    if prevues and reelles:
-        retard = x.Duree("jours", prevues[0], reelles[0])
+        restes = restes_dus(connaissance, table)
+        ouverte = x.Non(x.Vide(restes[0])) if restes else x.Vide(reelle) if reelle else None
+        echue = x.Operation("and", passee, ouverte) if ouverte else passee
+        yield "échue", Cible("valeur", "", table, echue), _DOUTE / 2 if ouverte else 2.5 * _DOUTE
+    if prevues and reelle:
+        retard = ecart_de_dates(connaissance, prevues[0], reelle)
         # Those that are late and still awaited may count too: the analyst should confirm.
-        attendues = connaissance.profil(table).part_vide(catalogue.axes[reelles[0]].colonne)
+        attendues = connaissance.profil(table).part_vide(catalogue.axes[reelle].colonne)
         doute = _DOUTE + 0.1 * (attendues > 0.1)
         yield "retard", mesure(retard), doute + 0.1
         yield "en retard", Cible("valeur", "", table, x.Operation(">", retard, x.Nombre(0))), doute
         yield "à l'heure", Cible("valeur", "", table, x.Operation("<=", retard, x.Nombre(0))), doute
 
 
-def _des_colonnes(connaissance: Connaissance, table: str) -> Iterator[Notion]:
+def restes_dus(connaissance: Connaissance, table: str) -> list[str]:
+    return [
+        nom
+        for nom, mesure in connaissance.catalogue.mesures.items()
+        if mesure.table == table and est_de_l_argent(mesure)
+        if concepts_de(mesure.colonne) & {"reste", "impaye"}
+        and not concepts_de(mesure.colonne) & {"livraison", "engage", "provision", "budget"}
+    ]
+
+
+def date_reelle(connaissance: Connaissance, table: str) -> str:
+    """When what was due was done, if the table says."""
+    axes = connaissance.catalogue.axes.items()
+    dates = ((n, concepts_de(a.colonne)) for n, a in axes if a.table == table and a.temporel)
+    return next((nom for nom, sens in dates if sens & _REELLES and not sens & _PREVUES), "")
+
+
+def ecart_de_dates(connaissance: Connaissance, debut: str, fin: str) -> x.Duree:
+    """Between two timestamps, an hour late is late."""
+    types = {getattr(connaissance.catalogue.axes.get(nom), "type", "") for nom in (debut, fin)}
+    fine = types == {"horodatage"} and connaissance.structure.dialecte != "sqlite"
+    return x.Duree("minutes" if fine else "jours", debut, fin)
+
+
+def _des_categories(connaissance: Connaissance, table: str) -> Iterator[Notion]:
     catalogue, profil = connaissance.catalogue, connaissance.profil(table)
     for nom, axe in catalogue.axes.items():
         # Where there is a `Motif litige`, a dispute is a row that has one.
@@ -74,9 +105,24 @@ def _des_colonnes(connaissance: Connaissance, table: str) -> Iterator[Notion]:
             reste = [mot for mot in mots if not concepts_de(mot) & {"motif", "type"}]
             if 0 < len(reste) < len(mots):
                 yield " ".join(reste), Cible("valeur", nom, table, x.Non(x.Vide(nom))), _DOUTE / 2
+        # `Sans garantie`, where the cell says `Aucune`.
+        valeurs = connaissance.vu(axe).valeurs if axe.table == table else ()
+        if aucunes := tuple(valeur for valeur in valeurs if plier(valeur) in _AUCUNES):
+            for sans in ("sans", "sans aucune", "no"):
+                yield f"{sans} {axe.colonne}", Cible("valeur", nom, table, x.Parmi(nom, aucunes)), 0
+
+
+def _des_chiffres(connaissance: Connaissance, table: str) -> Iterator[Notion]:
+    catalogue, profil = connaissance.catalogue, connaissance.profil(table)
+    for nom in restes_dus(connaissance, table)[:1]:
+        yield "soldé", Cible("valeur", nom, table, x.Vide(nom)), _DOUTE / 2
     for nom, mesure in catalogue.mesures.items():
         sens = concepts_de(mesure.colonne) if mesure.table == table else frozenset()
-        if "stock" in sens and mesure.role == "niveau" and not sens & {"montant", "eur", "seuil"}:
+        if (
+            "stock" in sens
+            and mesure.role in ("niveau", "quantite")
+            and not sens & {"montant", "eur", "seuil"}
+        ):
             yield "en rupture", Cible("valeur", nom, table, x.Vide(nom)), _DOUTE
         if "retard" in sens and mesure.role == "duree":
             tard = x.Operation(">", x.Nom(nom), x.Nombre(0))
@@ -85,7 +131,11 @@ def _des_colonnes(connaissance: Connaissance, table: str) -> Iterator[Notion]:
             yield "à l'heure", Cible("valeur", nom, table, replace(tard, signe="<=")), 0
         if "marge" in sens and mesure.role == "montant":
             perte = Cible("valeur", nom, table, x.Operation("<", x.Nom(nom), x.Nombre(0)))
-            yield from ((m, perte, _DOUTE / 2) for m in ("à perte", "at a loss", "déficitaire"))
+            yield "déficitaire", perte, _DOUTE / 2
+        if "etp" in sens and (plein := profil[mesure.colonne].maximum) in (1, 100):
+            for texte, signe in (("temps partiel", "<"), ("temps plein", "=")):
+                condition = x.Operation(signe, x.Nom(nom), x.Nombre(float(plein) * mesure.echelle))
+                yield texte, Cible("valeur", nom, table, condition), _DOUTE / 2
         if "mrr" in sens:
             annuel = x.Operation("*", x.Nom(nom), x.Nombre(12))
             yield "arr", Cible("mesure", "", table, annuel), _DOUTE

@@ -1,12 +1,13 @@
 """Mends small typos, and only those: a real word is never turned into another."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from data.catalogue.mots import racine
+from data.catalogue.lexique import concepts_de
+from data.catalogue.mots import racine, singulier
 from data.langue import Langue
 from data.texte import plier
 
@@ -20,16 +21,23 @@ def _dictionnaire(langue: Langue) -> frozenset[str]:
 
 
 def corriger(
-    brut: str, langue: Langue, connus: Iterable[str], valeurs: Iterable[str]
+    brut: str, langue: Langue, connus: Sequence[str], valeurs: Sequence[str]
 ) -> str | None:
     """The one known word that `brut` is a slip for."""
     mot = plier(brut)
     if len(mot) < 4:
         return None
+    # People clip long words: `qualif`, `perm`, `honos`.
+    debut, siens = singulier(mot), (*connus, *valeurs) if valeurs else ()
+    entiers = [m for m in siens if len(m) > len(debut) + 2 and m.startswith(debut)]
+    coupe = not brut.istitle() and (debut.endswith("o") or mot not in _dictionnaire(langue))
+    if coupe and not concepts_de(mot) and len({*map(racine, entiers)}) == 1:
+        return entiers[0]
     tolerance = 1 if len(mot) < 9 else 2
     # One letter turns Nantes into Mantes: in a stored name, a replaced letter is no typo.
     noms = [n for n in valeurs if len(mot) > 7 or len(n) != len(mot) or sorted(n) == sorted(mot)]
     tous = [*connus, *noms]
+    mot = debut if len(debut) > 4 and mot not in _dictionnaire(langue) else mot
     candidats = process.extract(mot, tous, scorer=OSA.distance, score_cutoff=tolerance, limit=None)
     proches = [
         (distance, proche)
@@ -40,6 +48,6 @@ def corriger(
     if not proches or mot in _dictionnaire(langue):
         return None
     meilleurs = sorted({proche for distance, proche in proches if distance == min(proches)[0]})
-    if len({racine(proche) for proche in meilleurs}) > 1:
+    if not all(proche.startswith(racine(meilleurs[0])) for proche in meilleurs):
         return None
     return min(meilleurs, key=lambda proche: proche.endswith("s") != mot.endswith("s"))

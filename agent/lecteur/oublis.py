@@ -70,7 +70,7 @@ def _oubli(mots: Sequence[str], rang: int, sens: Sens, cible: Cible) -> float:
     if rang and dernier and sens & {"entree", "sortie"} and cible.sens == "mesure":
         return _OUBLI_INCONNU
     liaison = (mot in LIAISONS and not sens) if dernier else mot in liste("entre_les_mots")
-    if liaison and len(mots) > 1:
+    if liaison and len(mots) > 1 and not (mot == "a" and mots[-1].isdigit()):
         return 0
     if cible.sens == "valeur" and cible.formule is not None and not cible.vague:
         return _OUBLI_DANS_UNE_VALEUR

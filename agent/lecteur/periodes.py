@@ -24,7 +24,7 @@ def lire_periodes(
     moments = en_exercices(phrase, {a: a.moment for a in liens if a.moment}, table)
     compare = phrase.dit(*COMPARATIFS) or (phrase.dit("tendance") and not grains)
     # `De mars à juin` compares its two ends only when it has nothing else to be compared with.
-    seul = len(moments) == 1 and not phrase.dit("reference")
+    seul = len(moments) == 1 and not phrase.dit("reference", "mensuelle")
     nommes = [m.periode for m in moments.values() if not m.recul]
     # In `novembre vs N-1`, and in `et l'année précédente ?`, it counts from the other period.
     relative = compare or liste("reculs") & {*phrase.mots(*liens)}

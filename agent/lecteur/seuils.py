@@ -71,6 +71,8 @@ def _comparatifs(phrase: Phrase) -> Iterator[SeuilLu]:
     for plus in phrase.libres("max", "min"):
         sujet = phrase.apres(plus)
         borne = phrase.apres(sujet)
+        if sujet.est("moyenne"):  # `restent en stock plus longtemps que la moyenne`
+            sujet, borne = phrase.avant(plus), sujet
         compare = phrase.precede_de(borne, "que", "qu", "than") and borne.cible != sujet.cible
         if compare and sujet.est("axe", "mesure") and borne.est("moyenne", "mesure"):
             phrase.prendre(plus, sujet, borne)
@@ -105,7 +107,8 @@ def _seuil(phrase: Phrase, lien: Lien, signe: str, borne: Lien, apres: Lien = RI
     elif borne.est("moyenne"):
         _prendre_la_reference(phrase, borne)
     elif phrase.prendre_si(suite := phrase.apres(borne), "moyenne"):
-        borne = suite  # `supérieur au panier moyen`
+        # `Supérieur au panier moyen` compares baskets, whatever verb led there.
+        sujet, borne = borne, suite
     sujet = sujet or _avant(phrase, premier)
     voisins = (phrase.apres(sujet), phrase.avant(sujet))
     fonction = next((voisin for voisin in voisins if phrase.est_libre(voisin, *FONCTIONS)), RIEN)

@@ -121,7 +121,15 @@ def garder_les_conditions(
         groupes = axes if isinstance(condition, x.Parmi) else ()
         return {*remplaces, *groupes}.isdisjoint(x.noms_lus(condition))
 
-    return [*filter(reste, conditions_de(base)), *nouvelles]
+    def elargir(nouvelle: x.Expression) -> x.Expression:
+        """`Ajoute les retirés` keeps the values that were there."""
+        if not (isinstance(nouvelle, x.Parmi) and phrase.dit("aussi", "inclus")):
+            return nouvelle
+        memes = (f for f in base.filtres if f.axe == nouvelle.axe and not f.exclure)
+        valeurs = {*nouvelle.valeurs, *(str(valeur) for f in memes for valeur in f.valeurs)}
+        return replace(nouvelle, valeurs=tuple(sorted(valeurs)))
+
+    return [*filter(reste, conditions_de(base)), *map(elargir, nouvelles)]
 
 
 def garder_les_axes(phrase: Phrase, base: Demande, nouveaux: list[str], axes: Axes) -> list[str]:

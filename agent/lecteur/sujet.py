@@ -4,15 +4,14 @@ import re
 
 from agent.indicateurs import expressions as x
 from agent.lecteur.axes import SUPERLATIFS, Axes
+from agent.lecteur.decomptes import PERSONNES
 from agent.lecteur.filtres import FiltreLu
 from agent.lecteur.grandeurs import Grandeur
 from agent.lecteur.lien import RIEN, Cible, Lien
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.lexique import concepts_de, natures_de
+from data.catalogue.mots import mots_de
 
-_PERSONNES = {"client", "fournisseur", "salarie", "commercial", "agent", "responsable", "medecin"}
-_PERSONNES |= {"donateur", "chauffeur", "formateur", "acheteur", "locataire", "transporteur"}
-_PERSONNES |= {"abonne", "participant", "patient", "assure", "demandeur"}
 _METIER = re.compile(r"(eur|ier|[^r]er|or|iste?)$")
 
 
@@ -33,7 +32,17 @@ def trouver_le_sujet(phrase: Phrase, axes: Axes, table: str, *, teste: bool) -> 
         if not (teste and phrase.est_une_ligne(premier)) or phrase.opter(oui=0.05, non=0):
             axes.sujet = premier
             axes.noms.remove(premier)
-    elif classe and (premier.est("qui") or (premier := _auteur(phrase))):
+    elif premier.est("qui") and (parmi := phrase.apres(phrase.premier("parmi"))) in axes.noms:
+        axes.sujet = parmi
+        axes.noms.remove(parmi)
+        phrase.prendre_tous("parmi")
+    elif (
+        premier.est("qui")
+        and (
+            classe
+            or (not premier.debut and phrase.liens[1:] and not phrase.apres(premier).est("axe"))
+        )
+    ) or (classe and (premier := _auteur(phrase))):
         axes.sujet = phrase.supposer(*_personnes(phrase, premier, table)[:4])
 
 
@@ -63,15 +72,18 @@ def _personnes(phrase: Phrase, qui: Lien, table: str) -> list[tuple[float, Lien]
     """The axes that may name people: by a word of the lexicon, or by a trade's ending."""
     axes, graphe = phrase.catalogue.axes, phrase.graphe
     nommees, options = {axe.cle for axe in axes.values()}, []
+    vendu = concepts_de(" ; ".join(jeton.mot for jeton in phrase.jetons)) & {"vendu", "signature"}
     for nom, axe in axes.items():
         sens = concepts_de(f"{axe.colonne} ; {axe.libelle}")
         utile = axe.role in ("", "categorie", "identifiant") and axe.colonne not in nommees
         utile |= axe.entite
         sorte = concepts_de(axe.colonne) & {"type", "categorie", "segment", "mode"}
         metier = not sens and _METIER.search(axe.colonne)
-        personne = sens & _PERSONNES or metier or (axe.entite and "societe" in sens)
+        nom_propre = mots_de(axe.colonne)[-1:] in (["nom"], ["name"], ["par"], ["by"])
+        personne = sens & PERSONNES or metier or nom_propre or (axe.entite and "societe" in sens)
         if utile and personne and not sorte and graphe.mene_a_une_ligne(table, axe.table):
-            options.append((0.04, _comme_axe(qui, nom, axe.table)))
+            autre = bool(vendu) and "commercial" not in sens
+            options.append((0.04 + 0.15 * autre, _comme_axe(qui, nom, axe.table)))
     return options
 
 

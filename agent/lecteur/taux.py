@@ -20,6 +20,7 @@ def lire_taux(
     """The measures, and the filters that are left for the whole."""
     mot = phrase.premier("taux") or phrase.premier("part")
     compare = phrase.dit("hausse", "baisse", "variation")
+    compare &= phrase.mots(mot) not in (["part"], ["share"], ["proportion"], ["poids"])
     compare |= phrase.mots(mot) == ["%"] and phrase.dit("vs", "tendance")
     if not mot or (mot.est("part") and compare):
         return grandeurs, filtres
@@ -45,10 +46,11 @@ def lire_taux(
         phrase.prendre(mot)
         taux = Grandeur(x.Operation("pourcent", *base_du_taux(phrase, nommee.liens[0])))
         return [taux if g is nommee else g for g in grandeurs], filtres
-    if not (parties := _parties(phrase, mot, filtres)):
+    tete = phrase.dit("top", "meilleur", "max") and phrase.premier("nombre") and mot.est("part")
+    if tete or not (parties := _parties(phrase, mot, filtres)):
         return grandeurs, filtres
     phrase.prendre(mot, *phrase.prendre_tous("parmi"))
-    tout = grandeurs[0].formule if grandeurs else faits.decompte(phrase, table)
+    tout = grandeurs[0].formule if grandeurs else faits.chiffre_sous_entendu(phrase, table)
     partie = x.restreindre(tout, *(filtre.condition for filtre in parties))
     taux = Grandeur(x.Operation("pourcent", partie, _issues(phrase, tout, parties)))
     appuis = [Grandeur(partie)] * mot.est("part")

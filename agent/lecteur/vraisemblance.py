@@ -37,6 +37,8 @@ def invraisemblance(
             examen.groupe_ligne_par_ligne(),
             examen.oublie_son_tout(),
             examen.perd_son_taux(),
+            examen.prend_une_part_negative(),
+            examen.rapporte_des_choses_sans_rapport(),
             examen.chronometre_autre_chose(),
             examen.compare_des_periodes_inegales(),
         )
@@ -135,6 +137,18 @@ class _Examen:
             if lien.synonyme > 0.05
             if any(sens_de(mot).keys() & {"taux", "ratio"} for mot in phrase.mots(lien))
         )
+
+    def prend_une_part_negative(self) -> bool:
+        """Returns that are stored below zero are no share of what is left after them."""
+        parts = (o for o in faits.noeuds(x.Operation, *self.formules) if o.signe == "pourcent")
+        mesures = faits.mesures_lues(self.phrase, (o.gauche for o in parts))
+        return any(faits.est_negative(self.phrase, mesure) for mesure in mesures)
+
+    def rapporte_des_choses_sans_rapport(self) -> bool:
+        """A number of rows is no percentage of a sum of money, nor is a price."""
+        parts = (o for o in faits.noeuds(x.Operation, *self.formules) if o.signe == "pourcent")
+        paires = (faits.mesures_lues(self.phrase, (o.gauche, o.droite)) for o in parts)
+        return any(len({*map(faits.est_monetaire, paire)}) > 1 for paire in paires)
 
     def compare_des_periodes_inegales(self) -> bool:
         """Half a year is not set against two."""

@@ -39,6 +39,7 @@ def axes_de(etude: Etude) -> dict[str, Axe]:
         for colonne in etude.colonnes
         if etude.roles[colonne.nom] not in MESURES
         and colonne.nom not in (entite.colonne, *etude.liees)
+        and not _est_un_rang(etude, colonne)
     }
     for colonne in etude.colonnes:
         if etude.roles[colonne.nom] in (
@@ -59,6 +60,12 @@ def axes_de(etude: Etude) -> dict[str, Axe]:
     return axes | _mois_en_deux_colonnes(etude, axes)
 
 
+def _est_un_rang(etude: Etude, colonne: Colonne) -> bool:
+    """`Line` numbers the lines of each order, and sorts nothing."""
+    ligne = concepts_de(colonne.nom) - {"numero"} == {"ligne"} and colonne.type == "entier"
+    return ligne and bool(de_role(etude.roles, "document"))
+
+
 def sujet_du_code(code: str) -> str:
     """`client`, for `Code client`."""
     mots = [j.brut for j in decouper(code) if j.mot != "#" and "numero" not in concepts_de(j.brut)]
@@ -77,7 +84,8 @@ def _entite(etude: Etude) -> Axe:
         if de_role(etude.roles, "document")
         else [sujet, etude.titre, *choses[: 2 if etude.cle else 1]]
     )
-    lignes = [mot for mot in _LIGNES if cle_de(mot) not in map(cle_de, etude.roles)]
+    entetes = [cle_de(c.nom) for c in etude.colonnes if not _est_un_rang(etude, c)]
+    lignes = [mot for mot in _LIGNES if cle_de(mot) not in entetes]
     return Axe(
         table=etude.table.nom,
         colonne=affichee,

@@ -8,11 +8,11 @@ from data.catalogue.axes_derives import axes_de
 from data.catalogue.etude import Etude
 from data.catalogue.grain import dates_plausibles, de_role
 from data.catalogue.jointures import Profils, jointures
-from data.catalogue.lexique import concepts_de
+from data.catalogue.lexique import concepts_de, radicaux
 from data.catalogue.mesures_derivees import annulations, mesures_de
 from data.catalogue.modele import Axe, Catalogue, DescriptionTable, Jointure, Masque, Mesure
 from data.catalogue.montants import montant_principal
-from data.catalogue.mots import identifiant
+from data.catalogue.mots import identifiant, mots_de
 from data.catalogue.profil import ProfilTable
 from data.structure import Structure
 
@@ -116,6 +116,9 @@ def _date_propre(etude: Etude, colonne: str) -> str:
         return ""
     dates = de_role(etude.roles, "date")
     nommees = [nom for nom in dates if concepts_de(nom) & sens & _SUITES]
+    familles = {famille for mot in mots_de(colonne) for famille in radicaux(mot)}
+    tardives = (nom for nom in dates if profil.part_vide(nom) > 0.02)
+    nommees += [nom for nom in tardives if any(radicaux(mot) & familles for mot in mots_de(nom))]
     rare = profil.part_vide(colonne) > 0.2 and etude.roles[colonne] != "quantite"
     liees = [nom for nom in dates if rare and profil.vides_ensemble(colonne, nom)]
     return next(iter(nommees or liees), "")

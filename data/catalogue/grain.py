@@ -37,6 +37,7 @@ _D_UN_DOCUMENT = {"port", "facture", "commande", "piece", "ticket"}
 # What has a price before anyone buys it.
 _TARIFES = {"produit", "prestation", "prix", "catalogue", "logement", "formule", "releve"}
 _TARIFES |= {"session", "formation", "evenement", "ouvrage"}
+_PAR = {"/", "par", "per"}
 _REPETITIONS_PROBANTES = 8
 _COLONNES_VOISINES = 20
 
@@ -81,7 +82,11 @@ def _prix_des_lignes(table: Table, roles: Roles, profil: ProfilTable) -> dict[st
     if multiplie or totalise or sujets & _TARIFES or not de_role(roles, "date", "entree"):
         return {}
     choses = {*sujets, "prix", "transport", "prestation", "sejour", "trajet", "intervention"}
-    return {nom: "montant" for nom in de_role(roles, "prix") if est_un_montant_nu(nom, *choses)}
+    prix = de_role(roles, "prix")
+    # The only money of a dated row is its amount, unless its name says per what.
+    seul = len(prix) == 1 and not de_role(roles, "montant") and not {*mots_de(prix[0])} & _PAR
+    seul = seul and not natures_de(concepts_de(prix[0]) - {"prix"}) - {"generiques"}
+    return {nom: "montant" for nom in prix if seul or est_un_montant_nu(nom, *choses)}
 
 
 def est_un_montant_nu(nom: str, *autres: str) -> bool:
@@ -140,9 +145,13 @@ def dates_plausibles(table: Table, roles: Roles, profil: ProfilTable) -> list[st
     dates = [n for n in de_role(roles, "date", "entree") if "naissance" not in concepts_de(n)]
     premiere, *autres = sorted(dates, key=eloignement) or [""]
     if not premiere or est_sienne(premiere) or roles[premiere] == "entree":
-        return [premiere] * bool(premiere)
-    faits = (nom for nom in autres if not concepts_de(nom) & {*_SECONDAIRES, *_ISSUES, "achat"})
-    return [premiere, *(nom for nom in faits if profil.part_vide(nom) < 0.3)]
+        # What a bill is for may count in the period that it covers.
+        periodes = [nom for nom in autres if {"debut", "mois"} <= concepts_de(nom)]
+        return [premiere, *periodes] * bool(premiere)
+    # A date that some rows still wait for is what became of them.
+    ecartees = {*_SECONDAIRES, *_ISSUES, *prealables, "achat"}
+    faits = (nom for nom in autres if not concepts_de(nom) & ecartees)
+    return [premiere, *(nom for nom in faits if profil.part_vide(nom) <= 0.02)]
 
 
 def _entree_et_sortie(roles: Roles, profil: ProfilTable) -> dict[str, Role]:

@@ -46,7 +46,9 @@ def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
 
     def eloignement(nom: str) -> tuple[object, ...]:
         sens = concepts_de(nom)
-        rang = next((i for i, voulu in enumerate(_PRINCIPAUX) if voulu in sens), len(_PRINCIPAUX))
+        # A `Coût total` is a cost, and no more the row's amount for being a total.
+        dits = sens - {"montant"} if "cout" in sens else sens
+        rang = next((i for i, voulu in enumerate(_PRINCIPAUX) if voulu in dits), len(_PRINCIPAUX))
         rang = min(rang, _PRINCIPAUX.index("montant")) if grain.est_un_montant_nu(nom) else rang
         precisions = [s for s in sens_des_mots(nom) if "generiques" not in natures_de(s)]
         repete = bool(mesures[nom].une_fois_par)
@@ -63,7 +65,7 @@ def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
             accessoire,
             repete,
             petit,
-            "ttc" in sens,
+            "ttc" in sens and ("ca" not in sens or any("ht" in concepts_de(n) for n in argent)),
             rang,
             not total,
             len(precisions),
@@ -165,6 +167,10 @@ def noms_des_montants(etude: Etude, mesures: Mapping[str, Mesure]) -> dict[str, 
     noms: dict[str, list[str]] = defaultdict(list)
     if principal := montant_principal(etude, mesures):
         noms[principal].append("montant")
+    # Beside a `VAT`, `Net` is before it and `Gross` after.
+    for nom in mesures if any("tva" in s for s in sens.values()) else ():
+        taxes = (("net", "HT"), ("brut", "TTC"))
+        noms[nom] += [taxe for dit, taxe in taxes if sens[nom] - {"montant", "eur"} == {dit}]
     couts = [nom for nom in mesures if sens[nom] & _COUTS and est_de_l_argent(mesures[nom])]
     for nom in (nom for nom in couts if {"cout", "achat"} <= sens[nom]):
         noms[nom].append("coût")  # It is what a margin takes away.

@@ -25,10 +25,10 @@ _JETON = re.compile(
     r"|\b[A-Z]/[A-Z]\b(?<!H/F)(?<!F/H)|\b[A-Z]{1,2}[+-](?![\w+-])|[nN][°º]|[wW]on['’]t\b|(?:[^\W\d_]\.){2,}|[cC]\.[aA]\b|n['’]t\b"
     # A capital after two small letters opens a word: `InvoiceDate`, but not `kWh`.
     r"|(?:(?!n['’]t\b)[^\W\d_])+?(?:(?<=[a-z]{2})(?=[A-Z])|(?=n['’]t\b)|(?![^\W\d_]))"
-    r"|[<>]=?|[%€$£#/×*=²³+]"
+    r"|[<>]=?|[%€$£#/×*=²³+−]"
 )
 _GRAPHIES = {"n°": "numero", "n't": "not", "won't": "not", "ça": "cela", "où": "ouu"}
-_GRAPHIES |= {"o/n": "flag", "y/n": "flag", "o/s": "outstanding"}
+_GRAPHIES |= {"o/n": "flag", "y/n": "flag", "o/s": "outstanding", "−": "minus"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class Jeton:
     pause: bool
     # And it is a comma, which no name spans.
     virgule: bool
+    # An apostrophe follows it: the `m` of `m'indiquer` is no size.
+    elide: bool
 
     @property
     def accentue(self) -> bool:
@@ -57,7 +59,8 @@ def decouper(texte: str) -> list[Jeton]:
         mot = mot.replace(" ", "") if mot[:1].isdigit() else re.sub(r"\.|(?<=\w)/", "", mot)
         signes = {*texte[fin : trouve.start()]}
         pause, fin = bool(signes & {*",;:.!?()"}), trouve.end()
-        jetons.append(Jeton(mot, brut, trouve.start(), fin, pause, bool(signes & {*",;"})))
+        virgule, elide = bool(signes & {*",;"}), texte[fin : fin + 1] in ("'", "’")
+        jetons.append(Jeton(mot, brut, trouve.start(), fin, pause, virgule, elide))
     return jetons
 
 

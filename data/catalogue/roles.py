@@ -27,6 +27,7 @@ _DEVISES = {"€": "€", "eur": "€", "euro": "€", "euros": "€", "$": "$",
 _DEVISES |= {"gbp": "£", "chf": "CHF", "keur": "k€"}
 _UNITES = {"kwh": "kWh", "mwh": "MWh", "kg": "kg", "km": "km", "min": "min", "mn": "min", "h": "h"}
 _UNITES |= {"minutes": "min", "hrs": "h", "j": "j", "ha": "ha", "t": "t", "l": "L", "sec": "s"}
+_UNITES |= {"s": "s"}
 _AVEC_DES_MINUTES = {"duree", "delai", "retard", "reponse", "attente", "arret", "traitement"}
 # What the nature of a header's words says of its figures. The first that it has decides.
 _ROLES: dict[str, Role] = {
@@ -123,18 +124,10 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
         and mots[:1] not in (["mt"], ["montant"])
     ):
         return "prix"
-    if (
-        {"/", "par", "per"} & set(mots)
-        and not natures & {"notes"}
-        and not sens
-        & {
-            "annuel",
-            "mensuel",
-            "mois",
-            "annee",
-            "note",
-        }
-    ):
+    # `Péage/parking` is either, and a `Loyer / mois` adds up over tenants.
+    diviseur = not natures_de(concepts_de(" ".join(mots[-1:]))) & {"valeurs", "montants"}
+    periodique = "notes" in natures or sens & {"annuel", "mensuel", "mois", "annee"}
+    if {"/", "par", "per"} & {*mots} and (diviseur or len(mots) > 3) and not periodique:
         return "prix"
     if sens & {"remise", "marge", "tva"} and not unite and 0 < (vu.maximum or 0) <= 1:
         return "taux"
@@ -163,13 +156,13 @@ def _role_d_un_code(colonne: Colonne, vu: ProfilColonne) -> Role | None:
     natures = natures_de(sens)
     if est_un_code(colonne.nom) and not _est_un_decompte(mots_de(colonne.nom)):
         return "identifiant"
-    if "effectif" in sens or any(m.endswith("s") and m != "mois" for m in mots_de(colonne.nom)):
+    if "effectif" in sens or any(singulier(mot) != mot for mot in mots_de(colonne.nom)):
         return None
     if natures == {"entites"} and (vu.minimum or 0) >= 1000:
         return "identifiant"
     if natures & {"categories", "calendrier"} or natures == {"entites"}:
         seule = len(sens_des_mots(colonne.nom)) == 1
-        return "categorie" if seule or vu.distinctes <= 12 else None
+        return "categorie" if (seule and (vu.minimum or 0) >= 0) or vu.distinctes <= 12 else None
     return None
 
 
@@ -216,7 +209,7 @@ def unite_de(colonne: Colonne) -> str:
         return devise
     temps = concepts_de(colonne.nom) & _AVEC_DES_MINUTES or "(" in colonne.nom
     # Not in `Stock min` or `Déboursé sec`.
-    minimum = mots[-1:] in (["min"], ["sec"]) and not temps
+    minimum = mots[-1:] in (["min"], ["sec"], ["s"]) and not temps
     return _UNITES.get(mots[-1], "") if len(mots) > 1 and not minimum else ""
 
 
