@@ -114,6 +114,8 @@ class Libelles:
                 )
             case x.Operation():
                 return self._operation(formule, self._ligne)
+            case x.Parmi() | x.Non() | x.Vide() | x.Entre() | x.Etat():
+                return self.condition(formule)
         return self.mesure(formule)
 
     def _operation(self, operation: x.Operation, dire: "Diseur") -> str:
@@ -162,6 +164,10 @@ class Libelles:
                 return _("avec {nom}").format(nom=self.terme(nom))
             case x.Non(autre):
                 return _("hors {valeurs}").format(valeurs=self.condition(autre))
+            case x.Operation("and", gauche, droite):
+                return formater_liste([self.condition(gauche), self.condition(droite)])
+            case x.Operation(">", x.Duree(_unite, debut, fin), x.Nombre(0)):
+                return _("{debut} avant {fin}").format(debut=self.terme(debut), fin=self.terme(fin))
             case x.Entre(debut, fin):
                 return calendrier.nommer_periode(Periode(debut=debut, fin=fin))
             case x.Etat(nature):

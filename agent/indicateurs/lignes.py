@@ -176,6 +176,8 @@ class Lignes:
                 return self._vide(nom, isinstance(condition, x.Vide))
             case x.Non(autre):
                 return f"NOT COALESCE({self.condition(autre)}, FALSE)"
+            case x.Operation("and", gauche, droite):
+                return f"({self.condition(gauche)} AND {self.condition(droite)})"
             case x.Operation(signe, gauche, droite) if signe in x.COMPARAISONS:
                 mesure = self.connaissance.catalogue.mesures.get(getattr(gauche, "nom", ""))
                 if mesure and mesure.echelle == 100 and isinstance(droite, x.Nombre):

@@ -7,10 +7,10 @@ from itertools import pairwise
 from agent.connaissance import Connaissance
 from agent.lecteur.grammaire import est_petit, liste, sens_de, tournures_dans
 from agent.lecteur.lien import Cible, Lien
-from agent.lecteur.mots_outils import est_une_capitale
 from data.catalogue.lexique import concepts_de, equivalents_de, natures_de
 from data.catalogue.mots import Jeton, mots_de, singulier
 
+_NOMME = 0.03
 _LE = "(l[ae]?s?|m(on|a|es)|no(tre|s)|monsieur|madame|the|my|our)"
 # `La comptable me réclame`, at the start of a clause.
 _DEMANDEUR = re.compile(
@@ -18,9 +18,9 @@ _DEMANDEUR = re.compile(
     r"|demande(?= (l|ce|comb))|veu(t|lent)|voudrai(t|ent)|a besoin"
     r"|would like|(is|are) asking|(has )?asked|asks|wants)\b"
 )
-# `C'est pour les primes`, up to the end of its clause or to the request.
+# `Pour caler les plannings`, up to the end of its clause or to the request.
 _BUT = re.compile(
-    rf"((c est pour|it s for|pour [a-z]+(er|re)|(je|on) prepare|i m preparing) {_LE}"
+    rf"((pour [a-z]+(er|re)|(je|on) prepare|i m preparing) {_LE}"
     rf"|pour {_LE} (reunion|comite|point|revue|bilan))( (?!20\d\d)\w+){{1,4}}?"
     r"(?=$| (il|je|j|merci|peux|pouvez) )|(morning|afternoon)$"
 )
@@ -30,7 +30,7 @@ _MAISONS |= {"restaurant", "clinique", "club", "ecole"}
 
 
 def apartes(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
-    """Clauses that say who wants the figure or what for, unless they name a stored value."""
+    """Clauses that say who wants the figure or what for, unless they name someone or something."""
     pauses = [rang for rang, jeton in enumerate(jetons) if jeton.pause or not rang]
     for debut, fin in pairwise([*pauses, len(jetons)]):
         clause = " ".join(jeton.mot for jeton in jetons[debut:fin])
@@ -38,8 +38,8 @@ def apartes(jetons: Sequence[Jeton], nommes: list[Lien]) -> Iterator[Lien]:
         if not dit or dit[0].count(" ") + 1 == len(jetons):
             continue
         aparte = Lien(debut, debut + dit[0].count(" ") + 1, Cible("aparte"), {"ignore": 0.01})
-        cites = (a for a in nommes if a.est("valeur") and a.chevauche(aparte))
-        if all(a.cout and not est_une_capitale(a, jetons) for a in cites):
+        cite = any(lien.cout < _NOMME and lien.chevauche(aparte) for lien in nommes)
+        if not (cite or any(jeton.brut.istitle() for jeton in jetons[debut + 1 : aparte.fin])):
             yield aparte
 
 

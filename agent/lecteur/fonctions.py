@@ -4,6 +4,7 @@ from agent.indicateurs import expressions as x
 from agent.indicateurs.typage import fonction_naturelle
 from agent.lecteur import faits
 from agent.lecteur.axes import ADJECTIFS, TEMPS, Axes, nom_de
+from agent.lecteur.grammaire import liste
 from agent.lecteur.grandeurs import FONCTIONS, Grandeur
 from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.notions import document_de
@@ -28,7 +29,9 @@ def appliquer_les_fonctions(
     # The customer of `la plus grosse réception` is not the one with the largest total.
     mot = phrase.premier(*_EXTREMES)
     ligne = phrase.apres(mot)
-    if classe and ligne in axes.noms and phrase.est_une_ligne(ligne) and not phrase.petits(ligne):
+    une = ligne in axes.noms and phrase.est_une_ligne(ligne)
+    une |= ligne.vague and {*phrase.mots(ligne)} <= liste("operations")
+    if classe and une and not phrase.petits(ligne):
         return [Grandeur(fonction_de(phrase, mot.sens, g.formule), g.liens) for g in grandeurs]
     mots = phrase.prendre_tous(*FONCTIONS, *extremes)
     # `Ventes moins achats` is no minimum.
