@@ -17,6 +17,7 @@ from google.adk.telemetry import ContentCapturingMode, TelemetryConfig
 from google.adk.tools.base_tool import BaseTool
 from google.adk.tools.tool_context import ToolContext
 from google.genai import types
+from opentelemetry.trace import get_current_span
 
 from agent.jugement.decision import Correction, juger, renoncer
 from agent.modeles.historique import rappels
@@ -36,8 +37,13 @@ _REPRIS = (
     "after_tool_callback",
 )
 # Result rows stay out of a host program's spans too.
-_REGLAGES = RunConfig(
-    telemetry=TelemetryConfig(capture_message_content=ContentCapturingMode.NO_CONTENT)
+_SANS_CONTENU = ContentCapturingMode.NO_CONTENT
+_REGLAGES = RunConfig(telemetry=TelemetryConfig(capture_message_content=_SANS_CONTENU))
+# In its default format, ADK copies the tools' schemas at each call, even for a span that it drops.
+_REGLAGES_SANS_TRACE = RunConfig(
+    telemetry=TelemetryConfig(
+        capture_message_content=_SANS_CONTENU, genai_semconv_stability_opt_in="stable"
+    )
 )
 
 
@@ -89,6 +95,9 @@ class ModeleDeLangage:
             # A function, because ADK would read braces in a plain string as placeholders.
             instruction=lambda _contexte: instruction,
             before_tool_callback=refuser_les_autres,
+            # It has nobody to hand over to, which ADK would otherwise work out at each call.
+            disallow_transfer_to_parent=True,
+            disallow_transfer_to_peers=True,
             **repris,
         )
         trace = question.contexte.trace
@@ -97,7 +106,7 @@ class ModeleDeLangage:
             invocation_id=trace,
             session=Session(id=trace, app_name="agent", user_id="analyste"),
             session_service=InMemorySessionService(),
-            run_config=_REGLAGES,
+            run_config=_REGLAGES if get_current_span().is_recording() else _REGLAGES_SANS_TRACE,
             plugin_manager=self.greffons or PluginManager(),
         )
 

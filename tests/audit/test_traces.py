@@ -69,6 +69,7 @@ def test_les_lignes_json_et_les_traces_suivent_le_journal_sans_rien_reveler(gemi
     noms = {portee.name.split()[0] for portee in portees}
     assert noms >= {"vigie.question", "vigie.requete", "generate_content", "execute_tool"}
     assert {portee.trace_id.hex() for portee in portees} == {entree.trace for entree in entrees}
+    assert b"gen_ai.provider.name" in b"".join(collecteur.recus)
     assert b"ornithorynque" not in b"".join(collecteur.recus)
 
 
