@@ -175,4 +175,4 @@ def fichier_configuration() -> Path:
 
 
 def configuration() -> Configuration:
-    return charger(Configuration, fichier_configuration())
+    return charger(Configuration, dans_le_dossier("vigie.toml"), preparer_dossier)

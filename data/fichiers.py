@@ -14,10 +14,10 @@ def etendre(chemin: str | Path) -> Path:
     return Path(os.path.expanduser(chemin))  # noqa: PTH111
 
 
-def etat_du_fichier(fichier: Path) -> tuple[int, int, int] | None:
+def etat_du_fichier(fichier: str | Path) -> tuple[int, int, int] | None:
     """Changes when the file is written or replaced; None when it cannot be reached."""
     try:
-        etat = fichier.stat()
+        etat = os.stat(fichier)  # noqa: PTH116 - building a Path costs as much again
     except (OSError, ValueError):
         return None
     return etat.st_ino, etat.st_mtime_ns, etat.st_size

@@ -5,7 +5,13 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from data.configuration import ReglagesSource, Restriction, ServiceCommandes, configuration
+from data.configuration import (
+    Configuration,
+    ReglagesSource,
+    Restriction,
+    ServiceCommandes,
+    configuration,
+)
 from data.environnement import dans_le_dossier, variable
 from data.erreurs import ErreurConfiguration, Refus
 from data.langue import _
@@ -27,7 +33,10 @@ class Source:
 
 def noms_des_sources(role: str | None = None) -> list[str]:
     """The sources that a role may read, the default one first."""
-    reglages = configuration()
+    return _lisibles(configuration(), role)
+
+
+def _lisibles(reglages: Configuration, role: str | None) -> list[str]:
     noms = sorted(reglages.sources, key=lambda nom: nom != reglages.source_par_defaut)
     if role is None:
         return noms
@@ -39,7 +48,8 @@ def noms_des_sources(role: str | None = None) -> list[str]:
 
 def source(nom: str | None = None, role: str | None = None) -> Source:
     """Without a name, the default source; without a role, under the source's own policy."""
-    lisibles = noms_des_sources(role)
+    tout = configuration()
+    lisibles = _lisibles(tout, role)
     nom = nom or next(iter(lisibles), "")
     if nom not in lisibles:
         raise Refus(
@@ -47,7 +57,6 @@ def source(nom: str | None = None, role: str | None = None) -> Source:
             _("La source « {nom} » n'existe pas ou ne vous est pas ouverte.").format(nom=nom),
             _("Sources disponibles : {noms}.").format(noms=", ".join(lisibles) or _("aucune")),
         )
-    tout = configuration()
     reglages = tout.sources[nom]
     restrictions = tout.tous_les_roles[role].sources if role else None
     return Source(

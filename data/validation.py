@@ -1,5 +1,6 @@
 """Checks a settings file against its Pydantic model."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -58,9 +59,14 @@ def valider(modele: type[Modele], contenu: Any, fichier: Path) -> Modele:
         ) from cause
 
 
-def charger(modele: type[Modele], fichier: Path) -> Modele:
-    """Reads a TOML file, again only when it has changed."""
-    resultat: Modele = _charger(modele, fichier, etat_du_fichier(fichier))
+def charger(
+    modele: type[Modele], fichier: Path, creer: Callable[[Path], None] | None = None
+) -> Modele:
+    """Reads a TOML file, again only when it has changed. `creer` is called if it is missing."""
+    if not (etat := etat_du_fichier(fichier)) and creer:
+        creer(fichier)
+        return charger(modele, fichier)
+    resultat: Modele = _charger(modele, fichier, etat)
     return resultat
 
 

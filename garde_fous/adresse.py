@@ -31,7 +31,7 @@ class Adresse:
         """Changes when the file, or its write-ahead log, is written or replaced."""
         etats = []
         for suffixe in ("", "-wal" if self.dialecte == "sqlite" else ".wal"):
-            if not (etat := etat_du_fichier(Path(self.base + suffixe))):
+            if not (etat := etat_du_fichier(self.base + suffixe)):
                 break
             # An empty log comes and goes with the readers.
             if etat[-1] or not suffixe:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from agent.connaissance import Connaissance
@@ -130,17 +131,22 @@ def decrire_valeurs(question: Question, tables: list[str]) -> list[str]:
     """What the small, unmasked text columns of these tables hold."""
     connaissance = question.connaissance
     connaissance.etudier(question.contexte, tables[:_TABLES_DE_TETE])
-    colonnes = [
-        (nom, colonne.nom)
+    return [
+        ligne
         for nom in tables
-        for colonne in connaissance.tables[nom].colonnes
-        if colonne.type == "texte" and not colonne.masquee
+        for ligne in connaissance.retenir(
+            ("valeurs citees", nom), partial(_valeurs, connaissance, nom)
+        )
     ]
+
+
+def _valeurs(connaissance: Connaissance, table: str) -> list[str]:
     lignes: list[str] = []
-    for table, colonne in colonnes:
-        valeurs = sorted(connaissance.profil(table)[colonne].valeurs)
-        if 0 < len(valeurs) <= CITEES_MAX:
+    for colonne in connaissance.tables[table].colonnes:
+        valeurs = connaissance.profil(table)[colonne.nom].valeurs
+        if colonne.type == "texte" and not colonne.masquee and 0 < len(valeurs) <= CITEES_MAX:
             # `repr` keeps a value on its line and within its quotes.
-            liste = ",".join(map(repr, valeurs))
-            lignes += [f"{table}.{colonne}: {liste}"] if len(liste) <= _SIGNES_DES_VALEURS else []
+            liste = ",".join(map(repr, sorted(valeurs)))
+            if len(liste) <= _SIGNES_DES_VALEURS:
+                lignes.append(f"{table}.{colonne.nom}: {liste}")
     return lignes

@@ -20,7 +20,7 @@ from audit.journal.traces import activer_traces, portee
 from data.environnement import aujourdhui
 from data.erreurs import ErreurVigie, Refus
 from data.langue import _, en_langue
-from data.sources import noms_des_sources, source
+from data.sources import source
 from garde_fous.question import verifier_question
 
 TOURS_RETENUS = 30
@@ -66,12 +66,12 @@ def _situer(question: Question) -> Question:
             )
         tours = conversations.tours(conversation, TOURS_RETENUS, resultats=False)
         precedents = [tour for tour in tours if tour.code != INTERROMPUE]
+        lue = source(conversation.source, utilisateur.role)
     else:
-        if nom not in noms_des_sources(utilisateur.role):
-            nom = source(nom, utilisateur.role).nom
-        conversation = conversations.creer(utilisateur, nom, question.texte)
+        lue = source(nom, utilisateur.role)
+        conversation = conversations.creer(utilisateur, lue.nom, question.texte)
     contexte = replace(question.contexte, conversation=conversation.id, source=conversation.source)
-    fuseau = source(conversation.source, utilisateur.role).politique.fuseau
+    fuseau = lue.politique.fuseau
     return replace(question, contexte=contexte, precedents=tuple(precedents), fuseau=fuseau)
 
 
