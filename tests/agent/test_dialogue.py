@@ -208,16 +208,41 @@ def test_un_rappel_voit_les_outils_et_peut_en_appeler_un(dossier):
     assert [e.outil for e in evenements("appel_outil", etat["trace"])] == ["executer_sql"]
 
 
-def test_une_requete_allegee_envoie_la_meme_chose(gemini, monkeypatch):
-    corps = []
+def _ajouter_un_outil(callback_context, llm_request):
+    llm_request.config.tools.append(types.Tool(google_search=types.GoogleSearch()))
+
+
+def _enrichir_l_outil(callback_context, llm_request):
+    llm_request.config.tools[0].google_search = types.GoogleSearch()
+
+
+def _regler_le_transport(callback_context, llm_request):
+    llm_request.config.http_options = types.HttpOptions(extra_body={"essai": 1})
+
+
+@pytest.mark.parametrize(
+    "rappel", [None, _ajouter_un_outil, _enrichir_l_outil, _regler_le_transport]
+)
+def test_une_requete_allegee_envoie_la_meme_chose(gemini, monkeypatch, rappel):
+    corps, clone = [], agent.root_agent.clone(update={"before_model_callback": rappel})
     for _essai in ("allégée", "telle quelle"):
         serveur = gemini(sql(PRODUITS), text("38."))
-        assert demander("Combien de produits ?")[1]["statut"] == "repondu"
+        assert demander("Combien de produits ?", agent=clone)[1]["statut"] == "repondu"
         corps.append([requete.body for requete in serveur.requests[-2:]])
         monkeypatch.setattr(fournisseurs, "alleger", lambda _requete: None)
     assert corps[0] == corps[1]
     # The day that the client's own types answer `in`, `alleger` should go.
     assert not hasattr(types.Part, "__contains__")
+
+
+def test_sans_trace_adk_ne_publie_ni_question_ni_reponse(gemini, monkeypatch):
+    publies = []
+    monkeypatch.setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "true")
+    monkeypatch.setattr("google.adk.telemetry.tracing.otel_logger.emit", publies.append)
+    gemini(sql(PRODUITS), text("Il y a 38 produits."))
+    assert demander("Combien de produits ?")[1]["statut"] == "repondu"
+    assert publies
+    assert "produits" not in str([(publie.body, publie.attributes) for publie in publies])
 
 
 def test_un_runner_nu_garde_les_controles_et_la_conversation(gemini):
