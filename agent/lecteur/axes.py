@@ -167,7 +167,7 @@ def _est_le_sujet(phrase: Phrase, lien: Lien) -> bool:
     if avant.est("nombre", "rang", *SUPERLATIFS):
         return phrase.est_libre(avant)
     if phrase.mots(lien)[0] in _NUMEROS and phrase.precede_de(lien, "les", "leurs", "the"):
-        return phrase.est_une_ligne(lien)
+        return phrase.est_une_ligne(lien) or phrase.est_une_entite(lien)
     if avant.est("quel"):
         if "effectif" in phrase.mots(lien):
             return False

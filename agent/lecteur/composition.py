@@ -6,7 +6,7 @@ from agent.indicateurs.budgets import sont_en_regard
 from agent.indicateurs.demande import ECART, Demande, Filtre, Periode, Seuil
 from agent.indicateurs.enonce import mesures_de
 from agent.lecteur import dates, faits, suite
-from agent.lecteur.axes import SUPERLATIFS, TEMPS, Axes, lire_axes, nom_de
+from agent.lecteur.axes import SUPERLATIFS, TEMPS, lire_axes, nom_de
 from agent.lecteur.chiffres import CadreLu, mesurer
 from agent.lecteur.classement import classer
 from agent.lecteur.comparaisons import comparer
@@ -88,7 +88,7 @@ def composer(phrase: Phrase, precedente: Demande | None) -> tuple[Demande, bool]
         conditions += dates.etat_par_defaut(phrase, table, [*mesures, *tests], conditions)
     conditions += _memes_lignes(phrase, mesures, noms, conditions)
     demande = _ecrire(demande, mesures, noms, conditions, tests)
-    demande = comparer(phrase, _detailler(phrase, demande, axes), axes)
+    demande = comparer(phrase, _detailler(phrase, demande, cadre), axes)
     demande = classer(phrase, demande, axes, suite=bool(base))
     _verifier_les_restes(phrase, mesures)
     phrase.douter(invraisemblance(phrase, demande, axes, [*mesures, *tests]))
@@ -260,9 +260,9 @@ def _texte(formule: x.Expression) -> str:
     return formule.nom if isinstance(formule, x.Nom) else str(formule)
 
 
-def _detailler(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
+def _detailler(phrase: Phrase, demande: Demande, cadre: CadreLu) -> Demande:
     """Rows that are asked for one by one come with their date and their labels."""
-    sujet, catalogue = axes.sujet, phrase.catalogue
+    sujet, catalogue = cadre.axes.sujet, phrase.catalogue
     chronologique = phrase.dit("recent", "ancien")
     ligne = phrase.est_une_ligne(sujet) or (chronologique and sujet.est("axe"))
     if not (ligne and phrase.axe(sujet).entite) or demande.seuils or len(demande.axes) > 1:
@@ -277,6 +277,8 @@ def _detailler(phrase: Phrase, demande: Demande, axes: Axes) -> Demande:
     propres = [m for m in mesures if isinstance(m, x.Duree) or m in noms]
     date = dates.date_propre(phrase, sujet.table)
     if chronologique:
+        # `When did we last pay them` goes by the date of payment.
+        date = dates.date_des_filtres(phrase, cadre.filtres, [], sujet.table) or date
         phrase.douter(0.5 * (not date))
     elif propres != mesures or faits.de_role(phrase, sujet.table, "niveau"):
         return demande

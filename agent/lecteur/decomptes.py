@@ -111,6 +111,17 @@ def quantite_de(phrase: Phrase, lien: Lien, verbe: Lien) -> x.Expression | None:
         for nom in faits.de_role(phrase, table, "quantite")
         if concepts_de(catalogue.mesures[nom].colonne) & {"quantite", "nombre" * vente}
     ]
+    # What is left is the stock, and not what came in.
+    niveaux = faits.de_role(phrase, table, "niveau")
+    if niveaux and phrase.contient("reste", "left"):
+        return phrase.supposer(
+            *(
+                (0.03 * rang, x.Nom(nom))
+                for rang, nom in enumerate(niveaux[::-1])
+                if not faits.est_monetaire(catalogue.mesures[nom])
+            ),
+            (0.3, None),
+        )
     if not quantites:
         return None
     vendus = verbe.nom in quantites or lien.est("valeur") or (vente and axe.entite) or sorte
@@ -133,7 +144,9 @@ def compter_sans_nom(phrase: Phrase, table: str, verbe: Lien) -> x.Expression:
     if sorte and (porteurs := _porteurs(phrase, chose)):
         # `Restaurants différents` are customers of that type, and `femmes` people of that sex.
         lignes, axes = faits.lignes_de(phrase, table), phrase.catalogue.axes
-        personnes = (nom for nom in porteurs if "salarie" in concepts_de(axes[nom].colonne))
+        personnes = (
+            nom for nom in porteurs if concepts_de(axes[nom].colonne) & {"salarie", "agent"}
+        )
         # And those who were billed, or had something, are neither invoices nor things.
         agit = phrase.apres(chose).est("avec") or phrase.precede_de(
             phrase.apres(chose), "on", "nous"

@@ -89,10 +89,13 @@ def facteur(phrase: Phrase, formule: x.Expression, mots: list[str]) -> float:
     """How many of its units make one of the unit in `mots`; 1 if there is none to convert."""
     mesure = phrase.mesure_de(formule)
     unite = faits.unite_de(phrase, formule)
-    propres = [*map(singulier, mots_de(unite or (mesure.colonne if mesure else "")))]
+    propres = mots_de(unite or (mesure.colonne if mesure else ""))
     for famille in _FAMILLES:
-        sienne = next((famille[mot] for mot in reversed(propres) if mot in famille), 0)
-        dite = next((famille[mot] for mot in map(singulier, mots) if mot in famille), 0)
+        # The first one: `heures de nuit` and `heures par jour` are hours.
+        sienne, dite = (
+            next((famille[mot] for mot in map(singulier, lus) if mot in famille), 0)
+            for lus in (propres, mots)
+        )
         if sienne and dite:
             return dite / sienne
     return 1

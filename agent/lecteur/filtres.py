@@ -10,6 +10,7 @@ from agent.lecteur.lien import RIEN, Lien
 from agent.lecteur.notions import date_reelle, ecart_de_dates
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue.expressions import valeurs_exigees
+from data.catalogue.lexique import concepts_de
 from data.catalogue.mots import cle_de
 
 # `Cérémonies civiles` are rows of a kind, and `clients` of a name are not.
@@ -99,7 +100,12 @@ def _inclusion(phrase: Phrase, lien: Lien) -> list[FiltreLu] | None:
 def _tous_statuts(phrase: Phrase) -> list[FiltreLu]:
     """Naming every status brings back the rows that amounts leave out."""
     statuts = sorted({nom for mesure in phrase.catalogue.mesures.values() for nom in mesure.hors})
-    liens = phrase.prendre_tous("tous_statuts")
+    # So does a reason for cancelling.
+    motifs = (
+        a for a in phrase.tous("valeur", "axe") if {"motif", "annulation"} <= concepts_de(a.nom)
+    )
+    liens = [*phrase.prendre_tous("tous_statuts"), *motifs]
+    statuts = [nom for nom in statuts if all(lien.nom != nom for lien in phrase.liens)]
     return [FiltreLu(a, x.Parmi(n, tuple(phrase.vu(n).valeurs))) for a in liens for n in statuts]
 
 
@@ -141,7 +147,7 @@ def _apposition(phrase: Phrase, valeur: Lien) -> None:
         cle = cle_de(" ".join(phrase.mots(valeur)))
         nomme = any(cle_de(axe.colonne) == cle for axe in phrase.catalogue.axes.values())
         partiel = valeur.incomplet and phrase.jetons[valeur.debut].brut.islower()
-        phrase.douter(0.3 if phrase.mots(par) == ["per"] or partiel or nomme else 0.06)
+        phrase.douter(0.3 if phrase.mots(par) == ["per"] or partiel or nomme else 0.02)
 
 
 def _dates_comparees(phrase: Phrase) -> Iterator[FiltreLu]:

@@ -35,6 +35,7 @@ _CHANGEMENTS = {"hausse", "baisse", "variation", "tendance"}
 _CONTRE_SON_CONTRAIRE = re.compile(r"(vs|versus|v|/|et|ou|and|or|contre) (non|hors|sans|not|no)")
 _ANNEE = re.compile(r"(19|20)\d\d")
 _MULTIPLES = {"k": 1e3, "mille": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "keur": 1e3}
+_MONNAIES = {"€", "$", "£", "eur", "euros"}
 _UN_OU_ZERO = ("un", "une", "one", "once", "zero")
 # A comma before three digits sets thousands apart in English, and decimals in French.
 _MILLIERS = re.compile(r"(?<=[1-9])(,(?=\d{3}\b))|(?<=\d\d)(,(?=\d{3}\b))")
@@ -222,6 +223,8 @@ def _selon_sa_place(lien: Lien, jetons: Sequence[Jeton]) -> Lien | None:
     verbe = avant in ("we", "on", "nous") or (sens_de(siens[0].mot) and lien.cout > 0.03)
     if lien.est("valeur") and verbe and concepts_de(siens[0].mot) & _DEBUTS:
         return lien.doutant(tournure=0.25)
+    if lien.est("valeur") and lien.synonyme and siens[0].mot in ("par", "per"):
+        return lien.doutant(tournure=0.25)  # `Par an` is a series sooner than a yearly plan.
     # What is `à rapprocher` has not been yet.
     infinitif = lien.longueur == 1 and siens[0].brut.endswith("er") and lien.synonyme
     if lien.est("valeur") and infinitif and avant == "a":
@@ -284,7 +287,9 @@ def _nombres(mots: Sequence[str]) -> Iterator[Lien]:
             seuil = not seuils.isdisjoint(mots[max(0, rang - 3) : rang + 2])
             annee = (0.03 if seuil else 0.3) * bool(_ANNEE.fullmatch(mot))
             yield Lien(rang, rang + 1, Cible("nombre"), {"tournure": annee}, valeur)
-            if multiple := _MULTIPLES.get(singulier("".join(mots[rang + 1 : rang + 2]))):
+            suivant = singulier("".join(mots[rang + 1 : rang + 2]))
+            metres = suivant == "m" and not _MONNAIES & {*mots[max(0, rang - 1) : rang + 3]}
+            if not metres and (multiple := _MULTIPLES.get(suivant)):
                 yield Lien(rang, rang + 2, Cible("nombre"), {}, valeur * multiple)
         elif mot in _UN_OU_ZERO and {*mots[max(0, rang - 2) : rang + 2]} & comparatifs:
             yield Lien(rang, rang + 1, Cible("nombre"), {"tournure": 0.06}, mot != "zero")

@@ -40,13 +40,15 @@ def lire_mesures(phrase: Phrase, axes: Axes, table: str, *, datee: bool) -> list
 
 def _prix_de_l_unite(phrase: Phrase, grandeurs: list[Grandeur], table: str) -> list[Grandeur]:
     """`À combien revient un clic` asks for a sum of money, over the number of clicks."""
-    liens = [lien for grandeur in grandeurs for lien in grandeur.liens]
-    mesure = phrase.mesure(liens[0]) if len(liens) == 1 else None
-    quantite = mesure and mesure.role == "quantite" and not phrase.est_pluriel(liens[0])
-    if not (quantite and phrase.dit("combien") and phrase.precede_de(liens[0], *liste("unes"))):
+    mesures = faits.mesures_lues(phrase, (g.formule for g in grandeurs))
+    if not (phrase.premier("combien") and mesures and mesures[0].role == "quantite"):
         return grandeurs
-    prix = x.Operation("/", faits.montant(phrase, table), liens[0].formule)
-    return [Grandeur(prix, (liens[0],))]
+    unite, *autres = grandeurs
+    if phrase.est_pluriel(unite.liens[0]) or not phrase.precede_de(unite.liens[0], *liste("unes")):
+        return grandeurs
+    argent = autres[0].formule if autres else faits.montant(phrase, table)
+    phrase.douter(0.1, "suppose")
+    return [Grandeur(x.Operation("/", argent, unite.formule), unite.liens)]
 
 
 def _sont_enumeres(phrase: Phrase, un: Lien, autre: Lien) -> bool:
@@ -84,8 +86,6 @@ def _sans_nom(
 ) -> list[Grandeur]:
     """`Nombre` and `montant`, where no axis or measure follows to say of what."""
     trouvees = []
-    # `Il y en a pour combien` asks for a sum.
-    phrase.douter(0.3 * ("pour" in phrase.petits(phrase.premier("compte")) and bool(axes.comptes)))
     for mot in phrase.libres("compte"):
         if _compte_des_lignes(phrase, mot, grandeurs, axes, verbe):
             trouvees.append(Grandeur(compter_sans_nom(phrase, table, verbe), (mot,)))

@@ -122,9 +122,10 @@ class _Calendrier:
             rf"{_ANNEE}-(\d\d)": lambda a, m: self.unite("mois", a, m),
             rf"{_ANNEE}-(\d\d)-(\d\d)": partial(self.unite, "jour"),
             rf"(\d\d?)/{_ANNEE}": lambda m, a: self.unite("mois", a, m),
-            rf"(?:(?<!\bpar )mois de? |month of )?(?:last )?{mois}(?: dernier)?{_DE_L_ANNEE}": (
+            rf"(?:(?<!\bpar )mois de? |month of )?{mois}{_DE_L_ANNEE}": (
                 lambda m, a: self.unite("mois", a, noms[m])
             ),
+            rf"last {mois}|(?:mois de? )?{mois} dernier": lambda *m: self.passe(noms[m[0] or m[1]]),
             rf"{jour} (?:of )?{mois}{_DE_L_ANNEE}": le,
             rf"{mois} {jour}{_DE_L_ANNEE}": lambda m, j, a: le(j, m, a),
             rf"(?:du|from|between|entre le) {jour} (?:au|to|and|et le) {jour} {mois}"
@@ -190,6 +191,12 @@ class _Calendrier:
         if not annee and debut > self.repere:
             debut = calendrier.decaler(debut, "annee", -1)
         return Moment(Periode(debut=debut, fin=calendrier.bornes(debut, grain)[1]), not annee)
+
+    def passe(self, mois: int) -> Moment:
+        """In December, `last December` is a year ago."""
+        moment = self.unite("mois", None, mois)
+        en_cours = (moment.periode.fin or date.min) >= self.jour
+        return moment.en(self.jour.year - 1) if en_cours else moment
 
     def partie(self, grain: str, rang: int, annee: str | None) -> Moment:
         return self.unite(grain, annee, (rang - 1) * calendrier.MOIS_PAR_GRAIN[grain] + 1)

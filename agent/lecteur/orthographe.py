@@ -37,8 +37,13 @@ def corriger(
     # One letter turns Nantes into Mantes: in a stored name, a replaced letter is no typo.
     noms = [n for n in valeurs if len(mot) > 7 or len(n) != len(mot) or sorted(n) == sorted(mot)]
     tous = [*connus, *noms]
-    mot = debut if len(debut) > 4 and mot not in _dictionnaire(langue) else mot
-    candidats = process.extract(mot, tous, scorer=OSA.distance, score_cutoff=tolerance, limit=None)
+    candidats = [
+        candidat
+        for forme in {mot, debut}
+        for candidat in process.extract(
+            forme, tous, scorer=OSA.distance, score_cutoff=tolerance, limit=None
+        )
+    ]
     proches = [
         (distance, proche)
         for proche, distance, _rang in candidats

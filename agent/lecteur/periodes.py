@@ -83,9 +83,6 @@ def _resoudre(
         voisins = premier.fin and dernier.debut and (dernier.debut - premier.fin).days == 1
         if voisins or phrase.dit(*COMPARATIFS, "part", "combien") or phrase.opter(oui=0.1, non=0):
             return [*moment.bouts]
-    # In `qui a ajouté le plus d'heures entre 2024 et 2025`, the verb may well say a change.
-    if moment.bouts and phrase.dit("max") and phrase.dit("action", "inconnu"):
-        phrase.douter(0.2)
     if moment.glissant:
         return [_glissante(phrase, moment, grains)]
     colonne = colonne_d_exercice(phrase, table) if moment.exercice else ""

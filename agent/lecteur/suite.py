@@ -168,13 +168,10 @@ def changer_de_mesure(
         return nouvelles
     ancienne, nouvelle = anciennes[0], nouvelles[0]
     # After an average, `et le coût ?` is an average too.
-    avant, apres = phrase.mesure_de(ancienne), phrase.mesure_de(nouvelle)
+    apres = phrase.mesure_de(nouvelle)
     colonne = isinstance(nouvelle, x.Nom) and apres and apres.variantes
     if colonne and isinstance(ancienne, x.Agregat) and ancienne.fonction in ("moyenne", "mediane"):
         return phrase.choisir((0, [replace(ancienne, valeur=nouvelle)]), (0.15, nouvelles))
-    moyenne = avant and avant.role in ("note", "duree") and not faits.s_additionne(phrase, ancienne)
-    if moyenne and apres and apres.role == "quantite":
-        return phrase.choisir((0.05, [x.Agregat("moyenne", nouvelle)]), (0.05, nouvelles))
     datee = faits.noeuds(x.Selon, nouvelle) or phrase.dit("date")
     if isinstance(ancienne, x.Selon) and not datee:
         return [x.Selon(nouvelle, ancienne.date)]

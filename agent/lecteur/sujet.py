@@ -148,9 +148,6 @@ def placer_les_noms(
         axe = phrase.axe(nom)
         voisins = (phrase.avant(nom), phrase.apres(nom, "non", "avec"))
         situe = axe.entite and any(v.table == nom.table for v in voisins)
-        # In `quel praticien facture le plus`, it is a verb.
-        verbe = voisins[0] is axes.sujet and voisins[1].est("max", "min")
-        phrase.douter(0.2 * (verbe and phrase.petits(nom) <= {"nous", "me"}))
         if phrase.est_une_ligne(nom) or situe or any(lien.nom == nom.nom for lien in pris):
             continue
         if any(nom.nom in x.noms_lus(grandeur.formule) for grandeur in grandeurs):

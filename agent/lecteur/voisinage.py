@@ -9,6 +9,8 @@ _CROISSANCES = ("grow", "grew", "increas", "rising", "progress", "croi", "augmen
 # Nouns that look like a word of the grammar once their accents or their plural are gone.
 _FAUX_AMIS = {("entre", "entree"), ("entre", "entrees"), ("baisse", "chutes")}
 _FAUX_AMIS |= {("argent", "chiffres"), ("petit", "avoirs"), ("petit", "biens")}
+# `On a facturé combien ?` asks for a sum.
+_SOMMES = ("facture", "facturees", "paye", "coute", "doit", "doivent", "encore")
 _APRES_PARTIR = ("le", "bien", "a", "sans", "avec", "chez", "vers")
 _AVONS_NOUS_DE = re.compile(r"(avons nous|a t on|ai je|compte t on|comptons nous) (de|d)\b")
 
@@ -84,7 +86,7 @@ def _est_ce_combien(sens: str, mots: Sequence[str], debut: int, fin: int) -> boo
     """`Combien de` and `combien sont` count; `combien a coûté` asks for a sum."""
     suivant, verbe = ("".join(mots[rang : rang + 1]) for rang in (fin, fin + 1))
     if suivant in ("de", "d"):
-        return sens == "compte"
+        return (sens == "compte") != (verbe in ("%", "pourcent"))
     if fin > debut + 1:
         return mots[debut - 1] != "en"  # `il y en a combien`
     if mots[max(0, debut - 3) : debut] == ["en", "a", "eu"]:
@@ -95,9 +97,10 @@ def _est_ce_combien(sens: str, mots: Sequence[str], debut: int, fin: int) -> boo
     compte |= (suivant, verbe) == ("ont", "ete")
     compte |= mots[max(0, debut - 2) : debut] == ["en", "a"]
     compte &= not (mots[:2] == ["on", "a"] and suivant == "en")
-    if mots[debut - 1] in ("facture", "facturees", "paye", "coute") and suivant in ("en", ""):
+    if mots[debut - 1] in _SOMMES and suivant in ("en", ""):
         return sens == "combien"
     if mots[debut - 1] == "fait" and suivant in ("en", ""):
         return sens == "combien" or mots[fin + 1 : fin + 2] != ["tout"]
     douteux = suivant == "ont" and not verbe.startswith(("cout", "rapport"))
+    douteux |= suivant in ("chaque", "chacun", "chacune")
     return (sens == "compte") == compte or douteux or "reste" in mots[max(0, debut - 2) : debut]

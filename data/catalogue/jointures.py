@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from data.catalogue.lexique import concepts_de, est_un_code, natures_de
 from data.catalogue.modele import Jointure
-from data.catalogue.mots import cle_de
+from data.catalogue.mots import cle_de, mots_de, singulier
 from data.catalogue.profil import ProfilTable
 from data.structure import CleEtrangere, Colonne, Structure, Table
 
@@ -55,9 +55,15 @@ def _cles(table: Table, profil: ProfilTable | None) -> list[Colonne]:
         colonne
         for colonne in table.colonnes[:3]
         if (colonne.nom,) == table.cle_primaire or (profil and profil.est_unique(colonne.nom))
-        if colonne.type == "texte" or (colonne.type == "entier" and est_un_code(colonne.nom))
+        if colonne.type == "texte" or (colonne.type == "entier" and _numerote(colonne.nom))
         if not colonne.masquee
     ]
+
+
+def _numerote(nom: str) -> bool:
+    """`Code client`, or just `Compte client`. `Clients`, in the plural, are counted."""
+    chose = natures_de(concepts_de(nom)) == {"entites"}
+    return est_un_code(nom) or (chose and all(singulier(mot) == mot for mot in mots_de(nom)))
 
 
 def _noms(table: Table, cle: Colonne) -> set[frozenset[str]]:

@@ -58,7 +58,9 @@ def montant_principal(etude: Etude, mesures: Mapping[str, Mesure]) -> str:
             _PRINCIPAUX[rang : rang + 1] == ("montant",)
             and any("quantites" in natures_de(s) for s in precisions)
         )
-        petit = totaux[nom] < _PART_DU_PLUS_GROS * plus_gros
+        # `Drink Sales` are a part of `Net Sales`, however large.
+        partie = any(natures_de(s) == {"valeurs"} for s in precisions) and totaux[nom] < plus_gros
+        petit = partie or totaux[nom] < _PART_DU_PLUS_GROS * plus_gros
         accessoire = bool(_accessoires(sens) - _vendus(etude)) or {"salaire", "net"} <= sens
         return (
             _est_avant_remise(nom, argent),

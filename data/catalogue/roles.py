@@ -137,7 +137,7 @@ def _role_d_un_nombre(colonne: Colonne, vu: ProfilColonne) -> Role:
     role = (
         "quantite"
         if "nombre" in tete and colonne.type == "entier" and "montants" in natures
-        else _role_d_une_grandeur(sens, unite)
+        else _role_d_une_grandeur(sens, unite, physique=mots[0] in _UNITES)
     )
     # Large figures with cents, under a name that says nothing else, are money.
     muet = not natures & _ROLES.keys() and not unite and "nombre" not in sens
@@ -173,7 +173,8 @@ def _est_un_tarif(sens: frozenset[str], vu: ProfilColonne) -> bool:
     )
 
 
-def _role_d_une_grandeur(sens: frozenset[str], unite: str) -> Role:
+def _role_d_une_grandeur(sens: frozenset[str], unite: str, *, physique: bool) -> Role:
+    """`physique` if its name starts with a unit, as `Km en charge` does."""
     natures = natures_de(sens)
     argent = unite in _DEVISES.values() or bool(sens & {"montant", "ht", "ttc"})
     if ("retard" in sens or unite in ("min", "s")) and not argent:
@@ -190,7 +191,7 @@ def _role_d_une_grandeur(sens: frozenset[str], unite: str) -> Role:
         return "niveau"
     role = next((_ROLES[nature] for nature in _ROLES if nature in natures), None)
     if role != "niveau" and (
-        argent or (role == "quantite" and sens & {"cout", "depense", "salaire"})
+        argent or (role == "quantite" and sens & {"cout", "depense", "salaire"} and not physique)
     ):
         return "montant"
     return role or "quantite"

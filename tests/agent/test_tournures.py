@@ -5,7 +5,8 @@ import pytest
 from tests.outillage.agent import demander
 from tests.outillage.lecteur import importer
 
-VENTES = """N° vente;Date;Client;Taille;Conditionnement;Statut;Membre;Coût de revient total;Net HT;Port HT
+VENTES = """\
+N° vente;Date;Client;Taille;Conditionnement;Statut;Membre;Coût de revient total;Net HT;Port HT
 V1;13/01/2024;Alba;M;Carton;Livrée;Oui;1;10;1
 V2;14/03/2025;Brio;L;Palette;Livrée;Non;2;200;2
 V3;15/03/2025;Alba;S;Carton;Annulée;Oui;3;3000;0
@@ -54,6 +55,33 @@ SAISONS = """Date;Saison;Recette
 13/10/2024;2024/25;1
 14/09/2025;2025/26;20
 15/10/2025;2025/26;300
+"""
+CAFES = """Business Date;Location;Drink Sales;Food Sales;Net Sales
+13/01/2026;Quay;80;25;100
+14/01/2026;Yard;170;40;200
+"""
+CARNET = """N° BC;Date;Compte client;Net HT
+C1;13/01/2026;411001;10
+C2;14/01/2026;411002;200
+C3;15/01/2026;411001;3
+"""
+REVENDEURS = """Compte client;Pays
+411001;France
+411002;Suisse
+"""
+TRAJETS = """N° OT;Date;Km en charge;Longueur (m);Prix HT
+T1;13/01/2026;100;13;150
+T2;14/01/2026;300;8;650
+"""
+AIDES = """N° intervention;Date;État;Motif annulation;Heures
+I1;13/01/2026;Réalisée;;10
+I2;14/01/2026;Annulée;Hospitalisation;2
+I3;15/01/2026;Réalisée;;30
+I4;16/01/2026;Annulée;Congés;4
+"""
+VACATIONS = """N° vacation;Date;H payées;Dont H nuit
+V1;13/01/2026;10;3
+V2;14/01/2026;8;2
 """
 LIVRAISONS = """N° BL;Date BL;Livraison prévue;Date livraison;Montant
 B1;05/01/2026;10/01/2026;14/01/2026;10
@@ -109,12 +137,22 @@ def test_les_clients_perdus():
         ({"tickets": TICKETS}, "How many tickets are still open? >> 1", [[3]]),
         ({"tickets": TICKETS}, "How many tickets are in progress?", [[1]]),
         ({"parc": ABONNEMENTS}, "combien d'abonnements sans engagement actifs ? >> 1", [[2]]),
+        ({"vacations": VACATIONS}, "total des heures de nuit >> 1", [[5]]),
         ({"placements": PLACEMENTS}, "total fees >> 1", [[12500]]),
         (
             {"billetterie": SAISONS},
             "recette par mois sur la saison 2025/26",
             [["2025-09", 20], ["2025-10", 300]],
         ),
+        ({"sales": CAFES}, "total sales >> 1", [[300]]),
+        (
+            {"carnet": CARNET, "revendeurs": REVENDEURS},
+            "net HT par pays",
+            [["Suisse", 200], ["France", 13]],
+        ),
+        ({"transports": TRAJETS}, "CA au km >> 1", [[2]]),
+        ({"transports": TRAJETS}, "prix HT pour une longueur de plus de 12 m >> 1", [[150]]),
+        ({"interventions": AIDES}, "total des heures pour hospitalisation >> 1", [[2]]),
         ({"bl": LIVRAISONS}, "combien de BL après la livraison prévue ? >> 1", [[2]]),
     ],
 )
