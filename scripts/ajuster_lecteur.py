@@ -11,6 +11,8 @@ import os
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -132,8 +134,16 @@ def ecrire(poids: Poids) -> None:
     FICHIER.write_text(entete + tomlkit.dumps(contenu), encoding="utf-8")
 
 
-def exemples_complets(dossiers: Sequence[Path]) -> list[Exemple]:
-    return [exemple for dossier in dossiers for exemple in exemples_de(dossier) if exemple.complete]
+def exemples_complets(dossier: Path) -> list[Exemple]:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as travail:
+        os.environ.update(VIGIE_DOSSIER=travail, VIGIE_LANGUE="fr")
+        return [exemple for exemple in exemples_de(dossier) if exemple.complete]
+
+
+def lire_les_dossiers(dossiers: Sequence[Path]) -> list[Exemple]:
+    # A process for each folder, since the working folder is a setting of the whole process.
+    with ProcessPoolExecutor(max_tasks_per_child=1) as processus:
+        return [*chain.from_iterable(processus.map(exemples_complets, dossiers))]
 
 
 def main() -> None:
@@ -141,10 +151,7 @@ def main() -> None:
     arguments.add_argument("dossiers", nargs="+", type=Path)
     arguments.add_argument("--reserve", nargs="+", type=Path, required=True)
     options = arguments.parse_args()
-    with TemporaryDirectory(ignore_cleanup_errors=True) as travail:
-        os.environ.update(VIGIE_DOSSIER=travail, VIGIE_LANGUE="fr")
-        lus, reserve = exemples_complets(options.dossiers), exemples_complets(options.reserve)
-    ecrire(ajuster(lus, reserve))
+    ecrire(ajuster(lire_les_dossiers(options.dossiers), lire_les_dossiers(options.reserve)))
 
 
 if __name__ == "__main__":
