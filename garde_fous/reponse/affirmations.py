@@ -10,12 +10,15 @@ from itertools import groupby
 
 from garde_fous.reponse import predicats
 from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.mesures import marques
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, lignes_nommees
 from garde_fous.reponse.predicats import Affirmation, Verites
-from garde_fous.reponse.recalcul import face_a_la_question
-from garde_fous.reponse.signification import cles, noms
 
+_ANODINS = ("cible", "ordinal", "seul")
+# How far a figure may be from the one that a question suggests, and still bear it out.
+_ACCORD = 0.1
+_CHIFFRES_D_UNE_MARQUE = 2
 _PREDICATS = {
     mots.RANG: predicats.rang,
     mots.COMPARATIF: predicats.comparaison,
@@ -76,23 +79,18 @@ def _tient(dite: Affirmation, verites: Verites) -> bool | None:
 def _sans_appui(dite: Affirmation, mot: re.Match[str]) -> bool:
     """For a claim that no rows can test: `en hausse` or `le meilleur mois` beside a lone figure."""
     lecture, cellules = dite.lecture, dite.phrase.cellules
-    anodin = mot.re is mots.SIGNE or any(map(mot.groupdict().get, ("cible", "ordinal", "seul")))
-    if anodin or dite.niee or not cellules:
+    if not cellules or dite.phrase.calculee or any(map(mot.groupdict().get, _ANODINS)):
         return False
     colonne = cellules[0][0]
-    if len(cellules) == 2 and lecture.opposees(dite.fin):
-        a, b = (colonne.nombres[ligne] for colonne, ligne in cellules)
-        return all((a - b) * sens < 0 for sens in predicats.sens_dit(dite, mot, colonne) or {0})
-    if dite.phrase.calculee or colonne.tableau.total > 1:
+    if colonne.tableau.total > 1 or colonne.signee or dite.niee or mot.re is mots.SIGNE:
         return False
     if mot.re is mots.RANG:
         return not colonne.tableau.requete.classee
-    compare = any(colonne.comparable(c) and c is not colonne for c, _ in lecture.entiere.cellules)
-    marques = [f for f in dite.phrase.figures if f.borne or f.unite == "part"]
-    marque = mot.re is mots.COMPARATIF and (marques or any(face_a_la_question(lecture.dossier)))
+    compare = any(c is not colonne for c, _ in lecture.entiere.cellules)
+    bornes = [f for f in dite.phrase.figures if f.borne or f.unite == "part"]
+    marque = mot.re is mots.COMPARATIF and (bornes or any(marques(lecture.dossier)))
     # In `56 customers signed up`, the word is part of what is counted.
-    compte = dite.proposition.cellules or cles(mot[0]) & noms(colonne)
-    return not (compare or marque or compte or colonne.signee)
+    return not (compare or marque or dite.proposition.cellules)
 
 
 def _borne_fausse(lecture: Lecture, borne: NombreEcrit) -> bool:
@@ -112,25 +110,32 @@ def _borne_fausse(lecture: Lecture, borne: NombreEcrit) -> bool:
             # In `900 clients, dont plus de 500 pros`, the cell is already told: 500 is new.
             cellules = {(colonne, i) for i in lignes_nommees(dite.sujets, tableau) or verites}
             neuve = cellules <= set(lecture.entiere.cellules) and mots.QUANTITE.search(borne.avant)
-            if avis[-1] and (collective or not neuve):
+            # A precise figure is no mark, but a cell that may have been miscopied.
+            ronde = borne.chiffres <= _CHIFFRES_D_UNE_MARQUE and not borne.nuance_imposee
+            if avis[-1] and (collective or not neuve) and (ronde or collective):
                 lecture.sources.setdefault(borne.debut, tableau.source("lignes"))
     return bool(avis) and not any(avis)
 
 
 def _verdicts_faux(lecture: Lecture) -> Iterator[tuple[int, int]]:
-    """To a question that sets a mark: an opening yes or no, or `objectif atteint`."""
-    if not (marques := [*face_a_la_question(lecture.dossier)]):
+    """To a question that gives a figure: an opening yes or no, `objectif atteint`, `even more`."""
+    faces = [
+        (marque, sum(colonne.nombres.values()) / marque.valeur - 1)
+        for marque, colonne in marques(lecture.dossier)
+        if colonne.tableau.total == 1
+        if not any(marque.vaut(seuil) for _, seuil in colonne.tableau.requete.filtres.seuils)
+    ]
+    if not faces or mots.NEGATION.search((demande := faces[0][0]).avant):
         return
-    demande, dits = marques[0][0], []
-    cible = demande.borne or mots.CIBLE.search(demande.texte.net)
-    if cible and (oui := mots.OUI_OU_NON.match(lecture.texte.net)):
-        dits.append((oui, bool(oui["oui"]) == (demande.nuance != "moins")))
+    ecarts = [ecart for _, ecart in faces]
+    sens = demande.borne or bool(mots.CIBLE.search(demande.texte.net))
+    if oui := mots.OUI_OU_NON.match(lecture.texte.net):
+        if sens and all((ecart * sens >= 0) != bool(oui["oui"]) for ecart in ecarts):
+            yield oui.span()
+        if not sens and oui["oui"] and min(map(abs, ecarts)) > _ACCORD:
+            yield oui.span()
     for mot in mots.COMPARATIF.finditer(lecture.squelette):
         dite = Affirmation(lecture, *mot.span(), lecture.dossier.recents[0])
-        if mots.MARQUE.search(dite.proposition.mots):
-            dits.append((mot, bool(mots.MOINDRE.search(mot[0])) == dite.niee))
-    for mot, au_dessus in () if mots.NEGATION.search(demande.texte.net) else dits:
-        # That a total is above the mark says nothing of each of its rows.
-        sures = [(m, lue) for m, lue in marques if au_dessus or len(lue.cellules) == 1]
-        if sures and all((lue.nombre >= m.valeur) != au_dessus for m, lue in sures):
+        au_dessus = bool(mots.MOINDRE.search(mot[0])) == dite.niee
+        if mots.MARQUE.search(dite.proposition.mots) and all((e >= 0) != au_dessus for e in ecarts):
             yield mot.span()

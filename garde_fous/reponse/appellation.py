@@ -8,7 +8,7 @@ from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule, Valeur
 from garde_fous.reponse.mesures import periodes_couvertes
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.phrase import Lecture, nommee
+from garde_fous.reponse.phrase import Lecture, Passage, nommee
 from garde_fous.reponse.signification import cles, concepts, contraire, noms
 from garde_fous.reponse.tableau import ColonneDuResultat
 from garde_fous.reponse.texte import MOT
@@ -24,25 +24,25 @@ def mal_nommee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
     if valeur.genre == "part":
         return _autre_tout(apres, valeur)
     if valeur.genre == "reste":
-        sien = cles(dit) & cles(" ".join([cellule[0].nom, *cellule[0].filtres.textes]), nom=True)
-        nomme = sien or nommee(cellule, lecture.proposition(nombre.debut).reperes)
-        autre = lecture.entiere.cellules and not nomme
-        return not (autre or mots.NEGATION.search(dit) or contraire(dit, cellule[0]))
+        nomme = nommee(cellule, lecture.proposition(nombre.debut).reperes)
+        return not ((lecture.entiere.cellules and not nomme) or mots.NEGATION.search(dit))
     if valeur.genre == "moyenne":
         return "avg" not in _agregats(dit) and not mots.PAR.match(nombre.apres)
+    if valeur.genre == "quotient":
+        return _a_l_envers(nombre, valeur)
     if valeur.genre == "somme":
-        avance = mots.COMPARATIF.search(avant) and avant.endswith((" de ", " by "))
-        ecart = mots.ECART.search(avant) and not cles(avant) & noms(cellule[0])
         # `9,82 € de billet` names only one of the two columns that were added.
         un_terme = len({bool(cles(apres) & cles(c.nom, nom=True)) for c, _ in valeur.cellules}) > 1
-        return bool(ecart or (avance and not nombre.borne) or un_terme) or _agregats(dit) == {"avg"}
+        ecart = mots.ECART.search(avant) and not cles(avant) & noms(cellule[0])
+        lignes = _compte_autre_chose(nombre, cellule[0])
+        return bool(un_terme or ecart or lignes) or _agregats(dit) == {"avg"}
     # `earning $40` speaks of no earnings, nor is `objectif atteint : 40 €` the target.
     nominal = "" if mots.COMPARATIF.search(avant) else " ".join([*avant.split()[:-1], apres])
     return valeur.genre == "cellule" and (
         _autre_colonne(lecture, nombre, avant, apres, cellule[0])
         or contraire(dit, cellule[0])
         or _autre_chose(nombre, nominal, cellule[0])
-        or _autre_diviseur(nombre, cellule[0])
+        or _autre_diviseur(lecture, nombre, cellule[0])
         or _autre_agregat(lecture, nombre, dit, cellule)
         or _autre_nom(lecture, nombre, cellule)
     )
@@ -50,7 +50,7 @@ def mal_nommee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
 
 def _ses_mots(lecture: Lecture, nombre: NombreEcrit) -> tuple[str, str]:
     """Those of its clause, before and after it, that no other figure has a better claim to."""
-    net, proposition = lecture.texte.net, lecture.proposition(nombre.debut)
+    net, proposition = lecture.sans_noms_propres, lecture.proposition(nombre.debut)
     gauche, droite = map(len, lecture.autour(nombre))
     avant, apres = net[nombre.debut - gauche : nombre.debut], net[nombre.fin : nombre.fin + droite]
     if nombre is not proposition.figures[0]:
@@ -60,6 +60,9 @@ def _ses_mots(lecture: Lecture, nombre: NombreEcrit) -> tuple[str, str]:
     if nombre is not proposition.figures[-1]:
         siens, *autres = mots.PREPOSITION.split(apres)
         apres = siens if autres else " ".join(apres.split()[:1])
+    if (base := mots.BASE_AVANT.search(avant)) and nombre.nu:
+        # In `an average over 57 orders`, only the noun says what 57 is.
+        return base[0], " ".join(apres.split()[:1])
     return re.split(r" (?:avec|with) ", avant)[-1], apres
 
 
@@ -69,12 +72,19 @@ def _autre_colonne(
     """`spent 64,000` for the budget."""
     dits, siens = cles(avant) | cles(apres), noms(colonne)
     dits |= {f"c:{nom}" for nom in _proches(concepts(dits, "verbes"))}
+    # The noun that it counts, or else the one that it completes: `a margin of`.
+    compte, annonce = nombre.denombre and not nombre.unite, mots.ANNONCE.search(avant)
+    nom = cles(" ".join(apres.split()[:1]) if compte else annonce[1] if annonce else "")
     for rivale in (mesure for mesure in lecture.dossier.mesures if mesure.nombres):
+        if nom & cles(rivale.nom, nom=True) and not nom & cles(colonne.nom, nom=True) and not colonne.comparable(rivale):
+            if not (compte and _est_une_partie(colonne, rivale)):
+                return True
         a, b = rivale.tableau, colonne.tableau
         memes = (rivale.unite, rivale.unite_de_mesure) == (colonne.unite, colonne.unite_de_mesure)
         quantite = rivale.decompte or concepts(noms(rivale), "quantites")
         memes &= a is b or a.total == b.total == 1
-        memes &= not (quantite and nombre.unite == "monnaie")
+        memes &= not (quantite and (nombre.unite == "monnaie" or nombre.valeur % 1))
+        memes &= not (colonne.decompte and rivale.formule.sans_somme and not rivale.decompte)
         if memes and dits & noms(rivale) - siens:
             # `170 samples were rejected` names the whole too, but is about the part.
             base = mots.BASE.search(avant) and not mots.TENDANCE.search(avant)
@@ -85,13 +95,16 @@ def _autre_colonne(
     return False
 
 
+def _compte_autre_chose(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
+    """`32 contrats` for the claims of eight contracts."""
+    axes = {mot for axe in colonne.tableau.axes for mot in axe.mots}
+    return nombre.denombre and nombre.mot_suivant in axes - colonne.mots
+
+
 def _autre_tout(dit: str, part: Valeur) -> bool:
-    """`des commandes` for a share of sales, `de l'année` for that of a quarter."""
+    """`des commandes` for a share of sales."""
     tout = part.cellules[-1][0]
-    etendue, dits = tout.tableau.requete.filtres.etendue, cles(" ".join(dit.split()[:4]))
-    if etendue and etendue.jours < 360 and mots.ANNUEL.search(dit):
-        return True
-    mesures = [m for m in tout.tableau.mesures if m.decompte or not mots.NOMBRE_DE.match(dit)]
+    dits, mesures = cles(" ".join(dit.split()[:4])), tout.tableau.mesures
     nommees = {mesure for mesure in mesures if dits & noms(mesure) and tout.tableau.total > 1}
     return bool(nommees) and nommees.isdisjoint(colonne for colonne, _ in part.cellules)
 
@@ -117,16 +130,31 @@ def _autre_chose(nombre: NombreEcrit, dit: str, colonne: ColonneDuResultat) -> b
     return not (nommes | _proches(nommes) - {"montant"}) & (connus | _proches(connus))
 
 
-def _autre_diviseur(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
-    """`par an` for a monthly rent; `par tonne` where nothing else speaks of tonnes."""
-    if par := mots.PAR_PERIODE.match(nombre.apres):
-        dit = mots.RYTHME.search(colonne.nom.lower())
-        return bool(dit and dit.lastgroup != par.lastgroup)
-    par = mots.PAR_UNITE.match(nombre.apres)
-    if not par or not (diviseur := unite_de_mesure(par[1])) or diviseur.dimension == "temps":
+def _autre_diviseur(lecture: Lecture, nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
+    """`par an` for a monthly rent, `each` for a total, `par nuit` for the average of a stay."""
+    formule, tableau = colonne.formule, colonne.tableau
+    if rythme := lecture.rythme(nombre):
+        if colonne.rythme:
+            return rythme != colonne.rythme
+        return colonne.sommable and periodes_couvertes(nombre, colonne) > 1
+    chacun = mots.CHACUN.match(nombre.apres) or mots.CHAQUE.match(lecture.proposition(nombre.debut).mots)
+    if chacun and formule.agregat == "sum" and colonne.sommable and not nombre.borne:
+        # Rows that tie do have so much each.
+        return tableau.total == 1 and not mots.DETERMINANT.search(nombre.avant)
+    if not (par := mots.PAR_UNITE.match(nombre.apres)) or formule.quotient and not unite_de_mesure(par[1]):
         return False
-    ecrits = [colonne.nom, *colonne.formule.colonnes_lues, *colonne.tableau.preuves.questions]
-    return diviseur not in map(unite_de_mesure, MOT.findall(" ".join(ecrits)))
+    ecrits = " ".join([colonne.nom, *formule.colonnes_lues, *tableau.preuves.questions])
+    if diviseur := unite_de_mesure(par[1]):
+        return diviseur not in map(unite_de_mesure, MOT.findall(ecrits))
+    autres = (mesure for mesure in tableau.mesures if not mesure.decompte)
+    return any(cles(par[1]) & noms(mesure) - cles(ecrits) for mesure in autres)
+
+
+def _a_l_envers(nombre: NombreEcrit, quotient: Valeur) -> bool:
+    """`par trajet` for trips divided by weight."""
+    par = mots.PAR_UNITE.match(nombre.apres)
+    dessus, dessous = (noms(quotient.cellules[bout][0]) for bout in (0, -1))
+    return bool(par and cles(par[1]) & dessus and not cles(par[1]) & dessous)
 
 
 def _autre_agregat(lecture: Lecture, nombre: NombreEcrit, dit: str, cellule: Cellule) -> bool:
@@ -134,16 +162,15 @@ def _autre_agregat(lecture: Lecture, nombre: NombreEcrit, dit: str, cellule: Cel
     colonne = cellule[0]
     formule, tableau = colonne.formule, colonne.tableau
     sien = f"{formule.agregat} {plier(colonne.nom).replace('_', ' ')}"
-    if nombre.borne or mots.DETERMINANT.search(nombre.avant):
+    if mots.DETERMINANT.search(nombre.avant):
         return False
-    anonyme = tableau.total > 1 and not nommee(cellule, lecture.reperes)
+    amont = Passage(lecture, 0, lecture.proposition(nombre.debut).fin)
+    anonyme = tableau.total > 1 and not nommee(cellule, amont.reperes)
     anonyme &= not tableau.requete.sous_totaux
     if anonyme and mots.ENSEMBLE.search(dit) and not mots.ENSEMBLE.search(sien):
         return True
     # Among several rows, any figure can be the highest.
     dits = _agregats(dit) - (set() if tableau.requete.ligne_unique else {"max", "min"})
-    par_unite = mots.CHACUN.match(nombre.apres) or periodes_couvertes(nombre, colonne) > 1
-    dits |= {"avg"} if par_unite and tableau.total == 1 else set()
     simple = formule.agregat and not (formule.quotient or formule.diviseurs)
     return bool(simple and dits and _agregats(sien)) and dits.isdisjoint(_agregats(sien))
 

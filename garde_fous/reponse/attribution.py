@@ -1,11 +1,10 @@
 """Whether a sentence gives a figure to the rows and the periods that it comes from."""
 
 from functools import partial
-from itertools import pairwise, product
+from itertools import product
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Valeur
-from garde_fous.reponse.dates import SANS_ANNEE, Intervalle
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, Repere, est_sien, lignes_nommees, nommee
 from garde_fous.reponse.texte import titre_au_dessus
@@ -30,11 +29,13 @@ def mal_attribuee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool
             return True
         if not plusieurs and porteurs and _autre_ligne(lecture, valeur, porteurs):
             return True
-    if valeur.genre == "somme" and len(cellules) < colonne.tableau.total:
+    if valeur.genre == "somme" and len(cellules) < colonne.tableau.total + colonne.tableau.coupe:
         # A sum of some rows must say which.
         datee = colonne.tableau.du_genre("temps") and any(r.periodes for r in phrase.reperes)
-        dites = all(nommee(cellule, lecture.reperes) for cellule in cellules)
-        return not (dites or datee or mots.GROUPE.search(phrase.mots))
+        noms = phrase.reperes if colonne.tableau.coupe else lecture.reperes
+        dites = all(nommee(cellule, noms) for cellule in cellules)
+        tout = mots.BASE_AVANT.search(nombre.avant) and not colonne.tableau.coupe
+        return not ((dites and not tout) or datee or mots.GROUPE.search(phrase.mots))
     fleche = mots.FLECHE.match(lecture.squelette, nombre.fin)
     arrivees = set(lecture.egales.get(fleche.end(), ()) if fleche else ())
     return bool(arrivees) and arrivees <= set(colonne.precedentes(ligne))
@@ -62,13 +63,13 @@ def _porteurs(
     bloc = phrase if "respective" in phrase.mots else _bloc(phrase, reperes, nombre)
     reperes = [repere for repere in reperes if repere.debut in bloc]
     pareilles = [figure for figure in pareilles if figure.debut in bloc]
-    if len(_avec_plage(lecture, reperes)) > len(reperes) or len(reperes) > len(pareilles):
+    if len(reperes) > len(pareilles) or lecture.plages(reperes):
         return reperes
     # In `2024 : web 804, boutique 474` the year holds for both; in `804, contre 790` it does not.
     croises = [r for r in proposition.reperes if r.racines and r not in reperes]
     if len(reperes) == len(pareilles):
         reperes = [reperes[pareilles.index(nombre)]]
-    elif len(lignes_nommees(croises, cellule[0].tableau)) < 2:
+    elif len(lignes_nommees(croises, cellule[0].tableau)) < 2 and not (croises and reperes[:1] == phrase.reperes[:1] and len(reperes) == 1 and reperes[0].periodes):
         arrivees = [f for f in pareilles if not mots.DEPART.match(squelette, f.fin)] or pareilles
         reperes = [r for r in reperes if min(arrivees, key=partial(lecture.distance, r)) is nombre]
     return [r for r in reperes if r in colles or not _quitte(lecture, r, proposition)]
@@ -98,23 +99,13 @@ def _quitte(lecture: Lecture, repere: Repere, proposition: Passage) -> bool:
     if mots.NEGATION.search(" ".join(lecture.texte.avant(repere.debut).split()[-4:])):
         return True
     entre = Passage(lecture, min(repere.fin, proposition.debut), max(repere.debut, proposition.fin))
-    return repere.debut not in proposition and bool(mots.DETOUR.search(entre.mots))
-
-
-def _avec_plage(lecture: Lecture, reperes: list[Repere]) -> list[Repere]:
-    """These labels and, for `de juin à août`, the whole range."""
-    plages = []
-    for a, b in pairwise(reperes):
-        if a.periodes and mots.PLAGE.fullmatch(lecture.texte.net, a.fin, b.debut):
-            bornes = [a.periodes[0].premier, b.periodes[0].dernier]
-            if not (a.periodes[0].datee and b.periodes[0].datee):
-                bornes = [jour.replace(year=SANS_ANNEE) for jour in bornes]
-            plages.append(a._replace(periodes=(Intervalle(*bornes),)))
-    return [*reperes, *plages]
+    # In `455 en 2026, contre 172 en 2024`, it is the year that changes.
+    autre_axe = repere.racines and any(r.periodes for r in proposition.reperes)
+    return repere.debut not in proposition and not autre_axe and bool(mots.DETOUR.search(entre.mots))
 
 
 def _autre_ligne(lecture: Lecture, valeur: Valeur, porteurs: list[Repere]) -> bool:
-    if not any(est_sien(r, valeur.cellules[0]) for r in _avec_plage(lecture, porteurs)):
+    if not any(est_sien(r, valeur.cellules[0]) for r in porteurs + lecture.plages(porteurs)):
         return True
     # A year's total is not its December's.
     tableau = valeur.cellules[0][0].tableau
@@ -131,10 +122,12 @@ def _autres_lignes(
     """For a figure made of several rows: `de plus que B` for the gap with C, or A on a total."""
     proposition, cellules = lecture.proposition(nombre.debut), set(valeur.cellules)
     reperes = [repere for repere in lecture.phrase(nombre.debut).reperes if repere.axe == axe]
-    nommees = {c for r in _avec_plage(lecture, reperes) for c in cellules if est_sien(r, c)}
+    nommees = {c for r in reperes + lecture.plages(reperes) for c in cellules if est_sien(r, c)}
     etrangers = [r for r in reperes if not any(est_sien(r, c) for c in cellules)]
     suite = Passage(lecture, nombre.fin, nombre.fin + len(lecture.autour(nombre)[1]))
     if valeur.genre in ("somme", "moyenne"):
+        if mots.BASE_AVANT.search(nombre.avant) and not suite.mots.startswith(" §"):
+            return False
         # `6 000 à Arbois` is no total of three towns.
         suivants = [r for r in suite.reperes if r.racines and not lecture.est_un_terme(r)]
         if suivants and not mots.GROUPE.search(proposition.mots) and suivants[0] in reperes:

@@ -4,7 +4,7 @@ from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule, Valeur
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, est_sien
-from garde_fous.reponse.signification import est_une_cible
+from garde_fous.reponse.signification import est_une_cible, moins_vaut_mieux
 
 # With fewer significant digits, a typed difference must be told as one: it could be chance.
 _CHIFFRES_PROBANTS = 3
@@ -40,17 +40,36 @@ def a_contresens(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, *, tape:
         return duel and sujet == (premiere if moindre else derniere)
     if valeur.genre not in ("ecart", "variation"):
         # What is told as a rise or a fall is no total and no share.
-        return tape and bool(dit) and (dit * valeur.nombre < 0 or valeur.genre == "part")
+        return bool(dit) and tape and (dit * valeur.nombre < 0 or valeur.genre == "part")
     inverse = sujet not in (None, premiere)
     if inverse and (tape or valeur.genre == "variation"):
         return True
+    # To gain on a delay, or to be ahead on it, is to have less.
+    merite = mots.MERITE.search(" ".join(lecture.autour(nombre))) and moins_vaut_mieux(colonne)
     if dit and (sujet or tape):
-        return dit * valeur.nombre * (-1 if inverse else 1) < 0
-    chiffres = len(f"{nombre.valeur:.15g}".replace(".", "").strip("0"))
-    citees = set(valeur.cellules) <= set(lecture.entiere.cellules)
-    precis = chiffres + citees >= _CHIFFRES_PROBANTS and (citees or valeur.genre == "ecart")
-    motifs = (mots.ECART, mots.RELIQUAT, mots.TENDANCE, mots.COMPARATIF)
-    return tape and not (precis or any(motif.search(phrase) for motif in motifs))
+        return dit * valeur.nombre * (-1 if inverse else 1) < 0 and not merite
+    return tape and not _probant(lecture, nombre, valeur)
+
+
+def _probant(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
+    """Whether a typed gap or change that has no sign is more than a chance match."""
+    phrase, proposition = lecture.phrase(nombre.debut), lecture.proposition(nombre.debut)
+    if nombre.unite == "part":
+        return bool(mots.TENDANCE.search(proposition.mots))
+    cellules, (avant, apres) = {*valeur.cellules}, lecture.autour(nombre)
+    (a, ligne), (b, autre) = valeur.cellules[0], valeur.cellules[-1]
+    citees = cellules <= {*lecture.entiere.cellules}
+    if valeur.genre == "ecart":
+        # Within a row, it is what a part leaves of the whole that is quoted.
+        reste = a is not b and ligne == autre and not cellules.isdisjoint(phrase.cellules)
+        precis = reste or nombre.chiffres + citees >= _CHIFFRES_PROBANTS
+    else:
+        precis = citees and a.comparable(b) and nombre.chiffres + 1 >= _CHIFFRES_PROBANTS
+    # `151 more, or 10%` says one thing twice.
+    redite = any({*fait.cellules} == cellules for _, fait in lecture.calculs)
+    compare = mots.COMPARATIF.search(apres + avant * avant.endswith((" de ", " by "))) and not nombre.denombre
+    motifs = (mots.TENDANCE, mots.ECART, mots.RELIQUAT)
+    return bool(precis or redite or compare or any(motif.search(phrase.mots) for motif in motifs))
 
 
 def _sujet(lecture: Lecture, nombre: NombreEcrit, a: Cellule, b: Cellule) -> Cellule | None:

@@ -1,15 +1,18 @@
 """The evidence of one answer, laid out for searching, the latest first."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from babel import Locale
+
 from data.catalogue.mots import LIAISONS
+from data.langue import LANGUES
 from garde_fous.reponse.dates import periode_de
 from garde_fous.reponse.mentions import Mentions, mentions
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
-from garde_fous.reponse.texte import racines
+from garde_fous.reponse.texte import MOT, racines
 from garde_fous.reponse.verdict import Justification, Preuves
 
 # Row counts and thresholds are small numbers: from old queries they would match by chance.
@@ -23,6 +26,15 @@ class Libelle(NamedTuple):
     valeur: str
     axe: str | None
     source: Justification | None
+
+
+@cache
+def _noms_de_pays() -> dict[str, list[str]]:
+    """By its code or by any of them, a country's names."""
+    pays = [Locale(langue).territories for langue in LANGUES]
+    lots = {code: [noms[code] for noms in pays] for code in map(str, pays[0]) if code.isalpha()}
+    lots |= {"UK": lots["GB"], "USA": lots["US"]}
+    return {nom: lot for code, lot in lots.items() for nom in (code, *lot)}
 
 
 class Dossier:
@@ -58,10 +70,27 @@ class Dossier:
         sans_article = {t[1:]: t for t in self.libelles if len(t) > 1 and t[0] in LIAISONS}
         return sans_article | {
             racines(nom): racines(stockee)
-            for stockee, noms in self.preuves.conventions.autres_noms.items()
+            for stockee, noms in (*self._pays(), *self.preuves.conventions.autres_noms.items())
             if racines(stockee) in self.libelles
             for nom in noms
         }
+
+    @cached_property
+    def noms_courts(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        """`Nice` for `Nice Terminal 2`: a capitalised word that no other label or column has."""
+        porteurs: dict[str, set[tuple[str, ...]]] = {}
+        for termes, libelles in self.libelles.items():
+            for mot in MOT.findall(libelles[0].valeur):
+                if len(mot) > 3 and mot.istitle() and libelles[0].source and libelles[0].axe:
+                    porteurs.setdefault(racines(mot)[0], set()).add(termes)
+        communs = {mot for tableau in self.recents for c in tableau.colonnes for mot in c.mots}
+        uniques = ((mot, *lot) for mot, lot in porteurs.items() if len(lot) == 1)
+        return {(mot,): termes for mot, termes in uniques if mot not in communs}
+
+    def _pays(self) -> Iterator[tuple[str, list[str]]]:
+        for valeur in (libelles[0].valeur for libelles in self.libelles.values()):
+            if noms := _noms_de_pays().get(valeur):
+                yield valeur, noms
 
     def _libelles(self) -> Iterator[Libelle]:
         vus = set()

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from datetime import date
 from itertools import product
+from math import log
 
 from data.catalogue.lexique import concepts_de, natures_de
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.arrondi import intervalles
 from garde_fous.reponse.calculs import Cellule, Valeur
+from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.mentions import annee, mentions
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
@@ -21,6 +24,7 @@ _ECHELLES = {
 _DOLLARS = {"USD", "CAD", "AUD"}
 # A quotient that stays under this is a ratio, not a percentage.
 _RATIO_MAX = 5
+_PORTEE_D_UNE_MARQUE = 4
 
 
 def cellules_egales(nombre: NombreEcrit, tableaux: list[ResultatLu]) -> Iterator[Cellule]:
@@ -39,12 +43,30 @@ def donne(valeur: Valeur, nombre: NombreEcrit) -> bool:
         facteurs = {"%": [1.0], "part": [0.01]}.get(nombre.unite, [])
     elif nombre.unite == "fois":
         facteurs = [1.0] * (valeur.genre == "quotient")
-    elif nombre.unite in ("%", "part") and not (colonne.formule.quotient or colonne.unite == "%"):
+    elif nombre.unite in ("%", "part") and colonne.unite != "%":
         facteurs = []
     else:
         facteurs = conversions(nombre, colonne)
     vraies = [abs(valeur.nombre * facteur) for facteur in facteurs]
+    if nombre.borne and len(valeur.cellules) <= 2 and nombre.unite in ("", "monnaie"):
+        # A loose bound meets too many amounts by chance.
+        vraies = [vraie for vraie in vraies if abs(vraie - nombre.valeur) < nombre.valeur / 20]
     return any(bas <= vraie <= haut for vraie in vraies for bas, haut in intervalles(nombre))
+
+
+def marques(dossier: Dossier) -> Iterator[tuple[NombreEcrit, ColonneDuResultat]]:
+    """Each figure of the question, with the columns that are of its unit and nearest in size."""
+    for marque in (n for q in dossier.preuves.questions[-1:] for n in mentions(q).nombres):
+        if annee(marque) or marque.palmares or marque.valeur <= 0 or marque.unite == "fois":
+            continue
+        ecarts = {
+            colonne: min(abs(log(v / marque.valeur)) for v in valeurs)
+            for colonne in dossier.mesures
+            if 1 in conversions(marque, colonne) and not (marque.unite_de_mesure and colonne.decompte)
+            if (valeurs := [v for v in (*colonne.nombres.values(), sum(colonne.nombres.values())) if v > 0])
+        }
+        proches = min([*ecarts.values(), log(_PORTEE_D_UNE_MARQUE / 2)]) + log(2)
+        yield from ((marque, colonne) for colonne, ecart in ecarts.items() if ecart <= proches)
 
 
 def periodes_couvertes(nombre: NombreEcrit, colonne: ColonneDuResultat) -> int:
@@ -58,10 +80,7 @@ def periodes_couvertes(nombre: NombreEcrit, colonne: ColonneDuResultat) -> int:
 
 def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
     """False for euros told as dollars or as orders, and for litres told as tonnes."""
-    pluriel, suivant = mots.PLURIEL.match(nombre.apres), nombre.mot_suivant
     if nombre.unite == "monnaie":
-        if pluriel and any(v.decompte and suivant in v.mots for v in colonne.tableau.mesures):
-            return False
         dites = devises_dans(nombre.texte.net[nombre.debut : nombre.fin])
         if colonne.unite_de_mesure and not devises_dans(colonne.nom):
             # `prix_kg` is an amount all the same.
@@ -70,8 +89,8 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
         tues = set() if colonne.devises & _DOLLARS else _DOLLARS
         return not colonne.devises or dites - tues <= colonne.devises
     # An amount, or a quantity with a fraction, counts nothing: `812,5 vols` for hours.
-    compte = pluriel and not nombre.unite and not nombre.unite_de_mesure
-    montant = devises_dans(colonne.unite or colonne.nom) and suivant not in ("franc", "livr")
+    compte = mots.PLURIEL.match(nombre.apres) and not nombre.unite and not nombre.unite_de_mesure
+    montant = devises_dans(colonne.unite or colonne.nom) and nombre.mot_suivant != "franc"
     if compte and (montant or (colonne.unite_de_mesure and nombre.valeur % 1)):
         return False
     if nombre.unite in ("%", "part") and colonne.unite_de_mesure and not colonne.formule.quotient:
@@ -93,6 +112,8 @@ def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[float]:
         return [colonne.unite_de_mesure.taille / nombre.unite_de_mesure.taille]
     if colonne.decompte:
         return [1] if nombre.unite in ("", "rang", "points") else []
+    if nombre.unite == "points" and not (formule.quotient or formule.facteurs):
+        return [1, *_pourcents(colonne)]  # Those of a score, or of a stored rate.
     if nombre.unite in ("%", "points", "part"):
         return [facteur / (100 if nombre.unite == "part" else 1) for facteur in _pourcents(colonne)]
     if nombre.unite == "fois":
@@ -114,7 +135,7 @@ def _pourcents(colonne: ColonneDuResultat) -> list[int]:
     calcule = formule.quotient or not formule.colonnes_lues
     if 100 in formule.facteurs | formule.constantes:
         return [1]
-    if formule.agregat == "sum" and not calcule and "point" not in colonne.mots:
+    if formule.agregat == "sum" and not calcule:
         return []
     if any(abs(valeur) > _RATIO_MAX for valeur in colonne.nombres.values()):
         return [1]

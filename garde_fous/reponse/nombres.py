@@ -34,8 +34,8 @@ _SUFFIXE = re.compile(
     r"|(?P<centimes> (?:centimes?|cents)\b|p\b)"
     r"|(?P<points>[ -]?(?:percentage[ -])?(?:points?|pts?|pp)\b)"
     rf"|(?P<monnaie> ?(?:d'|de )?(?:{_MONNAIE})(?: (?:us|ca)\b)?(?!\d))"
-    r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l[ea]\b|more"
-    r"|as|the|that|[a-z]+er\b))|-?fold\b)"
+    r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l[ea']\b|more"
+    r"|as|the|that|§|[a-z]+er\b))|-?fold\b)"
     r"|(?P<rang>(?:er|ere|re|e|eme|ieme|nde?|st|rd|th)s?\b))?"
 )
 _UNITES: dict[str, Unite] = {"pourcent": "%", "centimes": "monnaie", "monnaie": "monnaie"}
@@ -74,7 +74,7 @@ _ECHELLE_ANNONCEE = re.compile(
 _FAUX_AMIS = re.compile(
     r"(?:\b(?:en|in|pour|per)|\d) @(?:cents?|mill\w+|thousands|billions)\b|@cents\b|@seize the"
     r"|@[a-z]+ points (?:a [a-z]+r|d'attention|de vigilance|importants|cles|to note|worth)\b"
-    r"|(?:nearest|the) @cent\b|@(?:two|one)-(?:to|time|off|way)\b"
+    r"|nearest @|the @cent\b|@(?:two|one)-(?:to|time|off|way)\b"
     r"|@neuf\b(?! [a-z]+[sx]\b| ?%| pour ?cent| (?:cent|mill|virgule))"
     r"|\b(?:premiere|seconde|deuxieme|first|second|last|latter|each|per|par|by)[ -]@(?:moitie|half)"
     r"|@half[ -]year|@(?:a|one) (?:quarter|third|fourth|fifth)\b(?! of| de|$)"
@@ -121,6 +121,11 @@ class NombreEcrit:
         """A whole number with no unit: it may be a count, a year or an id."""
         return not self.unite and not self.code and any(pas == 1 for _, pas in self.lectures)
 
+    @property
+    def chiffres(self) -> int:
+        """How many are significant."""
+        return len(f"{self.valeur:.15g}".replace(".", "").strip("0"))
+
     @cached_property
     def avant(self) -> str:
         return self.texte.avant(self.debut)
@@ -162,6 +167,11 @@ class NombreEcrit:
         return bool(mots.PLURIEL.match(self.apres) or mots.DENOMBREMENT.search(self.avant))
 
     @property
+    def explique(self) -> bool:
+        """Whether it stands after the answer proper, where the method is told."""
+        return "\n\n" in self.texte.net[: self.debut] and "\n" not in self.texte.net[self.fin :].strip()
+
+    @property
     def borne(self) -> int:
         """1 if the truth is said to be above it, -1 below, or else 0."""
         return {"plus": 1, "moins": -1}.get(self.nuance, 0)
@@ -171,7 +181,7 @@ class NombreEcrit:
         """`top 5`, `les 5 premiers`, `the three largest`."""
         designe = mots.DETERMINANT.search(self.avant) and mots.SUPERLATIF.search(self.apres)
         classe = mots.PALMARES_AVANT.search(self.avant) or mots.PALMARES_APRES.match(self.apres)
-        return bool(designe or classe)
+        return not self.unite and bool(designe or classe)
 
     @cached_property
     def signe(self) -> str:
@@ -199,6 +209,13 @@ def lire_nombres(texte: TexteLu) -> list[NombreEcrit]:
             gauche.lectures = [ValeurLue(gauche.valeur / droit.valeur, 1)]
             gauche.unite, gauche.fin = "part", droit.fin
             nombres.remove(droit)
+        grande, petite = gauche.unite_de_mesure, droit.unite_de_mesure
+        if grande and petite and petite < grande and petite[0] == grande[0] and gauche.nu and gauche in nombres:
+            if mots.PUIS_SON_RESTE.fullmatch(texte.net, gauche.fin, droit.debut):
+                pas = petite.taille / grande.taille
+                gauche.lectures = [ValeurLue(gauche.valeur + droit.valeur * pas, pas)]
+                gauche.fin = droit.fin
+                nombres.remove(droit)
         if mots.FOURCHETTE.fullmatch(texte.net, gauche.fin, droit.debut):
             _partager(gauche, droit)
         if mots.CONTRE.fullmatch(texte.net, gauche.fin, droit.debut) and not droit.unite:
@@ -294,6 +311,8 @@ def _completer(nombre: NombreEcrit) -> NombreEcrit:
     if suite[0].endswith("‰") or suite["centimes"]:
         nombre.lectures = _multiplier(nombre.lectures, 0.01 if suite["centimes"] else 0.1)
     nombre.unite = _UNITES.get(str(suite.lastgroup), nombre.unite)
+    if not nombre.unite and mots.MULTIPLIE.search(nombre.avant) and not nombre.explique:
+        nombre.unite = "fois"
     nombre.fin = suite.end()
     return nombre
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule, Valeur
-from garde_fous.reponse.dates import Intervalle
+from garde_fous.reponse.dates import SANS_ANNEE, Intervalle
 from garde_fous.reponse.dossier import Dossier
-from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.nombres import NombreEcrit, lire_nombres
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
-from garde_fous.reponse.texte import FIGURE, TexteLu, racines
+from garde_fous.reponse.texte import CACHE, FIGURE, TexteLu, racines
 from garde_fous.reponse.verdict import Justification
 
 
@@ -128,8 +128,12 @@ class Lecture:
     ) -> None:
         self.texte, self.dossier = texte, dossier
         self.reperes, self.figures = sorted(reperes), sorted(figures, key=lambda f: f.debut)
-        for repere in reperes:
-            texte.cacher(repere.debut, repere.fin)
+        # `Relais du Port` speaks of no shipping, whereas `en retard` may be a label and a name.
+        self.sans_noms_propres = net = texte.net
+        for debut, fin, *_ in reperes:
+            texte.cacher(debut, fin)
+            if not texte.extrait(debut, fin)[1:].islower():
+                net = self.sans_noms_propres = net[:debut] + CACHE * (fin - debut) + net[fin:]
         self.sans_reperes = texte.reste
         for figure in figures:
             texte.cacher(figure.debut, figure.fin, FIGURE)
@@ -141,6 +145,8 @@ class Lecture:
         self.sources: dict[int, Justification] = {}
         # Its typed arithmetic that was found again, which later figures may build on.
         self.calculs: list[tuple[str, Valeur]] = []
+        # `les deux premières` is no figure, but says which rows are added up.
+        self.palmares = [n for n in lire_nombres(TexteLu(texte.brut)) if n.nu and n.palmares] if mots.GROUPE.search(texte.net) else []
         self._phrases: dict[tuple[int, int], Passage] = {}
 
     def phrase(self, position: int) -> Passage:
@@ -170,6 +176,22 @@ class Lecture:
         sur = avant.endswith(" on ") and any(periode.jours > 1 for periode in repere.periodes)
         plage = repere.periodes and mots.PLAGE.match(self.texte.net, repere.fin)
         return sur or bool(mots.TERME.search(avant) and not plage)
+
+    def plages(self, reperes: list[Repere]) -> list[Repere]:
+        """The whole of each range that these labels make: `de juin à août`."""
+        plages = []
+        for a, b in pairwise(reperes):
+            if a.periodes and b.periodes and mots.PLAGE.fullmatch(self.texte.net, a.fin, b.debut):
+                bornes = [a.periodes[0].premier, b.periodes[0].dernier]
+                if not (a.periodes[0].datee and b.periodes[0].datee):
+                    bornes = [jour.replace(year=SANS_ANNEE) for jour in bornes]
+                plages.append(a._replace(periodes=(Intervalle(*bornes),)))
+        return plages
+
+    def rythme(self, nombre: NombreEcrit) -> str | None:
+        """The period that a figure is told for: `par mois`, `monthly`."""
+        dit = mots.PAR_PERIODE.match(nombre.apres) or mots.RYTHME.search(self.autour(nombre)[0])
+        return dit.lastgroup if dit else None
 
     def distance(self, repere: Repere, figure: NombreEcrit) -> tuple[int, bool, int]:
         """The breaks between them, then whether a preposition binds them, then the signs."""

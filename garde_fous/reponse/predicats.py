@@ -6,6 +6,7 @@ from itertools import pairwise, permutations, product
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule
+from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.mesures import conversions
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, Repere, designees, est_sien, lignes_nommees
@@ -38,7 +39,7 @@ class Affirmation:
             figure
             for figure in self.proposition.figures
             if (figure.nu or figure.unite == "part") and not figure.nuance
-            if 1 < tableau.total == len(tableau.lignes)
+            if tableau.total > 1
             if lecture.sources.get(figure.debut, tableau.source("lignes")).origine == "lignes"
             if not mots.TOUS.search(figure.avant)
             if figure.debut > debut or len(lecture.autour(figure)[0].split()) < _MOTS_D_UNE_AMORCE
@@ -76,8 +77,9 @@ def rang(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
         return
     # Beside a name, a year or a category only says among which rows it stands first.
     principal = max(nommes, key=lambda axe: (axe.genre != "temps", len({*axe.libelles.values()})))
-    place = 1 if mot["deux"] else 2 if mot["trois"] else 0
+    place = int(mot["place"]) - 1 if mot["place"] else 1 if mot["deux"] else 2 if mot["trois"] else 0
     change = mots.TENDANCE.search(proposition.mots) or mots.SIGNE.search(proposition.mots)
+    chacun = mots.TOUS.search(dite.phrase.mots)
     totaux = {i for i, nom in principal.libelles.items() if mots.ENSEMBLE.fullmatch(nom.lower())}
     for mesure in _mesures(dite):
         # `le vélo le moins cher` is the first within its own row.
@@ -89,9 +91,17 @@ def rang(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
         groupes = [
             {i: v for i, v in valeurs.items() if axe.libelles[i] == axe.libelles[ligne]}
             for axe, ligne in product(set(tableau.axes) - {principal}, siennes)
+            if axe.genre == "temps" or chacun or designees(dite.lecture.reperes, axe)
         ]
         groupes = [valeurs, *(groupe for groupe in groupes if groupe.keys() - siennes)]
-        for groupe, sens in product(groupes, sens_dit(dite, mot, mesure)):
+        possibles, valeurs_lues = sens_dit(dite, mot, mesure), [*valeurs.values()]
+        repris = dite.lecture.texte.apres(dite.fin).split()[: bool(mot["degre"])]
+        question = mentions(dite.tableau.preuves.questions[-1]).texte.net if dite.tableau.preuves.questions else ""
+        if len(possibles) > 1 and all(m in question for m in (mot[0], *repris)):
+            # The query was sorted to answer that very word.
+            tris = {s for s in possibles if valeurs_lues == sorted(valeurs_lues, reverse=s > 0)}
+            possibles = tris or possibles
+        for groupe, sens in product(groupes, possibles):
             attendue = sorted(groupe.values(), reverse=sens > 0)[place : place + 1]
             yield {ligne: valeur in attendue for ligne, valeur in groupe.items()}
 
@@ -193,7 +203,11 @@ def borne(dite: Affirmation, marque: NombreEcrit) -> Iterator[tuple[ColonneDuRes
     sens = -marque.borne if nie else marque.borne
     dite.niee, tableau = False, dite.tableau
     dates = [repere for repere in dite.sujets if repere.periodes]
-    for mesure in tableau.mesures if tableau.total == len(tableau.lignes) else ():
+    for mesure in tableau.mesures:
+        # Of a long list, only a sorted one shows all that lie beyond the mark.
+        ecarts = [(v - marque.valeur) * sens for v in mesure.nombres.values()]
+        if tableau.total > len(tableau.lignes) and not (dite.comptes and ecarts and ecarts == sorted(ecarts, reverse=True) and ecarts[-1] < 0):
+            continue
         lignes = [i for i in mesure.nombres if any(est_sien(r, (mesure, i)) for r in dates)]
         lignes = lignes if dates else [*mesure.nombres]
         for facteur in conversions(marque, mesure):
@@ -214,7 +228,9 @@ def sens_dit(dite: Affirmation, mot: re.Match[str], mesure: ColonneDuResultat) -
     if nature == "bon" and (favorable or not (mesure.sommable or mesure.decompte)):
         return {sens * favorable} if favorable else {1, -1}
     if mot["merite"]:
-        return {1, -1} if favorable < 0 else {sens}
+        # A list sorted upwards has the lowest in front.
+        valeurs = [*mesure.nombres.values()]
+        return {1, -1} if favorable < 0 or (mot.re is mots.COMPARATIF and valeurs == sorted(valeurs) and valeurs[2:]) else {sens}
     if nature in ("rapide", "lent"):
         if durees := [c for c in dite.tableau.colonnes if "temps" in (c.unite_de_mesure or ())]:
             return {-sens if nature == "rapide" else sens} if mesure in durees else set()
@@ -226,11 +242,18 @@ def sens_dit(dite: Affirmation, mot: re.Match[str], mesure: ColonneDuResultat) -
 
 
 def _mesures(dite: Affirmation) -> list[ColonneDuResultat]:
-    """Those that a claim names or that its figures come from; failing that, all."""
-    mesures = [mesure for mesure in dite.tableau.mesures if mesure.nombres]
-    if len(mesures) == 1 or mots.CONCESSION.search(dite.phrase.mots):
-        return mesures
-    dits = cles(dite.lecture.texte.net[dite.proposition.debut : dite.proposition.fin])
-    nommees = [mesure for mesure in mesures if dits & noms(mesure)]
-    citees = [colonne for colonne, _ in dite.suite.cellules if colonne in mesures]
-    return [mesure for mesure in nommees if mesure in citees] or [*nommees, *citees] or mesures
+    """Those that a claim names and quotes, or else either, in any result; failing that, all."""
+    lecture, mesures = dite.lecture, [m for m in dite.lecture.dossier.mesures if m.nombres]
+    if len(mesures) > 1:
+        suivants = lecture.sans_noms_propres[dite.debut : dite.proposition.fin]
+        tous = lecture.sans_noms_propres[dite.proposition.debut : dite.proposition.fin]
+        nommees = _nommees(suivants, mesures) or _nommees(tous, mesures)
+        citees = [colonne for colonne, _ in dite.suite.cellules]
+        communes = [mesure for mesure in citees if mesure in nommees]
+        retenues = communes[:1] or [*nommees, *citees[:1]] or mesures
+        mesures = [m for m in mesures if any(map(m.comparable, retenues))]
+    return [mesure for mesure in mesures if mesure.tableau is dite.tableau]
+
+
+def _nommees(dit: str, mesures: list[ColonneDuResultat]) -> list[ColonneDuResultat]:
+    return [mesure for mesure in mesures if cles(dit) & noms(mesure)]

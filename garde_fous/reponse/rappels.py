@@ -9,9 +9,9 @@ import re
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import annee, mentions
+from garde_fous.reponse.mesures import marques
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, designees
-from garde_fous.reponse.recalcul import face_a_la_question
 from garde_fous.reponse.tableau import ResultatLu
 from garde_fous.reponse.texte import TexteLu, racines
 from garde_fous.reponse.verdict import Justification
@@ -55,6 +55,8 @@ def justifier(lecture: Lecture, nombre: NombreEcrit) -> Justification | None:
     for tableau in () if nombre.code else lecture.dossier.recents:
         if _compte_les_lignes(lecture, nombre, tableau):
             return tableau.source("lignes")
+        if any(calcul.endswith(f" / {nombre.valeur:g}") for calcul, _ in lecture.calculs):
+            return tableau.source("lignes")
         if _seuil(nombre, tableau) or _duree(nombre, tableau) or _operande(nombre, tableau):
             return tableau.source("requete")
     return None
@@ -79,21 +81,22 @@ def _sans_affirmer(lecture: Lecture, nombre: NombreEcrit, demande: NombreEcrit) 
     dossier = lecture.dossier
     facteurs = {facteur for tableau in dossier.recents for facteur in tableau.operandes}
     operandes = {round(n, 6) for f in facteurs for n in (f, f * 100, abs(f - 1) * 100)}
-    faces = (lue for marque, lue in face_a_la_question(dossier) if marque is demande)
-    reelles = {lue.cellules[0] for lue in faces if (lue.nombre - nombre.valeur) * nombre.borne >= 0}
+    colonnes = {colonne for marque, colonne in marques(dossier) if marque is demande}
+    dites = (c.nombres[i] for c, i in lecture.entiere.cellules if c in colonnes)
     alentour = " ".join([*nombre.avant.split()[-3:], *nombre.apres.split()[:1]])
     designe = mots.DETERMINANT.search(nombre.avant)
-    rappel = nombre.borne or designe or mots.CIBLE.search(alentour)
+    refus = (oui := mots.OUI_OU_NON.match(nombre.texte.net)) and not oui["oui"]
+    rappel = nombre.borne or designe or mots.CIBLE.search(alentour) or refus
     return bool(
         not dossier.preuves.affirme
         or mots.DENI_AVANT.search(nombre.avant)
         or mots.DENI_APRES.match(nombre.apres)
         or (demande.palmares and (nombre.palmares or designe))
-        or (mots.DUREE.match(nombre.apres) and mots.PENDANT_UNE_DUREE.search(nombre.avant))
+        or (mots.DUREE.match(nombre.apres) and not colonnes)
         or nombre.valeur in operandes - {1, 100}
         # Whether the mark is met is a claim, checked apart.
         or mots.MARQUE.search(alentour)
-        or (rappel and reelles.intersection(Passage(lecture, 0, nombre.debut).cellules))
+        or (rappel and any((dite - nombre.valeur) * nombre.borne >= 0 for dite in dites))
     )
 
 
@@ -108,7 +111,7 @@ def _dans_une_cellule(nombre: NombreEcrit, dossier: Dossier) -> Justification | 
             if (numero or reference) and not axe.saisie(valeur):
                 return axe.source(ligne)
     # A word of that text must come with it. `semaine 12` is `2025-W12`.
-    phrase = {mot for mot in racines(nombre.texte.phrase(nombre.debut)) if mot.isalpha()}
+    phrase = {mot for mot in racines(nombre.texte.net) if mot.isalpha()}
     for termes, libelles in dossier.libelles.items():
         source = next((libelle.source for libelle in libelles if libelle.source), None)
         if not source or "".join(termes).isalpha():
@@ -139,7 +142,7 @@ def _compte_les_lignes(lecture: Lecture, nombre: NombreEcrit, tableau: ResultatL
     designe = mots.DETERMINANT.search(nombre.avant)
     if valeur == LIGNES_VUES < total or (tableau.coupe and valeur == total):
         extrait = mots.EXTRAIT.search(f"{nombre.avant} {nombre.apres}")
-        return bool(extrait or (designe and total < LIGNES_VUES) or nombre.nuance == "plus")
+        return bool(extrait or (designe and total < LIGNES_VUES) or mots.QUANTITE.search(nombre.avant))
     if tableau.mesure_nommee(nombre.mot_suivant):
         return False
     # All of its rows, the labels of one axis, those that the answer lists, or one label's rows.
@@ -151,13 +154,17 @@ def _compte_les_lignes(lecture: Lecture, nombre: NombreEcrit, tableau: ResultatL
             listes = (designees(passage.reperes, axe) for passage in (phrase, lecture.entiere))
             comptes |= {len({axe.libelles[i] for i in lignes}) for lignes in listes} - {0, 1}
         comptes |= {len(designees([r], axe)) for r in phrase.reperes if r.racines} - {0, 1}
+    # Or those that tie on a figure of its sentence.
+    comptes |= {len(lecture.egales[f.debut]) for f in phrase.figures if not f.nuance and f is not nombre} - {0, 1}
     return valeur in comptes
 
 
 def _seuil(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     """A number that the query compares data with, told as such."""
     annonce = mots.SEUIL_AVANT.search(nombre.avant) or nombre.en_fourchette or nombre.borne
-    designe = (nombre.nu and not nombre.denombre) or mots.CONDITION.search(nombre.avant)
+    designe = nombre.nu and not nombre.denombre
+    annonce = annonce or (mots.DUREE.match(nombre.apres) and not mots.MESURE_DE_DUREE.search(nombre.avant))
+    annonce = annonce or (nombre.explique and not mots.DENOMBREMENT.search(nombre.avant)) or mots.CONDITION.search(nombre.avant)
     # A sentence may speak of what is left out, and a CASE keeps both sides.
     phrase = nombre.texte.phrase(nombre.debut)
     deux_cotes = mots.METHODE.search(phrase) or any(c.formule.conditions for c in tableau.colonnes)
@@ -179,6 +186,7 @@ def _duree(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
         return False
     decalages = mots.DECALAGE_SQL.findall(tableau.execution.requete.lower())
     jours = [int(combien) * mots.JOURS[pas] for combien, pas in decalages]
+    jours += [periode.jours for periode in tableau.requete.filtres.periodes if nombre.explique]
     if etendue := tableau.requete.filtres.etendue:
         jours += [etendue.jours, (tableau.preuves.aujourdhui - etendue.premier).days + 1]
     if periodes := [periode for periode, _ in tableau.periodes if periode.datee]:
@@ -193,7 +201,16 @@ def _operande(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     if (nombre.unite, nombre.valeur) in (("%", 50), ("rang", 50), ("part", 0.5)):
         mediane = "median" in tableau.execution.requete.lower() and not nombre.nuance
         return mediane and bool(mots.PARTAGE.search(nombre.apres))
-    if nombre.unite == "fois" or mots.OPERATION_AVANT.search(nombre.avant):
-        return any(map(nombre.vaut, tableau.operandes))
+    if mots.OPERATION_AVANT.search(nombre.avant) or (nombre.unite == "fois" and not nombre.en_lettres):
+        # A scale may be in a name: `note_sur_10`.
+        lues = " ".join(nom for c in tableau.mesures for nom in (c.nom, *c.formule.colonnes_lues))
+        echelles = map(int, re.findall(r"(?:sur|of|per|pour)_(\d+)", lues))
+        return any(map(nombre.vaut, [*tableau.operandes, *echelles]))
+    if nombre.explique and nombre.nu and not mots.DENOMBREMENT.search(nombre.avant):
+        return nombre.valeur in tableau.operandes or (nombre.en_lettres and nombre.valeur == 2) or _methode(nombre)
+    return _methode(nombre)
+
+
+def _methode(nombre: NombreEcrit) -> bool:
     methode = mots.METHODE.search(nombre.texte.phrase(nombre.debut))
     return bool(methode) and not (nombre.unite or nombre.denombre) and nombre.valeur in _NEUTRES

@@ -1,6 +1,7 @@
 """Finds the reference that a model could have written where it typed its own arithmetic.
 
-Enough sums will meet any number by chance, so only the cells that the answer speaks of are tried.
+A figure is a term (a cell, a sum of rows, a mark of the question) or one operation on two terms.
+Enough of those meet any number by chance, so the terms are those that the answer speaks of.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,16 +10,15 @@ from itertools import chain, permutations, product
 
 from garde_fous.reponse import calculs
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.calculs import CalculImpossible, Cellule, Valeur, lire
-from garde_fous.reponse.dossier import Dossier
-from garde_fous.reponse.mentions import annee, mentions
-from garde_fous.reponse.mesures import donne, periodes_couvertes
+from garde_fous.reponse.calculs import CalculImpossible, Valeur, lire
+from garde_fous.reponse.mesures import donne, marques, periodes_couvertes
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.phrase import Lecture, Passage, lignes_nommees
+from garde_fous.reponse.phrase import Lecture, Passage, est_sien, lignes_nommees
 from garde_fous.reponse.signification import cles
 from garde_fous.reponse.tableau import ColonneDuResultat
 
 _CELLULES_MAX = 12
+_LIGNES_D_UN_APERCU = 5
 _OPERATIONS: dict[str, Callable[[Valeur, Valeur], Valeur]] = {
     "{0} - {1}": calculs.difference,
     "variation({1}, {0})": calculs.variation,
@@ -32,106 +32,110 @@ Calcul = tuple[str, Valeur]
 
 def recalculer(lecture: Lecture, nombre: NombreEcrit) -> Iterator[Calcul]:
     """Each computation that gives the number. The words around it are still to be checked."""
-    phrase = lecture.phrase(nombre.debut)
-    colonnes, dites = lecture.dossier.mesures, phrase.cellules
-    for colonne in colonnes:
-        lignes = lignes_nommees(phrase.reperes, colonne.tableau)
-        courte = colonne.tableau.total <= 2
-        dites += product([colonne], colonne.nombres if courte else sorted(lignes))
-    dites += lecture.entiere.cellules
-    dites += (c for _, fait in lecture.calculs if fait.genre == "part" for c in fait.cellules[:1])
-    dites = [*dict.fromkeys(dites)][:_CELLULES_MAX]
-    essais = [_sur_une_colonne(lecture, nombre, colonne, dites) for colonne in colonnes]
-    for calcul, valeur in chain(*essais, _deux_a_deux(lecture, nombre, dites)):
-        # A loose bound meets too many amounts by chance.
-        sure = not nombre.borne or nombre.unite not in ("", "monnaie") or len(valeur.cellules) > 2
-        if sure and donne(valeur, nombre):
+    termes = [*dict.fromkeys(_termes(lecture, nombre))]
+    sommes = (somme for c in lecture.dossier.mesures for somme in _sommes(lecture, nombre, c))
+    seuls = (_d_un_terme(lecture, nombre, *terme) for terme in (*termes, *sommes))
+    for calcul, valeur in chain(*seuls, _de_deux_termes(lecture, nombre, termes)):
+        if donne(valeur, nombre):
             yield calcul, valeur
 
 
-def face_a_la_question(dossier: Dossier) -> Iterator[tuple[NombreEcrit, Valeur]]:
-    """Each mark that the question sets, with each lone cell or total that is of its size."""
-    questions = dossier.preuves.questions[-1:]
-    for demande in (n for question in questions for n in mentions(question).nombres):
-        for tableau in () if annee(demande) else dossier.recents:
-            if any(demande.vaut(seuil) for _, seuil in tableau.requete.filtres.seuils):
-                continue
-            for colonne in tableau.mesures:
-                with suppress(CalculImpossible):
-                    lue = calculs.total(colonne) if tableau.total > 1 else lire(colonne, 0)
-                    if lue.nombre / 2 < demande.valeur < lue.nombre * 2:
-                        yield demande, lue
-
-
-def _sur_une_colonne(
-    lecture: Lecture, nombre: NombreEcrit, colonne: ColonneDuResultat, dites: list[Cellule]
-) -> Iterator[Calcul]:
-    """The sum, mean and share of all its rows, of those spoken of and of the others."""
-    phrase, toutes = lecture.phrase(nombre.debut), set(colonne.cellules)
-    seules = [ligne for autre, ligne in dites if autre is colonne]
-    groupes = [lignes_nommees(phrase.reperes[1:], colonne.tableau)]
-    amont = Passage(lecture, 0, nombre.debut)
-    for passage in (lecture.proposition(nombre.debut), phrase, amont, lecture.entiere):
-        citees = {ligne for autre, ligne in passage.cellules if autre is colonne}
-        groupes += [citees, lignes_nommees(passage.reperes, colonne.tableau)]
-    if (valeurs := [*colonne.nombres.values()]) == sorted(valeurs, reverse=True):
-        groupes += [{i for i in toutes if i < n.valeur} for n in phrase.figures if n.palmares]
-    groupes += [toutes - groupe for groupe in groupes if mots.GROUPE.search(phrase.mots)]
-    for lignes in dict.fromkeys([(*toutes,), *zip(seules), *((*sorted(g),) for g in groupes)]):
+def _termes(lecture: Lecture, nombre: NombreEcrit) -> Iterator[Calcul]:
+    """Cells, the nearest first; what the answer has already worked out; totals."""
+    phrase, colonnes = lecture.phrase(nombre.debut), lecture.dossier.mesures
+    cellules = phrase.cellules
+    for colonne in sorted(colonnes, key=lambda c: not lignes_nommees(phrase.reperes, c.tableau)):
+        tableau = colonne.tableau
+        # Labels that are told in another language name no row.
+        muette = tableau.total <= _LIGNES_D_UN_APERCU and not lecture.entiere.cellules
+        toutes = tableau.total <= 2 or (muette and not lignes_nommees(lecture.reperes, tableau))
+        lignes = colonne.nombres if toutes else sorted(lignes_nommees(phrase.reperes, tableau))
+        cellules += product([colonne], lignes)
+    cellules += lecture.entiere.cellules
+    cellules += (fait.cellules[0] for _, fait in lecture.calculs if fait.genre == "part")
+    for colonne, ligne in [*dict.fromkeys(cellules)][:_CELLULES_MAX]:
         with suppress(CalculImpossible):
-            nom = " + ".join(_nom((colonne, ligne)) for ligne in lignes)
-            valeur = calculs.somme([lire(colonne, ligne) for ligne in lignes])
-            if len(lignes) < len(toutes):
-                with suppress(CalculImpossible):
-                    yield f"part({nom})", calculs.part_du_total(valeur)
-            elif not (colonne.tableau.coupe and toutes == {*seules}):
-                nom, valeur = f"somme({colonne.nom})" if lignes[1:] else nom, calculs.total(colonne)
-            if len(lignes) > 1:
-                yield nom, valeur
-            if (combien := periodes_couvertes(nombre, colonne) or len(lignes)) > 1:
-                yield f"({nom}) / {combien}", calculs.moyenne(valeur, combien)
-    mensuel = (rythme := mots.RYTHME.search(colonne.nom.lower())) and rythme["month"]
-    for ligne in colonne.nombres.keys() & seules:
-        nom, lue = _nom((colonne, ligne)), lire(colonne, ligne)
-        if colonne.unite == "%":
-            yield f"100 - {nom}", Valeur(100 - lue.nombre, "%", lue.cellules, "reste")
-        elif mensuel and mots.ANNUEL.search(lecture.proposition(nombre.debut).mots):
-            yield f"{nom} * 12", lue._replace(nombre=lue.nombre * 12, genre="quotient")
+            yield _nom(colonne, ligne), lire(colonne, ligne)
+    yield from (fait for fait in lecture.calculs[-4:] if fait[1].genre in ("somme", "quotient"))
+    for colonne in colonnes:
+        with suppress(CalculImpossible):
+            if colonne.tableau.total > 1:
+                yield f"somme({colonne.nom})", calculs.total(colonne)
 
 
-def _deux_a_deux(lecture: Lecture, nombre: NombreEcrit, dites: list[Cellule]) -> Iterator[Calcul]:
-    """A cell against the question's mark, another cell, or the periods before it."""
-    marques = face_a_la_question(lecture.dossier)
-    couples = [(lue, Valeur(marque.valeur, lue.unite, ())) for marque, lue in marques]
-    couples += _second_pas(lecture)
-    paires = [*permutations(dites, 2)]
+def _sommes(lecture: Lecture, nombre: NombreEcrit, colonne: ColonneDuResultat) -> Iterator[Calcul]:
+    """Of the rows that are quoted or named, of a range or a top of them, and of the others."""
+    phrase, tableau = lecture.phrase(nombre.debut), colonne.tableau
+    groupes = [lignes_nommees(phrase.reperes[1:], tableau)]
+    amont = Passage(lecture, 0, nombre.debut)
+    for passage in (lecture.proposition(nombre.debut), phrase, amont):
+        citees = {ligne for autre, ligne in passage.cellules if autre is colonne}
+        groupes += [citees, lignes_nommees(passage.reperes, tableau)]
+    groupes += [lignes_nommees([r], tableau) for r in phrase.reperes]
+    for plage in lecture.plages(phrase.reperes):
+        groupes.append({i for i in colonne.nombres if est_sien(plage, (colonne, i))})
+    for combien in (int(n.valeur) for n in lecture.palmares if n.debut in phrase):
+        groupes += [{*[*tableau.lignes][:combien]}, {*[*tableau.lignes][-combien:]}]
+    groupes += [tableau.lignes.keys() - g for g in groupes if mots.GROUPE.search(phrase.mots)]
+    for lignes in dict.fromkeys((*sorted(groupe),) for groupe in groupes):
+        with suppress(CalculImpossible):
+            if 1 < len(lignes) < tableau.total + tableau.coupe:
+                nom = " + ".join(_nom(colonne, ligne) for ligne in lignes)
+                yield nom, calculs.somme([lire(colonne, ligne) for ligne in lignes])
+
+
+def _d_un_terme(lecture: Lecture, nombre: NombreEcrit, nom: str, terme: Valeur) -> Iterator[Calcul]:
+    """A sum itself, its share and its mean; what a rate leaves; a year of a monthly amount."""
+    colonne = terme.cellules[0][0]
+    if terme.genre == "somme":
+        yield nom, terme
+    if terme.sommable:
+        with suppress(CalculImpossible):
+            if len(terme.cellules) < colonne.tableau.total:
+                yield f"part({nom})", calculs.part_du_total(terme)
+        if (combien := periodes_couvertes(nombre, colonne) or len(terme.cellules)) > 1:
+            yield f"{_operande(nom)} / {combien}", calculs.moyenne(terme, combien)
+    if colonne.unite == "%" and terme.genre == "cellule":
+        yield f"100 - {nom}", Valeur(100 - terme.nombre, "%", terme.cellules, "reste")
+    elif colonne.rythme and (dit := lecture.rythme(nombre)) not in (None, colonne.rythme):
+        fois = mots.JOURS[str(dit)] / mots.JOURS[colonne.rythme]
+        converti = terme._replace(nombre=terme.nombre * fois, genre="rythme")
+        yield f"{_operande(nom)} * {fois:.4g}", converti
+
+
+def _de_deux_termes(
+    lecture: Lecture, nombre: NombreEcrit, termes: list[Calcul]
+) -> Iterator[Calcul]:
+    """A term against another, against a mark, or against the periods before it."""
+    paires = [(a, b) for a, b in permutations(termes, 2) if _voisins(a[1], b[1])]
+    for (marque, colonne), terme in product(marques(lecture.dossier), termes):
+        if terme[1].cellules[0][0] is colonne:
+            paires.append((terme, (f"{marque.valeur:.15g}", Valeur(marque.valeur, colonne.unite, ()))))
     datees = (c for c in lecture.dossier.mesures if c.nombres and all(map(c.periode, c.nombres)))
     dernieres = [(c, max(c.nombres, key=lambda i: (c.periode(i), i))) for c in datees]
-    for colonne, ligne in (*dites, *dernieres):
+    for colonne, ligne in [t.cellules[0] for _, t in termes if t.genre == "cellule"] + dernieres:
         avant = colonne.precedentes(ligne)
-        paires += [((colonne, ligne), base) for base in avant[-1:] + avant[:1]]
-    for a, b in dict.fromkeys(paires):
-        # Two rows of a column, two columns of a row, or a cell and a lone total.
-        if (a[1] == b[1] or b[0].tableau.total == 1) != (a[0] is b[0]):
+        for base in avant[-1:] + avant[:1]:
             with suppress(CalculImpossible):
-                couples.append((lire(*a), lire(*b)))
-    for (x, y), (forme, operation) in product(couples, _OPERATIONS.items()):
+                cellule = _nom(colonne, ligne), lire(colonne, ligne)
+                paires.append((cellule, (_nom(*base), lire(*base))))
+    for ((x, a), (y, b)), (forme, operation) in product(paires, _OPERATIONS.items()):
         with suppress(CalculImpossible):
-            if _a_un_sens(lecture, valeur := operation(x, y), nombre, y):
-                yield forme.format(*(_terme(lecture, terme) for terme in (x, y))), valeur
+            if donne(valeur := operation(a, b), nombre) and _a_un_sens(lecture, nombre, valeur, b):
+                yield forme.format(_operande(x), _operande(y)), valeur
 
 
-def _second_pas(lecture: Lecture) -> Iterator[tuple[Valeur, Valeur]]:
-    """What the answer has already worked out, against its like, a lone cell or a total."""
-    faits = [valeur for _, valeur in lecture.calculs[-4:] if valeur.genre in ("somme", "quotient")]
-    yield from ((a, b) for a, b in permutations(faits, 2) if a.genre == b.genre)
-    for a, colonne in product(faits, lecture.dossier.mesures):
-        with suppress(CalculImpossible):
-            if a.genre == "somme" and colonne is not a.cellules[0][0]:
-                yield a, calculs.total(colonne) if colonne.tableau.total > 1 else lire(colonne, 0)
+def _voisins(a: Valeur, b: Valeur) -> bool:
+    """Other rows of a column, the same rows of another column, or a lone total."""
+    (x, _), (y, _) = a.cellules[0], b.cellules[0]
+    lignes, autres = ({ligne for _, ligne in terme.cellules} for terme in (a, b))
+    if x is y:
+        return a.genre == b.genre and lignes.isdisjoint(autres)
+    seul = y.tableau.total == 1 or (x.tableau is not y.tableau and b.genre == "somme")
+    return seul or (a.genre == b.genre and lignes == autres)
 
 
-def _a_un_sens(lecture: Lecture, valeur: Valeur, nombre: NombreEcrit, base: Valeur) -> bool:
+def _a_un_sens(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, base: Valeur) -> bool:
     (a, ligne), (b, autre) = valeur.cellules[0], (base.cellules or valeur.cellules)[0]
     if valeur.genre == "quotient":
         return a.comparable(b) if nombre.unite == "fois" else a is not b
@@ -139,27 +143,20 @@ def _a_un_sens(lecture: Lecture, valeur: Valeur, nombre: NombreEcrit, base: Vale
         return False  # A change added to one cell would pass for the other.
     if valeur.genre == "somme":
         return a is not b and not a.decompte and a.unite == b.unite
-    dite = (b, autre) in lecture.entiere.cellules
     if valeur.genre != "part" or not base.cellules:
-        return dite or a.tableau is b.tableau or ligne == autre
-    if a is b or a.periode(ligne) != b.periode(autre):
+        return True
+    if a is b or (a.comparable(b) and a.periode(ligne) != b.periode(autre) and b.periode(autre)):
         # Another row or period is no whole, unless the words turn to it: `half the previous month`.
-        tournee = mots.DETOUR.search(nombre.apres) or mots.COUVRE.search(nombre.avant)
-        return bool(tournee) and a.comparable(b)
+        return bool(mots.DETOUR.search(nombre.apres))
     # Nor is a column of other things, unless the answer speaks of it.
-    englobe = b.decompte or a.formule.colonnes_lues & b.formule.colonnes_lues
-    nommee = dite or cles(lecture.texte.net) & cles(b.nom, nom=True)
-    return bool(englobe or nommee) and not a.formule.quotient
+    nommee = (b, autre) in lecture.entiere.cellules or cles(lecture.texte.net) & cles(b.nom, nom=True)
+    englobe = b.decompte or a.comparable(b) or (a.tableau.total == 1 and a.devises and a.devises == b.devises)
+    return bool(englobe or nommee) and not (b.formule.quotient and not a.formule.quotient)
 
 
-def _terme(lecture: Lecture, valeur: Valeur) -> str:
-    if calcul := next((calcul for calcul, faite in lecture.calculs if faite is valeur), None):
-        return calcul if calcul.startswith("somme(") else f"({calcul})"
-    if len(valeur.cellules) > 1:
-        return f"somme({valeur.cellules[0][0].nom})"
-    return _nom(valeur.cellules[0]) if valeur.cellules else f"{valeur.nombre:.15g}"
+def _operande(calcul: str) -> str:
+    return f"({calcul})" if any(signe in calcul for signe in (" + ", " / ")) else calcul
 
 
-def _nom(cellule: Cellule) -> str:
-    colonne, ligne = cellule
+def _nom(colonne: ColonneDuResultat, ligne: int) -> str:
     return f"{colonne.nom}[{ligne + 1}]" if colonne.tableau.total > 1 else colonne.nom

@@ -7,7 +7,7 @@ import ast
 import math
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from data.formats import formater_nombre
 from data.texte import plier
@@ -43,6 +43,7 @@ def developper(
         return Developpement(list(textes), [], [])
     tous = Dossier(preuves, []).tableaux[::-1]
     tableaux = {numero: tous[position] for numero, position in preuves.numeros.items()}
+    textes = _numeroter(textes, tableaux)
     resultat, origine = Developpement([], [], []), 0
     for texte in textes:
         ecrit, position = "", 0
@@ -59,6 +60,19 @@ def developper(
         resultat.textes.append(ecrit + texte[position:])
         origine += len(resultat.textes[-1]) + 2
     return resultat
+
+
+def _numeroter(textes: Sequence[str], tableaux: dict[int, ResultatLu]) -> Sequence[str]:
+    """`[3]` may be a label or a row's number. A text keeps to one way, which its other keys show."""
+    for numero, tableau in tableaux.items():
+        cle = re.compile(rf"(\br{numero}\.\w+\[)(\d+)\]")
+        dites = {trouve[2] for texte in textes for trouve in cle.finditer(texte)}
+        libelles = {libelle for axe in tableau.axes for libelle in axe.libelles.values()}
+        rangs = {str(ligne + 1) for ligne in tableau.lignes}
+        if (dites <= rangs) != (dites <= libelles):
+            forme = r"\1#\2]" if dites <= rangs else r"\1'\2']"
+            textes = [cle.sub(forme, texte) for texte in textes]
+    return textes
 
 
 def _ecrire(
@@ -135,13 +149,10 @@ def _colonne(tableau: ResultatLu, texte: str) -> tuple[ColonneDuResultat, str]:
 def _ligne(tableau: ResultatLu, choix: str) -> int:
     """By its labels, or by its number from 1."""
 
-    def simple(valeur: Any) -> str:
-        return plier(str(valeur)).strip(_GUILLEMETS)
+    def simple(libelle: str) -> str:
+        return plier(libelle).strip(_GUILLEMETS)
 
-    axes = [c.position for c in tableau.colonnes if c.genre != "mesure"]
-    # A stored number names rows only when nothing else does.
-    axes = axes or [c.position for c in tableau.colonnes if not c.formule.agregat]
-    libelles = {i: {simple(ligne[axe]) for axe in axes} for i, ligne in tableau.lignes.items()}
+    libelles = {i: {simple(axe.libelles[i]) for axe in tableau.axes} for i in tableau.lignes}
     voulus = ({simple(choix)}, set(map(simple, choix.split(","))))
     lignes = {i for i, siens in libelles.items() if any(voulu <= siens for voulu in voulus)}
     if numero := re.fullmatch(r" *#?([0-9]{1,6}) *", choix):

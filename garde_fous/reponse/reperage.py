@@ -9,6 +9,7 @@ from garde_fous.reponse.calendrier import source_de_date
 from garde_fous.reponse.dates import Date, Intervalle, lire_dates
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import annee
+from garde_fous.reponse.mesures import cellules_egales, meme_unite
 from garde_fous.reponse.nombres import NombreEcrit, lire_nombres
 from garde_fous.reponse.phrase import Repere
 from garde_fous.reponse.texte import MOT, TexteLu, racines
@@ -48,7 +49,8 @@ class Reperage:
 
     def _lire_libelles(self) -> None:
         """Finds the stored texts that the answer names, the longest first."""
-        libelles = self.dossier.autres_noms | {termes: termes for termes in self.dossier.libelles}
+        entiers = self.dossier.autres_noms | {termes: termes for termes in self.dossier.libelles}
+        libelles = self.dossier.noms_courts | entiers
         premiers = {termes[0] for termes in libelles if termes}
         trouves = list(MOT.finditer(self.texte.reste))
         termes = tuple(racine(trouve[0]) for trouve in trouves)
@@ -60,7 +62,8 @@ class Reperage:
                 dit = termes[rang:suivant]
                 debut, fin = trouves[rang].start(), trouves[suivant - 1].end()
                 # A stored text may hold a full stop; a synonym does not.
-                if dit in libelles and (libelles[dit] == dit or "." not in net[debut:fin]):
+                lu = dit in entiers or (dit in libelles and self.texte.extrait(debut, fin).istitle())
+                if lu and (libelles[dit] == dit or "." not in net[debut:fin]):
                     self._lire_libelle(debut, fin, libelles[dit])
                     libre = suivant
                     break
@@ -71,7 +74,8 @@ class Reperage:
         # Digits alone are a name only with their punctuation, as in the title `"40"`.
         entoure = self.texte.extrait(max(debut - 1, 0), min(fin + 1, len(self.texte.net)))
         titre = any(not (v := libelle.valeur).isdigit() and v in entoure for libelle in libelles)
-        if (ecrit.isdigit() and not titre) or (ecrit.isalpha() and len(ecrit) < 3):
+        banal = fin - debut < 3 and not self.texte.extrait(debut, fin).isupper()
+        if (ecrit.isdigit() and not titre) or (ecrit.isalpha() and (banal or fin - debut < 2)):
             return
         axes = {libelle.axe for libelle in libelles if libelle.axe}
         self.reperes += [Repere(debut, fin, axe, termes) for axe in axes]
@@ -122,16 +126,16 @@ class Reperage:
 
     def _lire_id(self, nombre: NombreEcrit) -> bool:
         """`client 168` labels a row, as a name would."""
-        if not nombre.nu or nombre.en_lettres:
-            return False
         precedent = set(racines(nombre.avant)[-1:]) if nombre.avant[-2:-1].isalpha() else set()
-        for tableau in self.dossier.recents:
+        for tableau in () if nombre.en_lettres else self.dossier.recents:
             for colonne in tableau.du_genre("identifiant"):
                 noms = colonne.mots.union(*map(racines, tableau.execution.tables))
-                if not (precedent & noms or mots.IDENTIFIANT_AVANT.search(nombre.avant)):
-                    continue
-                for ligne, valeur in colonne.nombres.items():
-                    if nombre.vaut(valeur):
+                annonce = nombre.nu and (precedent & noms or mots.IDENTIFIANT_AVANT.search(nombre.avant))
+                if colonne.palier:
+                    libre = not any(cellules_egales(nombre, [tableau])) and not nombre.denombre
+                    annonce = annonce or libre or nombre.mot_suivant in colonne.mots
+                for ligne, valeur in colonne.nombres.items() if annonce else ():
+                    if nombre.vaut(valeur) and meme_unite(nombre, colonne):
                         termes = racines(str(colonne.cellules[ligne]))
                         axe = colonne.nom.lower()
                         self.reperes.append(Repere(nombre.debut, nombre.fin, axe, termes))

@@ -12,6 +12,7 @@ _GENERIQUES = {"c:montant", "c:nombre", "c:eur", "c:numero", "c:date", "c:moyen"
 _OPPOSES = "ht:ttc brut:net prevu:realise debit:credit gagne:perdu entree:sortie femme:homme"
 _CIBLES = {"budget", "objectif", "prevu"}
 _BONS = {"ca", "marge", "reussite", "ponctuel", "conforme", "conversion", "occupation", "note"}
+_BONS |= {"respect", "satisfaction", "presence"}
 _MAUVAIS = {"delai", "retard", "rebut", "defaut", "absence", "erreur", "impaye", "echec", "retour"}
 _MAUVAIS |= {"annulation", "resiliation", "fraude", "endommage", "noshow", "abandon", "attente"}
 
@@ -51,6 +52,10 @@ def sens_favorable(colonne: ColonneDuResultat) -> int:
     return bool(siens & _BONS) - bool(siens & _MAUVAIS)
 
 
+def moins_vaut_mieux(colonne: ColonneDuResultat) -> bool:
+    return sens_favorable(colonne) < 0 or "temps" in (colonne.unite_de_mesure or ())
+
+
 def contraire(dit: str, colonne: ColonneDuResultat) -> bool:
     """`en retard` or `pas à l'heure` for a punctuality rate."""
     if mots.PRIVATIF.search(colonne.tableau.execution.requete.lower().replace("_", " ")):
@@ -59,6 +64,6 @@ def contraire(dit: str, colonne: ColonneDuResultat) -> bool:
         return bool(cles(" ".join(dit[nie.end() :].split()[:2])) & cles(colonne.nom, nom=True))
     propres = concepts(noms(colonne))
     dits = concepts(cles(dit).difference(*(cles(axe.nom) for axe in colonne.tableau.axes)))
-    paires = [paire for a in dits for b in propres for paire in ((a, b), (b, a))]
+    paires = [paire for a in dits - propres for b in propres - dits for paire in ((a, b), (b, a))]
     opposees = (a in concept(b).contraires or f"{a}:{b}" in _OPPOSES.split() for a, b in paires)
-    return not dits & propres and any(opposees)
+    return any(opposees)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from data.catalogue.lexique import concepts_de, natures_de
 from data.texte import libelle
+from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, periode_de
 from garde_fous.reponse.filtres import Conditions, lire_filtres
 from garde_fous.reponse.mentions import mentions
@@ -129,6 +130,15 @@ class ColonneDuResultat:
         intacte = len(lues) == 1 and not (facteurs or diviseurs or self.formule.quotient)
         return next(filter(None, map(unite_du_nom, [self.nom, *(lues if intacte else ())])), None)
 
+    @cached_property
+    def rythme(self) -> str | None:
+        """The period that its amounts are for, if a name gives it: `loyer_mensuel`."""
+        formule = self.formule
+        intacte = not (formule.facteurs or formule.diviseurs or formule.quotient)
+        stockees = sorted(formule.colonnes_lues) if intacte else []
+        dit = mots.RYTHME.search(" ".join([self.nom.lower(), *stockees]))
+        return dit.lastgroup if dit else None
+
     @property
     def decompte(self) -> bool:
         formule = self.formule
@@ -217,9 +227,16 @@ class ColonneDuResultat:
         if self.formule.agregat or self.formule.facteurs:
             return "mesure"
         lus = [set(racines(libelle(nom))) for nom in self.formule.colonnes_lues]
-        nomme = any(mots & _IDENTIFIANTS for mots in (self.mots, *lus))
+        nomme = any(termes & _IDENTIFIANTS for termes in (self.mots, *lus))
         textuel = all(isinstance(v, str) and v.isdigit() for v in self.cellules.values())
-        return "identifiant" if nomme or textuel else "mesure"
+        return "identifiant" if nomme or textuel or self.palier else "mesure"
+
+    @cached_property
+    def palier(self) -> bool:
+        """Whether it is the number that the rows are grouped by: stars, a deductible."""
+        premiere, *autres = self.tableau.requete.formules
+        groupee = autres and all(formule.agregat for formule in autres) and self.tableau.total > 1
+        return bool(groupee) and self.formule is premiere and not premiere.agregat
 
     @cached_property
     def periodes(self) -> dict[int, Intervalle]:

@@ -19,7 +19,7 @@ _DEVISES = {
 # By dimension, each unit's names and its size.
 _UNITES: dict[str, dict[str, float]] = {
     "temps": {
-        **{"s seconde second": 1, "min minute": 60, "h heure hour": 3600, "j jour day": 86_400},
+        **{"s seconde second": 1, "min minute": 60, "h heure hour": 3600, "j jour day nuit night": 86_400},
         **{"semaine week": 604_800, "mois month": 2_629_800, "an annee year": 31_557_600},
     },
     "masse": {
@@ -27,6 +27,8 @@ _UNITES: dict[str, dict[str, float]] = {
         **{"oz ounce": 0.0283495, "lb": 0.45359237},
     },
     "energie": {"wh": 1, "kwh": 1e3, "mwh": 1e6, "gwh": 1e9, "twh": 1e12},
+    "puissance": {"kw kwc kwp": 1e3, "mw mwc mwp": 1e6, "gw gwc gwp": 1e9},
+    "autonomie": {"mpg": 1},
     "longueur": {"cm": 0.01, "metre meter": 1, "km kmh kilometre": 1000, "mile mph": 1609.344},
     "surface": {"m2": 1, "acre": 4046.8564, "ha hectare": 10_000},
     "volume": {

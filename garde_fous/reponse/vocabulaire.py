@@ -31,7 +31,7 @@ ENVIRON = avant(rf"""(?:environ|env|pres d[eu']|presque|quasi\w*|approx\w*|autou
 ENVIRON_APRES = motif(r"^(?: [a-z']+){0,2} (?:environ|or so|a peu pres|en arrondi\w*)\b")
 AU_DESSUS = avant(rf"""(?:plus d(?:[eu']|es)|au moins|au[- ](?:dela|dessus) d(?:[eu']|es)|depass\w+
     |exced\w+|franchi\w*|superieure?s?(?: ou egale?s?)? (?:a|aux?)|a partir de|minimum(?: de| of)?
-    |over|above|(?:more|greater|higher|larger) than(?: or equal to)?|at least|exceed\w*|surpass\w*
+    |(?<!\d )(?<!\d[km] )(?<!illion )over|plus que|above|(?:more|greater|higher|larger) than(?: or equal to)?|at least|exceed\w*|surpass\w*
     |upwards of|past|in excess of|beyond|pass(?:ed|es|ing)|cross\w*|topp?(?:ed|ing|s)
     |north of){_ARTICLE}(?: (?:barre|cap|seuil) des?)?|\S*(?:>=?|≥)""")
 AU_DESSOUS = avant(rf"""(?:moins d(?:[eu']|es)|au plus|(?:en|au)[- ]dessous d[e']|en deca d[e']|sous
@@ -42,8 +42,9 @@ PLAFOND = avant(rf"""(?:n'(?:\w+ )?(?:attein|exced)\w*|ne (?:depass|franchi)\w+|
     |no more than|(?:not|never|n't|none) (?:exceed|reach)\w*)(?: pas| jamais)?{_ARTICLE}""")
 # These tell a quantity, where `dépasse` or `sous` compare one with a mark.
 QUANTITE = avant(r"(?:plus|moins) d[e']|(?:more|less|fewer) than|over|au moins|at least")
-PAR = apres(r"(?:[a-z]+ )?(?:par|per|each|chacune?|l'unite|a (?:day|week|month))")
-PAR_UNITE = motif(r" (?:par|per|l[ea]) ([a-z]+\d?)")
+PAR = apres(r"(?:[a-z]+ )?(?:par|per|each|chacune?|l'unite|an? [a-z]+)")
+PAR_UNITE = motif(r"(?: [a-z]+s)? (?:par|per|l[ea]) ([a-z]+\d?)")
+CHAQUE = motif(r"\W*(?:chacune?|chaque|each)\b")
 CHACUN = apres(r"each|chacune?|apiece|l'unite")
 AU_DESSUS_APRES = motif(r"""^\+|^(?: [a-z]+){0,2} franchi|^(?:[ -][a-z]+)? mark (?:was|is) (?:cross
     |pass|reach)|^(?: [a-z]+)? (?:(?:ou|et) plus|or more|and (?:above|over|up))\b""")
@@ -51,6 +52,9 @@ AU_DESSOUS_APRES = motif(r"^(?: [a-z]+)? (?:(?:ou|et) moins|or (?:less|fewer)|an
 FOURCHETTE = motif(r" ?(?:-|a|et|to|and) ?")
 SUR = motif(r"(?: [a-z§]+){0,2} (?:sur|in|out of)(?: every)? ")
 CONTRE = motif(r"(?: [a-z'\d]+){1,4},? (?:contre|vs|against|puis|then) ")
+# `4 hours 46 minutes` is one figure.
+PUIS_SON_RESTE = motif(r" ?[a-z]+ (?:et |and )?")
+MULTIPLIE = avant(r"(?:multipli|divi[sd])\w+ (?:par|by)")
 ENTRE = avant("entre|between")
 
 # Direction. In each pattern, the group `moins` holds the words for the lower side.
@@ -82,6 +86,7 @@ SENS_APRES = motif(rf"(?: [a-z]+)?? (?:de |d'|en |au-|net )?{_SENS}(?![a-z])(?! 
 BAISSE_AVANT = avant(rf"""(?:{_BAISSE}|{_PERTE})(?: (?:de|d'|by|of|est de|was|is))? ?(?:environ
     |pres de|about|around)?""")
 # The figure is then where things stand, not how far they went.
+MERITE = parmi(r"gain\w*|gagn\w+|perd\w*|lost|mieux|avance|devan\w+|ahead|leads|behind|trail\w*")
 NIVEAU = motif(r"""\b(?:a|to|at|from|atteindre|reach\w*|avec|with|pour|sur|of the)(?: environ| about
     | pres de)? [+-]?$""")
 FLECHE = motif(r"(?: [a-z]+)? ?(?:→|->) ?")
@@ -100,7 +105,7 @@ NEGATION = parmi(r"""aucune?|pas|sans|ni|non?(?! ?:)|not|n't|none|without|absent
     |missing""")
 
 # Counts, ranks and thresholds
-DETERMINANT = avant(r"""eux|elles|les|des|ces|aux|[nv]os|ses|leurs|the|these|those|y?our|its|their
+DETERMINANT = avant(r"""tou(?:te)?s|eux|elles|les|des|ces|aux|[nv]os|ses|leurs|the|these|those|y?our|its|their
     |all""")
 INDEFINI = avant(r"une?|an?")
 PALMARES_AVANT = avant(r"(?:top|flop|bottom|first|last|best|worst|next|previous)-?")
@@ -108,7 +113,7 @@ PALMARES_APRES = apres(r"""premier\w*|meilleur\w*|principa\w+|dernier\w*|pires|a
     |other|remaining""")
 SUPERLATIF = parmi(r"""l[ea]s? (?:plus|moins|mieux)|plus (?:gr|fort|import|petit|faibl)\w+|en tete
     |de tete|phares|premier\w+|restant\w*|top|best|worst|most|least|leading|main|[a-z]{3,}est""")
-RANG_AVANT = avant(r"rang|rank|ranked|position|place|numero|number|no|n ?°|#")
+RANG_AVANT = avant(r"rang|rank|ranked|position|place|numero|number|no\.?|n ?°|#")
 EXTRAIT = parmi(r"""premier\w*|first|affich\w+|montr\w+|visibles?|show\w*|display\w*|limit\w*
     |tronqu\w+|coup\w+|truncat\w+|capped|cut|extrait|apercu|echantillon|sample|preview|plafon\w+""")
 SEUIL_AVANT = avant(r"""(?:seuil|barre|cap|objectif|cible|threshold|target|cutoff)(?: (?:de|des|of|a
@@ -120,7 +125,7 @@ OUI_OU_NON = motif(r"""(?:(?P<oui>oui|yes)|non?|pas (?:encore|tout a fait)|not (
 CONDITION = avant(r"(?:dont|filtres? ?:|whose|where|filters?:) [a-z' ]+")
 OPERATION_AVANT = avant(r"""(?:multipl|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]
     |x|base|sur|every|per|out of|(?:coefficient|facteur|factor)(?: de| of)?""")
-DENI_AVANT = avant(r"""(?:pas|non|not|[a-z]+n't|au lieu|plutot que|instead|rather than|contre|loin
+DENI_AVANT = avant(r"""(?:pas|non|not|[a-z]+n't|au lieu|plutot que|instead|rather than|contre|loin|far
     |aucune?|no)(?: [a-z']+){0,4}""")
 DENI_APRES = motif(r"^(?: [a-z']+){0,3} (?:n'|ne |(?:is|was|are) ?n[o']t|annonc|demand|asked)")
 TOUS = parmi(r"tou(?:te)?s|chaque|every|each|(?<!in )all|both|partout|les deux(?! dern| prem)")
@@ -128,12 +133,12 @@ AUCUN = parmi(r"aucune?|none|no(?= [a-z])")
 AUTRES = parmi(r"autres|others?|the rest")
 COLLECTIF = motif(f"{TOUS.pattern}|{AUCUN.pattern}|{AUTRES.pattern}")
 SAUF_UN = parmi(r"(?:sauf|but|except) (?:une?|one)")
-HORS = avant(r"""(?:hors|sauf|hormis|a part|derriere|except|excluding|apart from|but) ?(?:l[ea]s?|l'
+HORS = avant(r"""(?:hors|sauf|hormis|a part|derriere|except|excluding|apart from|(?:all|every\w*|none)(?: [a-z]+)? but) ?(?:l[ea]s?|l'
     |the)?""")
 MARQUE = parmi(r"""seuil|barre|cap|objectifs?|cible|budget|limite|prevision|threshold|target|goal
-    |mark""")
+    |mark|than that|que (?:cela|ca)|heard|annonc\w+""")
 GROUPE = parmi(r"""autres?|rest(?:e|ant\w*)?|hors|sauf|other\w*|remaining|premier\w+|top|best|worst
-    |trio|podium|l[ea]s (?:plus|moins)""")
+    |trio|podium|ces|these|eux|elles|l[ea]s (?:plus|moins)""")
 JOURS = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
 _PERIODE = r"""(?:(?P<day>jours?|days?)|(?P<week>semaines?|weeks?)|(?P<month>mois|months?)
     |(?P<quarter>trimestres?|quarters?)|(?P<year>ans?|annees?|years?|exercices?))\b"""
@@ -148,7 +153,7 @@ DUREE = motif(rf"""^(?: (?:ou|or) \d+)?[ -](?:(?:dernier|premier
     |prochain)\w* |full |calendar |[a-z]+(?:able|ive|ing) )?{_PERIODE}""")
 # A plural noun after a number makes it a count, not a year or an id.
 PLURIEL = motif(r"""^ (?!(?:has|was|is|as|dans|puis|sans|plus|mais|vers|les|des|depuis|apres|alors
-    |versus|vs|across|leads|ranks|comes|follows|tops|shows|remains|stands|holds|takes|places
+    |versus|vs|[a-z]+ss|moins|leads|ranks|comes|follows|tops|shows|remains|stands|holds|takes|places
     |accounts)\b)[a-z]+[sx]\b""")
 DENOMBREMENT = avant(r"""il y a(?: eu)?|compte|comptons|avons|avez|total de|enregistre|avec|soit
     |there (?:are|were)|ha[sdv]e?|total of|with|recorded|placed|est de|eleve a""")
@@ -175,8 +180,6 @@ METHODE_APRES = apres(r"""decimal\w*|chiffres (?:apres|signif\w+)|dp|temps|etape
 
 # Dates
 SEMAINE = avant(r"semaines?|weeks?")
-PENDANT_UNE_DUREE = avant(r"""sur|en|les|des|ces|pendant|periode de|soit|couvr\w+|over|the|these
-    |those|in|across|a|all|last|past|cover\w*|span\w*""")
 MESURE_DE_DUREE = parmi(r"moyenne?|average|delais?|duree|anciennete|delays?|duration|takes?")
 DECALAGE_SQL = motif(r"(\d{1,5})'? *(day|week|month|year)")
 
@@ -184,9 +187,8 @@ DECALAGE_SQL = motif(r"(\d{1,5})'? *(day|week|month|year)")
 PROPOSITION = motif(r"""[;:)|,]|\((?=[^()]*¤)| (?:et|and|devant|suivie?s?|followed|while
     |tandis|alors
     |mais|but|puis|then|contre|against|vs|versus|avant de|before|dont) """)
-COMPLEMENT = motif(r"""[:(,] ?(?:(?:avec|with|a|at|de|from) )?[+-]?[¤§].*|\)(?: (?:a
-    |to) .*)? ?| (?:et
-    |and) (?:¤.*|§+ )""")
+COMPLEMENT = motif(r"""(?s)(?:[:(,]|,? ?(?:puis|then|contre|against)) ?(?:(?:avec|with|a|at|de|from) )?
+    (?:[+-]?[¤§].*)?|\)(?: (?:a|to) .*)? ?| (?:et|and) (?:¤.*|§+ )""")
 TERME = avant(r"""(?:rapport|compar\w+|vs\.?|versus|depuis|since|que|qu'|than|over|from|devan\w+
     |derriere|apres|hors|sauf|except|excluding|ahead of|behind|after|avance sur|contrairement|unlike
     |above|below|depass\w+|exceed\w*|leads|beats?|trails?|precede|(?:sup
@@ -196,7 +198,7 @@ DETOUR = parmi(r"""devan\w+|contre|celle|celui|suivante?|following|suivie?s?|fol
     |then|preced\w+|autres?|tandis|alors|mais|plus tot|(?:an|annee|mois) dernier\w*|against|than
     |next|previous\w*|prior|others?|while|last (?:year|month)|whereas|but|earlier|versus|vs""")
 PAS_ENCORE = avant(r"(?:pas|non) encore|not yet")
-COLLE = motif(r"(?:'s)?[ \t:(|=—→+-]*")
+COLLE = motif(r"(?:'s|,? (?:a|at|avec|with|on))?[ \t:(|=—→+-]*")
 LISTE = motif(r"(?:,(?=[a-z' ]*§+(?:,| et | and ))|,? et|,? and) (?:l[ea]s? |l'|the )?")
 PLAGE = motif(r" ?- ?| (?:au?|to|through) (?:the )?")
 MOT_INTERIEUR = motif(r"(?<=[a-z,] )[a-z]{3,}")
@@ -207,10 +209,10 @@ APRES_UN_JOUR = motif(r"[,.;:)]| ?$| (?:[(:]|(?:est|a|au|et|avec|was|is|with|and
 IDENTIFIANT_AVANT = avant(r"id|identifiant|numero|number|no|n ?°|\S*#|customer|order|product")
 
 # What a figure is called
-NOMBRE_DE = apres(r"(?:du|en) nombre|of the number")
-ANNUEL = parmi(r"annu[ea]l\w*|yearly|par an|a year|(?:l'annee|the year)(?! (?:dern|prec|before))")
 PREPOSITION = parmi(r"sur|pour|avec|parmi|dont|des|soit|a(?! [a-z])|of|from|for|on|with|to|at")
 BASE = parmi(r"sur|parmi|des|of|among|from|across")
+BASE_AVANT = avant(r"(?:sur|parmi|across|among|over|out of|based on)(?: les| the)?")
+ANNONCE = motif(r"([a-z-]+(?: rate)?) (?:de|of|is|was|est de) $")
 PRIVATIF = parmi(r"(?:sans|non|pas|not|without|never)(?= [a-z])")
 AGREGAT = parmi(r"""(?P<avg>avg|moyen(?:ne)?s?|averag\w+|mean)|(?P<median>median\w*)|(?P<max>maxi\w*
     |max|record|pic|peak\w*|highest|longest|largest|l[ea] plus (?:elev|long|haut)\w*)|(?P<min>^min
@@ -228,11 +230,12 @@ RANG = parmi(
     r"|#) ?(?:un|one|1(?!\d))"
     r"|ferme la marche|pire|worst|(?:le )?moins bon(?:ne)?|(?P<ordinal>premiere?|first"
     r"|(?<!-)derniere?"
-    r"|last|(?P<deux>deuxieme|seconde?|2e|2nd)|(?P<trois>troisieme|third|3e|3rd"
+    r"|last(?! [a-z]+e(?:r|st)\b)|(?P<place>[1-9])(?:e|re|er|st|nd|rd|th)|(?P<deux>deuxieme|seconde?)"
+    r"|(?P<trois>troisieme|third"
     r"|complete\w* \w+ podium)))"
     rf"|(?:le (?:plus|moins)|the (?:most|least)){_FIN}|point (?:haut|bas)|(?:high|low)(?: point"
     r"|(?=:))"
-    r"|(?P<degre>(?:l[ea] |[nv]otre |s[ao]n? |^|(?<=\. ))(?:plus|moins|mieux)|(?:the"
+    r"|(?P<degre>(?:l[ea] |(?<=sont )les |[nv]otre |s[ao]n? |^|(?<=\. ))(?:plus|moins|mieux)|(?:the"
     r"|y?our) (?:most|least))"
     r"(?! (?:recent|ancien|d[eu']\b|des ))|(?:le|un) (?:m(?:ax|in)imum|record)|culmine|peaked"
     r"|(?:le|son) (?:pic|sommet)|a record"
