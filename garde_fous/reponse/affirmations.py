@@ -6,7 +6,7 @@ no reading holds for its subject, or if it sets a figure against something that 
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, product
 
 from garde_fous.reponse import predicats
 from garde_fous.reponse import vocabulaire as mots
@@ -36,6 +36,7 @@ def affirmations_fausses(lecture: Lecture, *, classable: bool) -> Iterator[tuple
         for mot in motif.finditer(lecture.sans_reperes) if lecture.dossier.recents else ():
             dites = [Affirmation(lecture, *mot.span(), t) for t in lecture.dossier.recents]
             avis = [_tient(dite, verites) for dite in dites for verites in predicat(dite, mot)]
+            avis = _selon_ses_chiffres(dites[0], mot) or avis
             if (False in avis and True not in avis) if avis else _sans_appui(dites[0], mot):
                 bornes = [*mot.span(), *(n for repere in dites[0].sujets for n in repere[:2])]
                 yield min(bornes), max(bornes)
@@ -43,6 +44,26 @@ def affirmations_fausses(lecture: Lecture, *, classable: bool) -> Iterator[tuple
         if borne.borne and _borne_fausse(lecture, borne):
             yield borne.debut, borne.fin
     yield from _verdicts_faux(lecture)
+
+
+def reponse_attendue(question: Lecture) -> bool | None:
+    """Yes or no, where the question makes one claim and every reading of it agrees."""
+    if mots.NEGATION.search(question.texte.net):
+        return None
+    if all(not tableau.total for tableau in question.dossier.recents):
+        return (
+            False if question.dossier.recents and not mots.TOUS.search(question.texte.net) else None
+        )
+    avis = {
+        _tient(dite, verites)
+        for (motif, predicat), tableau in product(_PREDICATS.items(), question.dossier.recents)
+        for mot in motif.finditer(question.sans_reperes)
+        for dite in [Affirmation(question, *mot.span(), tableau)]
+        for verites in predicat(dite, mot)
+    } - {None}
+    # `Up by 30%, like the margin?` may be denied for its figure, or for the other measure.
+    simple = not question.figures and len(question.dossier.mesures) == 1
+    return avis.pop() if len(avis) == 1 and (simple or False in avis) else None
 
 
 def _tient(dite: Affirmation, verites: Verites) -> bool | None:
@@ -76,6 +97,21 @@ def _tient(dite: Affirmation, verites: Verites) -> bool | None:
     return bool(visees & vraies) if designee else None
 
 
+def _selon_ses_chiffres(dite: Affirmation, mot: re.Match[str]) -> list[bool | None]:
+    """In `more downtime, 147 against 463`, the two figures settle it."""
+    cellules = Passage(dite.lecture, dite.fin, dite.suite.fin).cellules
+    if (
+        mot.re is mots.SIGNE
+        or mot.groupdict().get("cible")
+        or len(cellules) != 2
+        or not dite.lecture.opposees(dite.fin)
+    ):
+        return []
+    (a, ligne), (b, autre) = cellules
+    ecart, sens = a.nombres[ligne] - b.nombres[autre], predicats.sens_dit(dite, mot, a) - {0}
+    return [(ecart * s > 0) != dite.niee for s in sens if a.comparable(b) and not a.signee]
+
+
 def _sans_appui(dite: Affirmation, mot: re.Match[str]) -> bool:
     """For a claim that no rows can test: `en hausse` or `le meilleur mois` beside a lone figure."""
     lecture, cellules = dite.lecture, dite.phrase.cellules
@@ -107,12 +143,11 @@ def _borne_fausse(lecture: Lecture, borne: NombreEcrit) -> bool:
         for colonne, verites in predicats.borne(dite, borne) if collective or not source else ():
             tient = _tient(dite, verites)
             avis.append(all(verites.values()) if tient is None else tient)
-            # In `900 clients, dont plus de 500 pros`, the cell is already told: 500 is new.
-            cellules = {(colonne, i) for i in lignes_nommees(dite.sujets, tableau) or verites}
-            neuve = cellules <= set(lecture.entiere.cellules) and mots.QUANTITE.search(borne.avant)
             # A precise figure is no mark, but a cell that may have been miscopied.
-            ronde = borne.chiffres <= _CHIFFRES_D_UNE_MARQUE and not borne.nuance_imposee
-            if avis[-1] and (collective or not neuve) and (ronde or collective):
+            ronde = borne.chiffres <= _CHIFFRES_D_UNE_MARQUE
+            if avis[-1] and (
+                dite.comptes or (ronde and (collective or not mots.QUANTITE.search(borne.avant)))
+            ):
                 lecture.sources.setdefault(borne.debut, tableau.source("lignes"))
     return bool(avis) and not any(avis)
 
@@ -128,7 +163,9 @@ def _verdicts_faux(lecture: Lecture) -> Iterator[tuple[int, int]]:
     if not faces or mots.NEGATION.search((demande := faces[0][0]).avant):
         return
     ecarts = [ecart for _, ecart in faces]
-    sens = demande.borne or bool(mots.CIBLE.search(demande.texte.net))
+    sens = demande.borne or bool(
+        mots.CIBLE.search(demande.texte.net) or demande.avant.endswith("top ")
+    )
     if oui := mots.OUI_OU_NON.match(lecture.texte.net):
         if sens and all((ecart * sens >= 0) != bool(oui["oui"]) for ecart in ecarts):
             yield oui.span()

@@ -14,7 +14,6 @@ from garde_fous.reponse.tableau import ColonneDuResultat
 from garde_fous.reponse.texte import MOT
 from garde_fous.reponse.unites import unite_de_mesure
 
-_PASSE_PARTOUT = {"realise", "ecart", "reste"}
 _PROCHE = 0.7
 
 
@@ -36,12 +35,10 @@ def mal_nommee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
         ecart = mots.ECART.search(avant) and not cles(avant) & noms(cellule[0])
         lignes = _compte_autre_chose(nombre, cellule[0])
         return bool(un_terme or ecart or lignes) or _agregats(dit) == {"avg"}
-    # `earning $40` speaks of no earnings, nor is `objectif atteint : 40 €` the target.
-    nominal = "" if mots.COMPARATIF.search(avant) else " ".join([*avant.split()[:-1], apres])
     return valeur.genre == "cellule" and (
         _autre_colonne(lecture, nombre, avant, apres, cellule[0])
+        or _depareillee(lecture, nombre, cellule)
         or contraire(dit, cellule[0])
-        or _autre_chose(nombre, nominal, cellule[0])
         or _autre_diviseur(lecture, nombre, cellule[0])
         or _autre_agregat(lecture, nombre, dit, cellule)
         or _autre_nom(lecture, nombre, cellule)
@@ -70,29 +67,41 @@ def _autre_colonne(
     lecture: Lecture, nombre: NombreEcrit, avant: str, apres: str, colonne: ColonneDuResultat
 ) -> bool:
     """`spent 64,000` for the budget."""
-    dits, siens = cles(avant) | cles(apres), noms(colonne)
+    dits, siens, titre = cles(avant) | cles(apres), noms(colonne), cles(colonne.nom, nom=True)
     dits |= {f"c:{nom}" for nom in _proches(concepts(dits, "verbes"))}
-    # The noun that it counts, or else the one that it completes: `a margin of`.
-    compte, annonce = nombre.denombre and not nombre.unite, mots.ANNONCE.search(avant)
-    nom = cles(" ".join(apres.split()[:1]) if compte else annonce[1] if annonce else "")
+    # Its own noun settles the matter: the one that it counts, or the one in `a margin of`.
+    compte = nombre.unite != "part" and mots.PLURIEL.match(nombre.apres)
+    annonce = mots.ANNONCE.search(avant)
+    nom = cles(compte[0] if compte else annonce[1] if annonce else "")
     for rivale in (mesure for mesure in lecture.dossier.mesures if mesure.nombres):
-        if nom & cles(rivale.nom, nom=True) and not nom & cles(colonne.nom, nom=True) and not colonne.comparable(rivale):
-            if not (compte and _est_une_partie(colonne, rivale)):
-                return True
         a, b = rivale.tableau, colonne.tableau
+        autre, partie = cles(rivale.nom, nom=True), _est_une_partie(colonne, rivale)
+        tout = _est_une_partie(rivale, colonne)
+        permis = compte and (not rivale.decompte if nombre.unite else partie or (tout and a is b))
+        if nom & autre and not (nom & titre or colonne.comparable(rivale) or permis):
+            return True
         memes = (rivale.unite, rivale.unite_de_mesure) == (colonne.unite, colonne.unite_de_mesure)
+        if colonne.decompte and not (rivale.decompte or compte) and cles(avant) & autre - siens:
+            memes, partie = True, False  # With no noun, a count could be taken for anything.
         quantite = rivale.decompte or concepts(noms(rivale), "quantites")
-        memes &= a is b or a.total == b.total == 1
         memes &= not (quantite and (nombre.unite == "monnaie" or nombre.valeur % 1))
-        memes &= not (colonne.decompte and rivale.formule.sans_somme and not rivale.decompte)
-        if memes and dits & noms(rivale) - siens:
+        if memes and (a is b or a.total == b.total == 1) and dits & noms(rivale) - siens:
             # `170 samples were rejected` names the whole too, but is about the part.
-            base = mots.BASE.search(avant) and not mots.TENDANCE.search(avant)
-            titre = cles(colonne.nom, nom=True) - cles(rivale.nom, nom=True)
-            sienne = dits & (siens - noms(rivale) | titre) or _est_une_partie(colonne, rivale)
-            if not (base if _est_une_partie(rivale, colonne) else sienne):
+            sienne = dits & (siens - noms(rivale) | titre - autre) or partie
+            if not (mots.BASE.search(avant) if tout else sienne):
                 return True
     return False
+
+
+def _depareillee(lecture: Lecture, nombre: NombreEcrit, cellule: Cellule) -> bool:
+    """In `12 % à Lyon, 340 à Nice`, a figure with no word of its own measures the same thing."""
+    (colonne, ligne), dit = cellule, lecture.proposition(nombre.debut)
+    amont = Passage(lecture, lecture.phrase(nombre.debut).debut, nombre.debut).cellules
+    amont = [(c, i) for c, i in amont if c.tableau is colonne.tableau and not c.signee]
+    if not amont or any(i == ligne or c.comparable(colonne) for c, i in amont):
+        return False
+    dit = dit if dit.reperes else Passage(lecture, lecture.avec_son_titre(nombre.debut, 1), dit.fin)
+    return bool(dit.reperes) and not cles(mots.DETOUR.sub("", mots.PREPOSITION.sub("", dit.mots)))
 
 
 def _compte_autre_chose(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
@@ -115,21 +124,6 @@ def _est_une_partie(partie: ColonneDuResultat, tout: ColonneDuResultat) -> bool:
     return all(isinstance(n, int) and n <= entiers.get(i, -1) for i, n in partie.nombres.items())
 
 
-def _autre_chose(nombre: NombreEcrit, dit: str, colonne: ColonneDuResultat) -> bool:
-    """A margin where the question and the query only speak of sales; clients for orders."""
-    tableau, nature = colonne.tableau, "montants" if nombre.unite == "monnaie" else "entites"
-    if nature == "entites":
-        dit = nombre.texte.reste[nombre.fin :][1:].split(" ")[0] * colonne.decompte
-    nommes, siens = concepts(cles(dit), nature), noms(colonne)
-    if not (nommes - _PASSE_PARTOUT - concepts(siens) and concepts(siens, nature)):
-        return False
-    # Of several amounts, the question does not say which one is which.
-    seule = nature == "entites" or len(tableau.mesures) == 1
-    contexte = [*tableau.preuves.questions[-2:]] * seule + [*tableau.execution.tables]
-    connus = concepts(siens | cles(" ".join(contexte)))
-    return not (nommes | _proches(nommes) - {"montant"}) & (connus | _proches(connus))
-
-
 def _autre_diviseur(lecture: Lecture, nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
     """`par an` for a monthly rent, `each` for a total, `par nuit` for the average of a stay."""
     formule, tableau = colonne.formule, colonne.tableau
@@ -137,11 +131,17 @@ def _autre_diviseur(lecture: Lecture, nombre: NombreEcrit, colonne: ColonneDuRes
         if colonne.rythme:
             return rythme != colonne.rythme
         return colonne.sommable and periodes_couvertes(nombre, colonne) > 1
-    chacun = mots.CHACUN.match(nombre.apres) or mots.CHAQUE.match(lecture.proposition(nombre.debut).mots)
+    chacun = mots.CHACUN.match(nombre.apres) or mots.CHAQUE.match(
+        lecture.proposition(nombre.debut).mots
+    )
     if chacun and formule.agregat == "sum" and colonne.sommable and not nombre.borne:
         # Rows that tie do have so much each.
         return tableau.total == 1 and not mots.DETERMINANT.search(nombre.avant)
-    if not (par := mots.PAR_UNITE.match(nombre.apres)) or formule.quotient and not unite_de_mesure(par[1]):
+    if (
+        not (par := mots.PAR_UNITE.match(nombre.apres))
+        or formule.quotient
+        and not unite_de_mesure(par[1])
+    ):
         return False
     ecrits = " ".join([colonne.nom, *formule.colonnes_lues, *tableau.preuves.questions])
     if diviseur := unite_de_mesure(par[1]):

@@ -35,10 +35,17 @@ def mal_attribuee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool
         noms = phrase.reperes if colonne.tableau.coupe else lecture.reperes
         dites = all(nommee(cellule, noms) for cellule in cellules)
         tout = mots.BASE_AVANT.search(nombre.avant) and not colonne.tableau.coupe
-        return not ((dites and not tout) or datee or mots.GROUPE.search(phrase.mots))
+        return not (
+            (dites and not tout)
+            or datee
+            or len(cellules) in phrase.palmares
+            or mots.GROUPE.search(phrase.mots)
+        )
     fleche = mots.FLECHE.match(lecture.squelette, nombre.fin)
+    if mots.PASSAGE.search(nombre.avant) and not any(r.periodes for r in phrase.reperes):
+        fleche = mots.PLAGE.match(lecture.squelette, nombre.fin)
     arrivees = set(lecture.egales.get(fleche.end(), ()) if fleche else ())
-    return bool(arrivees) and arrivees <= set(colonne.precedentes(ligne))
+    return bool(arrivees) and arrivees <= {cellules[0], *colonne.precedentes(ligne)}
 
 
 def _porteurs(
@@ -69,7 +76,9 @@ def _porteurs(
     croises = [r for r in proposition.reperes if r.racines and r not in reperes]
     if len(reperes) == len(pareilles):
         reperes = [reperes[pareilles.index(nombre)]]
-    elif len(lignes_nommees(croises, cellule[0].tableau)) < 2 and not (croises and reperes[:1] == phrase.reperes[:1] and len(reperes) == 1 and reperes[0].periodes):
+    elif len(lignes_nommees(croises, cellule[0].tableau)) < 2 and not (
+        croises and reperes[:1] == phrase.reperes[:1] and len(reperes) == 1 and reperes[0].periodes
+    ):
         arrivees = [f for f in pareilles if not mots.DEPART.match(squelette, f.fin)] or pareilles
         reperes = [r for r in reperes if min(arrivees, key=partial(lecture.distance, r)) is nombre]
     return [r for r in reperes if r in colles or not _quitte(lecture, r, proposition)]
@@ -101,7 +110,9 @@ def _quitte(lecture: Lecture, repere: Repere, proposition: Passage) -> bool:
     entre = Passage(lecture, min(repere.fin, proposition.debut), max(repere.debut, proposition.fin))
     # In `455 en 2026, contre 172 en 2024`, it is the year that changes.
     autre_axe = repere.racines and any(r.periodes for r in proposition.reperes)
-    return repere.debut not in proposition and not autre_axe and bool(mots.DETOUR.search(entre.mots))
+    return (
+        repere.debut not in proposition and not autre_axe and bool(mots.DETOUR.search(entre.mots))
+    )
 
 
 def _autre_ligne(lecture: Lecture, valeur: Valeur, porteurs: list[Repere]) -> bool:

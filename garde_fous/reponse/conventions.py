@@ -31,7 +31,7 @@ class UnitesDeclarees:
 
     def unite(self, formule: FormuleDeColonne, nom: str) -> str:
         """Empty unless the column is a percentage, or is computed as one of the measures is."""
-        if formule.quotient and 100 in formule.facteurs:
+        if 100 in formule.facteurs and (formule.quotient or _POURCENT.search(nom.lower())):
             # Litres per 100 km are computed alike: a share of rows, or its name, tells them apart.
             part = not formule.divise_par_une_colonne or _POURCENT.search(nom.lower())
             return "%" if part else ""

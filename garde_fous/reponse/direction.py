@@ -3,11 +3,11 @@
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule, Valeur
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.phrase import Lecture, est_sien
+from garde_fous.reponse.phrase import Lecture, Passage, est_sien
 from garde_fous.reponse.signification import est_une_cible, moins_vaut_mieux
 
 # With fewer significant digits, a typed difference must be told as one: it could be chance.
-_CHIFFRES_PROBANTS = 3
+_CHIFFRES_PROBANTS = 4
 
 
 def a_contresens(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, *, tape: bool) -> bool:
@@ -52,24 +52,24 @@ def a_contresens(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, *, tape:
 
 
 def _probant(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
-    """Whether a typed gap or change that has no sign is more than a chance match."""
-    phrase, proposition = lecture.phrase(nombre.debut), lecture.proposition(nombre.debut)
+    """Whether a typed gap or change that has no sign is told as one, or is too exact for chance."""
     if nombre.unite == "part":
-        return bool(mots.TENDANCE.search(proposition.mots))
-    cellules, (avant, apres) = {*valeur.cellules}, lecture.autour(nombre)
-    (a, ligne), (b, autre) = valeur.cellules[0], valeur.cellules[-1]
-    citees = cellules <= {*lecture.entiere.cellules}
-    if valeur.genre == "ecart":
-        # Within a row, it is what a part leaves of the whole that is quoted.
-        reste = a is not b and ligne == autre and not cellules.isdisjoint(phrase.cellules)
-        precis = reste or nombre.chiffres + citees >= _CHIFFRES_PROBANTS
-    else:
-        precis = citees and a.comparable(b) and nombre.chiffres + 1 >= _CHIFFRES_PROBANTS
+        return bool(mots.TENDANCE.search(lecture.proposition(nombre.debut).mots))
+    (a, _), (b, _) = valeur.cellules[0], valeur.cellules[-1]
+    avant, suite = lecture.autour(nombre)[0], " ".join([*nombre.apres.split()[:3], ""])
+    # `78 of 1,066` is what another column leaves of that whole.
+    libre = not Passage(lecture, lecture.avec_son_titre(nombre.debut, 0), nombre.debut).reperes
+    exact = nombre.chiffres + libre >= _CHIFFRES_PROBANTS or (
+        a is not b and mots.SUR.match(f" {suite}")
+    )
     # `151 more, or 10%` says one thing twice.
-    redite = any({*fait.cellules} == cellules for _, fait in lecture.calculs)
-    compare = mots.COMPARATIF.search(apres + avant * avant.endswith((" de ", " by "))) and not nombre.denombre
-    motifs = (mots.TENDANCE, mots.ECART, mots.RELIQUAT)
-    return bool(precis or redite or compare or any(motif.search(phrase.mots) for motif in motifs))
+    redite = any({*fait.cellules} == {*valeur.cellules} for _, fait in lecture.calculs)
+    compare = mots.COMPARATIF.search(
+        suite + lecture.phrase(nombre.debut).mots * avant.endswith((" de ", " by "))
+    )
+    dit = suite if mots.NIVEAU.search(avant) else lecture.phrase(nombre.debut).mots
+    annonce = any(motif.search(dit) for motif in (mots.TENDANCE, mots.ECART, mots.RELIQUAT))
+    return bool((exact and valeur.genre == "ecart") or redite or compare or annonce)
 
 
 def _sujet(lecture: Lecture, nombre: NombreEcrit, a: Cellule, b: Cellule) -> Cellule | None:

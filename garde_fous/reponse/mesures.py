@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from itertools import product
-from math import log
+from math import isclose, log
 
 from data.catalogue.lexique import concepts_de, natures_de
 from garde_fous.reponse import vocabulaire as mots
@@ -25,6 +25,7 @@ _DOLLARS = {"USD", "CAD", "AUD"}
 # A quotient that stays under this is a ratio, not a percentage.
 _RATIO_MAX = 5
 _PORTEE_D_UNE_MARQUE = 4
+_PORTEE_D_UN_CALCUL = 0.05
 
 
 def cellules_egales(nombre: NombreEcrit, tableaux: list[ResultatLu]) -> Iterator[Cellule]:
@@ -50,7 +51,9 @@ def donne(valeur: Valeur, nombre: NombreEcrit) -> bool:
     vraies = [abs(valeur.nombre * facteur) for facteur in facteurs]
     if nombre.borne and len(valeur.cellules) <= 2 and nombre.unite in ("", "monnaie"):
         # A loose bound meets too many amounts by chance.
-        vraies = [vraie for vraie in vraies if abs(vraie - nombre.valeur) < nombre.valeur / 20]
+        vraies = [
+            vraie for vraie in vraies if isclose(vraie, nombre.valeur, rel_tol=_PORTEE_D_UN_CALCUL)
+        ]
     return any(bas <= vraie <= haut for vraie in vraies for bas, haut in intervalles(nombre))
 
 
@@ -62,8 +65,13 @@ def marques(dossier: Dossier) -> Iterator[tuple[NombreEcrit, ColonneDuResultat]]
         ecarts = {
             colonne: min(abs(log(v / marque.valeur)) for v in valeurs)
             for colonne in dossier.mesures
-            if 1 in conversions(marque, colonne) and not (marque.unite_de_mesure and colonne.decompte)
-            if (valeurs := [v for v in (*colonne.nombres.values(), sum(colonne.nombres.values())) if v > 0])
+            if 1 in conversions(marque, colonne)
+            and not (marque.unite_de_mesure and colonne.decompte)
+            if (
+                valeurs := [
+                    v for v in (*colonne.nombres.values(), sum(colonne.nombres.values())) if v > 0
+                ]
+            )
         }
         proches = min([*ecarts.values(), log(_PORTEE_D_UNE_MARQUE / 2)]) + log(2)
         yield from ((marque, colonne) for colonne, ecart in ecarts.items() if ecart <= proches)

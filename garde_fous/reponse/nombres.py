@@ -76,7 +76,7 @@ _FAUX_AMIS = re.compile(
     r"|@[a-z]+ points (?:a [a-z]+r|d'attention|de vigilance|importants|cles|to note|worth)\b"
     r"|nearest @|the @cent\b|@(?:two|one)-(?:to|time|off|way)\b"
     r"|@neuf\b(?! [a-z]+[sx]\b| ?%| pour ?cent| (?:cent|mill|virgule))"
-    r"|\b(?:premiere|seconde|deuxieme|first|second|last|latter|each|per|par|by)[ -]@(?:moitie|half)"
+    r"|\b(?:premiere|seconde|deuxieme|first|second|last|latter|each|per|par|by|for the)[ -]@(?:moitie|half)"
     r"|@half[ -]year|@(?:a|one) (?:quarter|third|fourth|fifth)\b(?! of| de|$)"
     r"|\b(?:en|de|compt\w+|count\w*)(?: [a-z']+){0,3} @(?:twice|deux fois)\b(?! plus| moins| as)"
     r"|\b(?:en|les|des|un|tout|any|no|avoid\w*|prevent\w*) @doubl|@double[ -](?:c|q|v)"
@@ -169,7 +169,10 @@ class NombreEcrit:
     @property
     def explique(self) -> bool:
         """Whether it stands after the answer proper, where the method is told."""
-        return "\n\n" in self.texte.net[: self.debut] and "\n" not in self.texte.net[self.fin :].strip()
+        return (
+            "\n\n" in self.texte.net[: self.debut]
+            and "\n" not in self.texte.net[self.fin :].strip()
+        )
 
     @property
     def borne(self) -> int:
@@ -210,7 +213,14 @@ def lire_nombres(texte: TexteLu) -> list[NombreEcrit]:
             gauche.unite, gauche.fin = "part", droit.fin
             nombres.remove(droit)
         grande, petite = gauche.unite_de_mesure, droit.unite_de_mesure
-        if grande and petite and petite < grande and petite[0] == grande[0] and gauche.nu and gauche in nombres:
+        if (
+            grande
+            and petite
+            and petite < grande
+            and petite[0] == grande[0]
+            and gauche.nu
+            and gauche in nombres
+        ):
             if mots.PUIS_SON_RESTE.fullmatch(texte.net, gauche.fin, droit.debut):
                 pas = petite.taille / grande.taille
                 gauche.lectures = [ValeurLue(gauche.valeur + droit.valeur * pas, pas)]

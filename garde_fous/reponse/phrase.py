@@ -89,6 +89,14 @@ class Passage:
     def figures(self) -> list[NombreEcrit]:
         return [figure for figure in self.lecture.figures if figure.debut in self]
 
+    @cached_property
+    def palmares(self) -> list[int]:
+        """The length of each top that it speaks of: `les deux premières`, `these four`."""
+        lus = lire_nombres(TexteLu(self.lecture.texte.net[self.debut : self.fin]))
+        return [
+            int(n.valeur) for n in lus if n.nu and (n.palmares or mots.DETERMINANT.search(n.avant))
+        ]
+
     @property
     def cellules(self) -> list[Cellule]:
         """Those that its figures were found to be, so far."""
@@ -145,8 +153,6 @@ class Lecture:
         self.sources: dict[int, Justification] = {}
         # Its typed arithmetic that was found again, which later figures may build on.
         self.calculs: list[tuple[str, Valeur]] = []
-        # `les deux premières` is no figure, but says which rows are added up.
-        self.palmares = [n for n in lire_nombres(TexteLu(texte.brut)) if n.nu and n.palmares] if mots.GROUPE.search(texte.net) else []
         self._phrases: dict[tuple[int, int], Passage] = {}
 
     def phrase(self, position: int) -> Passage:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, permutations, product
 
+from data.texte import plier
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule
-from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.mesures import conversions
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, Repere, designees, est_sien, lignes_nommees
@@ -77,8 +77,13 @@ def rang(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
         return
     # Beside a name, a year or a category only says among which rows it stands first.
     principal = max(nommes, key=lambda axe: (axe.genre != "temps", len({*axe.libelles.values()})))
-    place = int(mot["place"]) - 1 if mot["place"] else 1 if mot["deux"] else 2 if mot["trois"] else 0
+    place = (
+        int(mot["place"]) - 1 if mot["place"] else 1 if mot["deux"] else 2 if mot["trois"] else 0
+    )
     change = mots.TENDANCE.search(proposition.mots) or mots.SIGNE.search(proposition.mots)
+    dit = " ".join([mot[0], *dite.lecture.texte.apres(dite.fin).split()[: bool(mot["degre"])]])
+    question = plier("".join(tableau.preuves.questions[-1:]))
+    demande = all(terme in question for terme in dit.split()[-2:])
     chacun = mots.TOUS.search(dite.phrase.mots)
     totaux = {i for i, nom in principal.libelles.items() if mots.ENSEMBLE.fullmatch(nom.lower())}
     for mesure in _mesures(dite):
@@ -94,13 +99,12 @@ def rang(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
             if axe.genre == "temps" or chacun or designees(dite.lecture.reperes, axe)
         ]
         groupes = [valeurs, *(groupe for groupe in groupes if groupe.keys() - siennes)]
-        possibles, valeurs_lues = sens_dit(dite, mot, mesure), [*valeurs.values()]
-        repris = dite.lecture.texte.apres(dite.fin).split()[: bool(mot["degre"])]
-        question = mentions(dite.tableau.preuves.questions[-1]).texte.net if dite.tableau.preuves.questions else ""
-        if len(possibles) > 1 and all(m in question for m in (mot[0], *repris)):
-            # The query was sorted to answer that very word.
-            tris = {s for s in possibles if valeurs_lues == sorted(valeurs_lues, reverse=s > 0)}
-            possibles = tris or possibles
+        possibles = sens_dit(dite, mot, mesure)
+        if mesure.tri in possibles and demande:
+            possibles = {mesure.tri}  # The query was sorted to answer that very word.
+        if tableau.total == 1 and tableau.coupe and mesure.tri and possibles:
+            yield {0: mesure.tri * facteur in possibles}
+            continue
         for groupe, sens in product(groupes, possibles):
             attendue = sorted(groupe.values(), reverse=sens > 0)[place : place + 1]
             yield {ligne: valeur in attendue for ligne, valeur in groupe.items()}
@@ -206,7 +210,9 @@ def borne(dite: Affirmation, marque: NombreEcrit) -> Iterator[tuple[ColonneDuRes
     for mesure in tableau.mesures:
         # Of a long list, only a sorted one shows all that lie beyond the mark.
         ecarts = [(v - marque.valeur) * sens for v in mesure.nombres.values()]
-        if tableau.total > len(tableau.lignes) and not (dite.comptes and ecarts and ecarts == sorted(ecarts, reverse=True) and ecarts[-1] < 0):
+        if tableau.total > len(tableau.lignes) and not (
+            dite.comptes and ecarts and ecarts == sorted(ecarts, reverse=True) and ecarts[-1] < 0
+        ):
             continue
         lignes = [i for i in mesure.nombres if any(est_sien(r, (mesure, i)) for r in dates)]
         lignes = lignes if dates else [*mesure.nombres]
@@ -229,8 +235,8 @@ def sens_dit(dite: Affirmation, mot: re.Match[str], mesure: ColonneDuResultat) -
         return {sens * favorable} if favorable else {1, -1}
     if mot["merite"]:
         # A list sorted upwards has the lowest in front.
-        valeurs = [*mesure.nombres.values()]
-        return {1, -1} if favorable < 0 or (mot.re is mots.COMPARATIF and valeurs == sorted(valeurs) and valeurs[2:]) else {sens}
+        devant = mot.re is mots.COMPARATIF and mesure.tri < 0
+        return {1, -1} if favorable < 0 or devant else {sens}
     if nature in ("rapide", "lent"):
         if durees := [c for c in dite.tableau.colonnes if "temps" in (c.unite_de_mesure or ())]:
             return {-sens if nature == "rapide" else sens} if mesure in durees else set()

@@ -142,7 +142,9 @@ def _compte_les_lignes(lecture: Lecture, nombre: NombreEcrit, tableau: ResultatL
     designe = mots.DETERMINANT.search(nombre.avant)
     if valeur == LIGNES_VUES < total or (tableau.coupe and valeur == total):
         extrait = mots.EXTRAIT.search(f"{nombre.avant} {nombre.apres}")
-        return bool(extrait or (designe and total < LIGNES_VUES) or mots.QUANTITE.search(nombre.avant))
+        return bool(
+            extrait or (designe and total < LIGNES_VUES) or mots.QUANTITE.search(nombre.avant)
+        )
     if tableau.mesure_nommee(nombre.mot_suivant):
         return False
     # All of its rows, the labels of one axis, those that the answer lists, or one label's rows.
@@ -155,7 +157,9 @@ def _compte_les_lignes(lecture: Lecture, nombre: NombreEcrit, tableau: ResultatL
             comptes |= {len({axe.libelles[i] for i in lignes}) for lignes in listes} - {0, 1}
         comptes |= {len(designees([r], axe)) for r in phrase.reperes if r.racines} - {0, 1}
     # Or those that tie on a figure of its sentence.
-    comptes |= {len(lecture.egales[f.debut]) for f in phrase.figures if not f.nuance and f is not nombre} - {0, 1}
+    comptes |= {
+        len(lecture.egales[f.debut]) for f in phrase.figures if not f.nuance and f is not nombre
+    } - {0, 1}
     return valeur in comptes
 
 
@@ -163,8 +167,14 @@ def _seuil(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     """A number that the query compares data with, told as such."""
     annonce = mots.SEUIL_AVANT.search(nombre.avant) or nombre.en_fourchette or nombre.borne
     designe = nombre.nu and not nombre.denombre
-    annonce = annonce or (mots.DUREE.match(nombre.apres) and not mots.MESURE_DE_DUREE.search(nombre.avant))
-    annonce = annonce or (nombre.explique and not mots.DENOMBREMENT.search(nombre.avant)) or mots.CONDITION.search(nombre.avant)
+    annonce = annonce or (
+        mots.DUREE.match(nombre.apres) and not mots.MESURE_DE_DUREE.search(nombre.avant)
+    )
+    annonce = (
+        annonce
+        or (nombre.explique and not mots.DENOMBREMENT.search(nombre.avant))
+        or mots.CONDITION.search(nombre.avant)
+    )
     # A sentence may speak of what is left out, and a CASE keeps both sides.
     phrase = nombre.texte.phrase(nombre.debut)
     deux_cotes = mots.METHODE.search(phrase) or any(c.formule.conditions for c in tableau.colonnes)
@@ -201,13 +211,19 @@ def _operande(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     if (nombre.unite, nombre.valeur) in (("%", 50), ("rang", 50), ("part", 0.5)):
         mediane = "median" in tableau.execution.requete.lower() and not nombre.nuance
         return mediane and bool(mots.PARTAGE.search(nombre.apres))
-    if mots.OPERATION_AVANT.search(nombre.avant) or (nombre.unite == "fois" and not nombre.en_lettres):
+    if mots.OPERATION_AVANT.search(nombre.avant) or (
+        nombre.unite == "fois" and not nombre.en_lettres
+    ):
         # A scale may be in a name: `note_sur_10`.
         lues = " ".join(nom for c in tableau.mesures for nom in (c.nom, *c.formule.colonnes_lues))
         echelles = map(int, re.findall(r"(?:sur|of|per|pour)_(\d+)", lues))
         return any(map(nombre.vaut, [*tableau.operandes, *echelles]))
     if nombre.explique and nombre.nu and not mots.DENOMBREMENT.search(nombre.avant):
-        return nombre.valeur in tableau.operandes or (nombre.en_lettres and nombre.valeur == 2) or _methode(nombre)
+        return (
+            nombre.valeur in tableau.operandes
+            or (nombre.en_lettres and nombre.valeur == 2)
+            or _methode(nombre)
+        )
     return _methode(nombre)
 
 

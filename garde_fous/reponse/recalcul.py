@@ -74,7 +74,7 @@ def _sommes(lecture: Lecture, nombre: NombreEcrit, colonne: ColonneDuResultat) -
     groupes += [lignes_nommees([r], tableau) for r in phrase.reperes]
     for plage in lecture.plages(phrase.reperes):
         groupes.append({i for i in colonne.nombres if est_sien(plage, (colonne, i))})
-    for combien in (int(n.valeur) for n in lecture.palmares if n.debut in phrase):
+    for combien in phrase.palmares:
         groupes += [{*[*tableau.lignes][:combien]}, {*[*tableau.lignes][-combien:]}]
     groupes += [tableau.lignes.keys() - g for g in groupes if mots.GROUPE.search(phrase.mots)]
     for lignes in dict.fromkeys((*sorted(groupe),) for groupe in groupes):
@@ -110,7 +110,9 @@ def _de_deux_termes(
     paires = [(a, b) for a, b in permutations(termes, 2) if _voisins(a[1], b[1])]
     for (marque, colonne), terme in product(marques(lecture.dossier), termes):
         if terme[1].cellules[0][0] is colonne:
-            paires.append((terme, (f"{marque.valeur:.15g}", Valeur(marque.valeur, colonne.unite, ()))))
+            paires.append(
+                (terme, (f"{marque.valeur:.15g}", Valeur(marque.valeur, colonne.unite, ())))
+            )
     datees = (c for c in lecture.dossier.mesures if c.nombres and all(map(c.periode, c.nombres)))
     dernieres = [(c, max(c.nombres, key=lambda i: (c.periode(i), i))) for c in datees]
     for colonne, ligne in [t.cellules[0] for _, t in termes if t.genre == "cellule"] + dernieres:
@@ -137,6 +139,8 @@ def _voisins(a: Valeur, b: Valeur) -> bool:
 
 def _a_un_sens(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, base: Valeur) -> bool:
     (a, ligne), (b, autre) = valeur.cellules[0], (base.cellules or valeur.cellules)[0]
+    if (a.unite == "%") != (b.unite == "%"):
+        return False
     if valeur.genre == "quotient":
         return a.comparable(b) if nombre.unite == "fois" else a is not b
     if valeur.genre in ("somme", "ecart") and a.formule.difference != b.formule.difference:
@@ -149,8 +153,14 @@ def _a_un_sens(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, base: Vale
         # Another row or period is no whole, unless the words turn to it: `half the previous month`.
         return bool(mots.DETOUR.search(nombre.apres))
     # Nor is a column of other things, unless the answer speaks of it.
-    nommee = (b, autre) in lecture.entiere.cellules or cles(lecture.texte.net) & cles(b.nom, nom=True)
-    englobe = b.decompte or a.comparable(b) or (a.tableau.total == 1 and a.devises and a.devises == b.devises)
+    nommee = (b, autre) in lecture.entiere.cellules or cles(lecture.texte.net) & cles(
+        b.nom, nom=True
+    )
+    englobe = (
+        b.decompte
+        or a.comparable(b)
+        or (a.tableau.total == 1 and a.devises and a.devises == b.devises)
+    )
     return bool(englobe or nommee) and not (b.formule.quotient and not a.formule.quotient)
 
 

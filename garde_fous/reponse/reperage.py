@@ -62,7 +62,9 @@ class Reperage:
                 dit = termes[rang:suivant]
                 debut, fin = trouves[rang].start(), trouves[suivant - 1].end()
                 # A stored text may hold a full stop; a synonym does not.
-                lu = dit in entiers or (dit in libelles and self.texte.extrait(debut, fin).istitle())
+                lu = dit in entiers or (
+                    dit in libelles and self.texte.extrait(debut, fin).istitle()
+                )
                 if lu and (libelles[dit] == dit or "." not in net[debut:fin]):
                     self._lire_libelle(debut, fin, libelles[dit])
                     libre = suivant
@@ -130,9 +132,13 @@ class Reperage:
         for tableau in () if nombre.en_lettres else self.dossier.recents:
             for colonne in tableau.du_genre("identifiant"):
                 noms = colonne.mots.union(*map(racines, tableau.execution.tables))
-                annonce = nombre.nu and (precedent & noms or mots.IDENTIFIANT_AVANT.search(nombre.avant))
+                annonce = nombre.nu and (
+                    precedent & noms or mots.IDENTIFIANT_AVANT.search(nombre.avant)
+                )
                 if colonne.palier:
-                    libre = not any(cellules_egales(nombre, [tableau])) and not nombre.denombre
+                    libre = not any(cellules_egales(nombre, [tableau])) and not mots.PLURIEL.match(
+                        nombre.apres
+                    )
                     annonce = annonce or libre or nombre.mot_suivant in colonne.mots
                 for ligne, valeur in colonne.nombres.items() if annonce else ():
                     if nombre.vaut(valeur) and meme_unite(nombre, colonne):

@@ -88,6 +88,8 @@ class RequeteLue:
     sous_totaux: bool = False
     # It sorts or takes an extreme, so that a lone row may be the first of many.
     classee: bool = False
+    # The column that its rows are sorted by, and 1 if the highest comes first or else -1.
+    tri: tuple[int, int] = (-1, 0)
     # Names of stored columns that hold digits, such as `pop 15-24 ans`.
     noms_chiffres: set[str] = field(default_factory=set)
 
@@ -124,8 +126,17 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteL
         ligne_unique=exp.Group not in sortes and all(formule.agregat for formule in formules),
         sous_totaux=bool(sortes & {exp.Union, exp.Rollup, exp.Cube, exp.GroupingSets}),
         classee=bool(sortes & {exp.Ordered, exp.Max, exp.Min}),
+        tri=_tri(arbre, colonnes),
         noms_chiffres=set(filter(_CHIFFRE.search, noms)),
     )
+
+
+def _tri(arbre: exp.Expr, colonnes: tuple[str, ...]) -> tuple[int, int]:
+    for cle in (arbre.args.get("order") or exp.Order()).expressions[:1]:
+        for position, nom in enumerate(colonnes):
+            if cle.this.name.lower() in (nom.lower(), str(position + 1)):
+                return position, 1 if cle.args.get("desc") else -1
+    return -1, 0
 
 
 def _noms_stockes(arbre: exp.Expr, formules: list[FormuleDeColonne]) -> set[str]:

@@ -8,7 +8,6 @@ from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.tableau import ColonneDuResultat
 
 _SANS_SENS = {"a", "au", "en", "et", "par", "in", "is", "on", "per", "by", "to", "total", "nombre"}
-_GENERIQUES = {"c:montant", "c:nombre", "c:eur", "c:numero", "c:date", "c:moyen", "c:taux"}
 _OPPOSES = "ht:ttc brut:net prevu:realise debit:credit gagne:perdu entree:sortie femme:homme"
 _CIBLES = {"budget", "objectif", "prevu"}
 _BONS = {"ca", "marge", "reussite", "ponctuel", "conforme", "conversion", "occupation", "note"}
@@ -25,7 +24,7 @@ def cles(texte: str, *, nom: bool = False) -> frozenset[str]:
         cle
         for unite in unites(termes, nom=nom)
         if unite.fin > unite.debut + 1 or termes[unite.debut] not in LIAISONS | _SANS_SENS
-        if termes[unite.debut].isalpha() and _GENERIQUES.isdisjoint(unite.cles)
+        if termes[unite.debut].isalpha()
         for cle in unite.cles
     )
 

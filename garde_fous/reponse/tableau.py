@@ -140,6 +140,12 @@ class ColonneDuResultat:
         return dit.lastgroup if dit else None
 
     @property
+    def tri(self) -> int:
+        """1 if the query puts its highest value first, -1 its lowest, or else 0."""
+        position, sens = self.tableau.requete.tri
+        return sens if position == self.position else 0
+
+    @property
     def decompte(self) -> bool:
         formule = self.formule
         transforme = formule.quotient or formule.facteurs or formule.diviseurs

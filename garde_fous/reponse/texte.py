@@ -22,8 +22,8 @@ _SIGNES = {
     **{"\u2800": " ", "٫": ".", "٬": ",", "٪": "%", "ʼ": "'", "º": "°", "⁄": "/"},
 }
 _ECRITURES = re.compile(r"&#?\w{2,8};|\{,\}|\\[,;]|(?<=[a-z])[²³]|(?<=\d)(?=[¼-¾⅐-⅞])")
-_FIN_DE_PHRASE = re.compile(r"\n|(?<=[.!?;])(?!(?<=\bno\.) \d)\s")
-_PONCTUATION = re.compile(r"[\n|;!?()]|(?<!\bno)[.,](?!\d)|,(?!\d)")
+_FIN_DE_PHRASE = re.compile(r"\n|(?<=[.!?;])\s")
+_PONCTUATION = re.compile(r"[\n|;!?()]|[.,](?!\d)")
 _PORTEE = 60
 _MOTS_D_UN_TITRE = 3
 

@@ -19,7 +19,12 @@ _DEVISES = {
 # By dimension, each unit's names and its size.
 _UNITES: dict[str, dict[str, float]] = {
     "temps": {
-        **{"s seconde second": 1, "min minute": 60, "h heure hour": 3600, "j jour day nuit night": 86_400},
+        **{
+            "s seconde second": 1,
+            "min minute": 60,
+            "h heure hour": 3600,
+            "j jour day nuit night": 86_400,
+        },
         **{"semaine week": 604_800, "mois month": 2_629_800, "an annee year": 31_557_600},
     },
     "masse": {

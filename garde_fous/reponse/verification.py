@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from garde_fous.reponse import rappels
-from garde_fous.reponse.affirmations import affirmations_fausses
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.affirmations import affirmations_fausses, reponse_attendue
 from garde_fous.reponse.appellation import mal_nommee
 from garde_fous.reponse.attribution import mal_attribuee
 from garde_fous.reponse.calculs import Cellule, Valeur, lire
@@ -58,6 +59,11 @@ class _Examen:
                 constats.append((debut, fin, renvoi.cellules[0]))
         classable = all(r.genre != "quotient" for r in (*self.renvois.values(), *self.calculs))
         constats += ((*lieu, None) for lieu in affirmations_fausses(lecture, classable=classable))
+        if (oui := mots.OUI_OU_NON.match(self.texte.net)) and self.dossier.preuves.questions:
+            question = Reperage(TexteLu(self.dossier.preuves.questions[-1]), self.dossier)
+            lue = Lecture(question.texte, self.dossier, question.reperes, question.figures)
+            if reponse_attendue(lue) == (not oui["oui"]):
+                constats.append((*oui.span(), None))
         for nombre in lecture.figures:
             signe = bool(nombre.signe) and self.texte.net[nombre.debut - 1] == nombre.signe
             constats.append((nombre.debut - signe, nombre.fin, lecture.sources.get(nombre.debut)))

@@ -90,11 +90,12 @@ MERITE = parmi(r"gain\w*|gagn\w+|perd\w*|lost|mieux|avance|devan\w+|ahead|leads|
 NIVEAU = motif(r"""\b(?:a|to|at|from|atteindre|reach\w*|avec|with|pour|sur|of the)(?: environ| about
     | pres de)? [+-]?$""")
 FLECHE = motif(r"(?: [a-z]+)? ?(?:→|->) ?")
+PASSAGE = avant(r"(?:pass\w+|went|goes|moved) (?:de|from)")
 DEPUIS = motif(r" (?:on|from|par rapport)\b")
 OPPOSITION = motif(r"(?: [a-z]+)?,? (?:contre|vs\.?|versus|against) ¤")
 PENDANT = avant(r"en|in|de|du|pour|for|au|during")
 DEPART = motif(r"(?: [a-z]+)? (?:a|to|→|->) ¤")
-ECART = parmi(r"ecarts?|differences?|amplitude|separe\w*|marge|gap|spread|margin|apart")
+ECART = parmi(r"ecarts?|differences?|amplitude|separ\w+|marge|gap|spread|margin|apart")
 COUVRE = parmi(r"couvr\w+|cover\w*")
 RELIQUAT = parmi(r"reste\w*|autres|others?|left|remain\w*|economi\w+|saved")
 AUTRE_BASE = parmi(r"""depuis|since|jusqu\w*|until|rapport|compar\w+|from|over|(?:sur|en|in) (?:¤+
@@ -113,7 +114,7 @@ PALMARES_APRES = apres(r"""premier\w*|meilleur\w*|principa\w+|dernier\w*|pires|a
     |other|remaining""")
 SUPERLATIF = parmi(r"""l[ea]s? (?:plus|moins|mieux)|plus (?:gr|fort|import|petit|faibl)\w+|en tete
     |de tete|phares|premier\w+|restant\w*|top|best|worst|most|least|leading|main|[a-z]{3,}est""")
-RANG_AVANT = avant(r"rang|rank|ranked|position|place|numero|number|no\.?|n ?°|#")
+RANG_AVANT = avant(r"rang|rank|ranked|position|place|numero|number|no|n ?°|#")
 EXTRAIT = parmi(r"""premier\w*|first|affich\w+|montr\w+|visibles?|show\w*|display\w*|limit\w*
     |tronqu\w+|coup\w+|truncat\w+|capped|cut|extrait|apercu|echantillon|sample|preview|plafon\w+""")
 SEUIL_AVANT = avant(r"""(?:seuil|barre|cap|objectif|cible|threshold|target|cutoff)(?: (?:de|des|of|a
@@ -128,7 +129,9 @@ OPERATION_AVANT = avant(r"""(?:multipl|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|
 DENI_AVANT = avant(r"""(?:pas|non|not|[a-z]+n't|au lieu|plutot que|instead|rather than|contre|loin|far
     |aucune?|no)(?: [a-z']+){0,4}""")
 DENI_APRES = motif(r"^(?: [a-z']+){0,3} (?:n'|ne |(?:is|was|are) ?n[o']t|annonc|demand|asked)")
-TOUS = parmi(r"tou(?:te)?s|chaque|every|each|(?<!in )all|both|partout|les deux(?! dern| prem)")
+TOUS = parmi(
+    r"tou(?:te)?s|chaque|chacune?|every|each|(?<!in )all|both|partout|les deux(?! dern| prem)"
+)
 AUCUN = parmi(r"aucune?|none|no(?= [a-z])")
 AUTRES = parmi(r"autres|others?|the rest")
 COLLECTIF = motif(f"{TOUS.pattern}|{AUCUN.pattern}|{AUTRES.pattern}")
@@ -138,7 +141,7 @@ HORS = avant(r"""(?:hors|sauf|hormis|a part|derriere|except|excluding|apart from
 MARQUE = parmi(r"""seuil|barre|cap|objectifs?|cible|budget|limite|prevision|threshold|target|goal
     |mark|than that|que (?:cela|ca)|heard|annonc\w+""")
 GROUPE = parmi(r"""autres?|rest(?:e|ant\w*)?|hors|sauf|other\w*|remaining|premier\w+|top|best|worst
-    |trio|podium|ces|these|eux|elles|l[ea]s (?:plus|moins)""")
+    |trio|podium|l[ea]s (?:plus|moins)""")
 JOURS = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
 _PERIODE = r"""(?:(?P<day>jours?|days?)|(?P<week>semaines?|weeks?)|(?P<month>mois|months?)
     |(?P<quarter>trimestres?|quarters?)|(?P<year>ans?|annees?|years?|exercices?))\b"""
@@ -153,7 +156,7 @@ DUREE = motif(rf"""^(?: (?:ou|or) \d+)?[ -](?:(?:dernier|premier
     |prochain)\w* |full |calendar |[a-z]+(?:able|ive|ing) )?{_PERIODE}""")
 # A plural noun after a number makes it a count, not a year or an id.
 PLURIEL = motif(r"""^ (?!(?:has|was|is|as|dans|puis|sans|plus|mais|vers|les|des|depuis|apres|alors
-    |versus|vs|[a-z]+ss|moins|leads|ranks|comes|follows|tops|shows|remains|stands|holds|takes|places
+    |versus|vs|[a-z]+ss|moins|aux|leads|ranks|comes|follows|tops|shows|remains|stands|holds|takes|places
     |accounts)\b)[a-z]+[sx]\b""")
 DENOMBREMENT = avant(r"""il y a(?: eu)?|compte|comptons|avons|avez|total de|enregistre|avec|soit
     |there (?:are|were)|ha[sdv]e?|total of|with|recorded|placed|est de|eleve a""")
@@ -212,7 +215,7 @@ IDENTIFIANT_AVANT = avant(r"id|identifiant|numero|number|no|n ?°|\S*#|customer|
 PREPOSITION = parmi(r"sur|pour|avec|parmi|dont|des|soit|a(?! [a-z])|of|from|for|on|with|to|at")
 BASE = parmi(r"sur|parmi|des|of|among|from|across")
 BASE_AVANT = avant(r"(?:sur|parmi|across|among|over|out of|based on)(?: les| the)?")
-ANNONCE = motif(r"([a-z-]+(?: rate)?) (?:de|of|is|was|est de) $")
+ANNONCE = motif(r"\b(?:une?|an?|with|avec) ([a-z-]+)(?: rate)? (?:de|of) $")
 PRIVATIF = parmi(r"(?:sans|non|pas|not|without|never)(?= [a-z])")
 AGREGAT = parmi(r"""(?P<avg>avg|moyen(?:ne)?s?|averag\w+|mean)|(?P<median>median\w*)|(?P<max>maxi\w*
     |max|record|pic|peak\w*|highest|longest|largest|l[ea] plus (?:elev|long|haut)\w*)|(?P<min>^min
@@ -254,7 +257,7 @@ COMPARATIF = parmi(r"""(?P<merite>devant|devanc\w+|precede(?:nt)?|ahead of|leads
     |than(?! once))|(?P<adjectif>(?:plus|moins|more|less|fewer|[a-z]+er)(?: [a-z']+){0,2} (?:qu[e']
     |than(?! once)))
     |(?P<degre>(?<!l[ea] )(?<!les )(?<!de )(?:plus|moins|more|less)(?= (?!d[eu']\b|des)[a-z]))
-    |(?P<seul>(?:cheap|high|low|fast|quick|slow|long|short|busi|larg|bigg|small)er)""")
+    |(?P<seul>(?:cheap|high|low|fast|quick|slow|long|short|busi|larg|bigg|small|bett)er|worse)""")
 QUE = motif(r"\b(?:que |qu'|than )")
 ANNEE_RELATIVE = parmi(r"""cette annee|this year|(?P<passee>l'an(?:nee)? (?:dernier|derniere
     |passee?)|last year)""")
@@ -262,7 +265,7 @@ REUNIS = parmi("reunie?s|combined|together")
 OBJET = motif(r" ?(?:[a-z]+[ ']){0,4}")
 CONCESSION = parmi(r"""mais|moins de|fewer(?! than)|malgre|pourtant|seulement|but|despite|though
     |although|only|yet""")
-MOINDRE = parmi(r"""moins|minimum|less|least|fewer|pire|worst|derniere?|last|ferme|derriere|behind
+MOINDRE = parmi(r"""moins|minimum|less|least|fewer|pire|wors[te]|derniere?|last|ferme|derriere|behind
     |trails?|inferieure?s?|dessous|deca|sous|below|under|short|manque(?:nt)?|missed""")
 QUALITE = parmi(r"""(?:(?P<petit>faibl|bas\b|basse|petit|court|rare|calme|sobre|leger|econom|low
     |small|shorte|cheap|fewest|quiet|weak|light)|(?P<rapide>rapide|vite|fast|quick)|(?P<lent>lent
