@@ -6,7 +6,6 @@ no reading holds for its subject, or if it sets a figure against something that 
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, product
 
 from garde_fous.reponse import predicats
 from garde_fous.reponse import vocabulaire as mots
@@ -15,9 +14,9 @@ from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, lignes_nommees
 from garde_fous.reponse.predicats import Affirmation, Verites
 
-_ANODINS = ("cible", "ordinal", "seul")
 # How far a figure may be from the one that a question suggests, and still bear it out.
 _ACCORD = 0.1
+# A more precise figure is no mark, but a cell that may have been miscopied.
 _CHIFFRES_D_UNE_MARQUE = 2
 _PREDICATS = {
     mots.RANG: predicats.rang,
@@ -32,38 +31,53 @@ def affirmations_fausses(lecture: Lecture, *, classable: bool) -> Iterator[tuple
 
     `classable` is False if the answer divides cells: it may then rank by what no column shows.
     """
+    for dite, mot, avis in _avis(lecture, classable=classable):
+        if (False in avis and True not in avis) if avis else _sans_appui(dite, mot):
+            bornes = [*mot.span(), *(n for repere in dite.sujets for n in repere[:2])]
+            yield min(bornes), max(bornes)
+        elif mot.re is mots.COMPARATIF and mots.MARQUE.search(dite.proposition.mots):
+            sens = 1 if bool(mots.MOINDRE.search(mot[0])) == dite.niee else -1
+            if (ecarts := _ecarts(lecture)) and all(ecart * sens < 0 for _, ecart in ecarts):
+                yield mot.span()
+    yield from ((f.debut, f.fin) for f in lecture.figures if f.borne and _borne_fausse(lecture, f))
+
+
+def reponses_permises(question: Lecture) -> set[bool]:
+    """Yes, no or both: the question is read as a claim, and tested like one."""
+    tableaux = question.dossier.recents
+    if mots.NEGATION.search(question.texte.net) or not tableaux:
+        return {True, False}
+    if not any(tableau.total for tableau in tableaux):
+        return {False, bool(mots.TOUS.search(question.texte.net))}
+    if ecarts := _ecarts(question):
+        sens = ecarts[0][0].borne or bool(mots.CIBLE.search(question.texte.net))
+        tenus = {ecart * sens >= 0 if sens else abs(ecart) < _ACCORD for _, ecart in ecarts}
+        return tenus if sens else tenus | {False}
+    avis = {tient for *_, lot in _avis(question) for tient in lot if tient is not None}
+    # `Up by 30%, like the margin?` may be denied for its figure, or for the other measure.
+    simple = not question.figures and len(question.dossier.mesures) == 1
+    return avis | (set() if simple else {False}) if avis else {True, False}
+
+
+def _avis(
+    lecture: Lecture, *, classable: bool = True
+) -> Iterator[tuple[Affirmation, re.Match[str], list[bool | None]]]:
+    """Each claim, and whether each reading of it holds."""
     for motif, predicat in [*_PREDICATS.items()][0 if classable else 2 :]:
         for mot in motif.finditer(lecture.sans_reperes) if lecture.dossier.recents else ():
             dites = [Affirmation(lecture, *mot.span(), t) for t in lecture.dossier.recents]
             avis = [_tient(dite, verites) for dite in dites for verites in predicat(dite, mot)]
-            avis = _selon_ses_chiffres(dites[0], mot) or avis
-            if (False in avis and True not in avis) if avis else _sans_appui(dites[0], mot):
-                bornes = [*mot.span(), *(n for repere in dites[0].sujets for n in repere[:2])]
-                yield min(bornes), max(bornes)
-    for borne in lecture.figures:
-        if borne.borne and _borne_fausse(lecture, borne):
-            yield borne.debut, borne.fin
-    yield from _verdicts_faux(lecture)
+            yield dites[0], mot, _selon_ses_chiffres(dites[0], mot) or avis
 
 
-def reponse_attendue(question: Lecture) -> bool | None:
-    """Yes or no, where the question makes one claim and every reading of it agrees."""
-    if mots.NEGATION.search(question.texte.net):
-        return None
-    if all(not tableau.total for tableau in question.dossier.recents):
-        return (
-            False if question.dossier.recents and not mots.TOUS.search(question.texte.net) else None
-        )
-    avis = {
-        _tient(dite, verites)
-        for (motif, predicat), tableau in product(_PREDICATS.items(), question.dossier.recents)
-        for mot in motif.finditer(question.sans_reperes)
-        for dite in [Affirmation(question, *mot.span(), tableau)]
-        for verites in predicat(dite, mot)
-    } - {None}
-    # `Up by 30%, like the margin?` may be denied for its figure, or for the other measure.
-    simple = not question.figures and len(question.dossier.mesures) == 1
-    return avis.pop() if len(avis) == 1 and (simple or False in avis) else None
+def _ecarts(lecture: Lecture) -> list[tuple[NombreEcrit, float]]:
+    """Each figure of the question, and how far above it a lone cell is, as a fraction."""
+    return [
+        (marque, sum(colonne.nombres.values()) / marque.valeur - 1)
+        for marque, colonne in marques(lecture.dossier)
+        if colonne.tableau.total == 1
+        if not any(marque.vaut(seuil) for _, seuil in colonne.tableau.requete.filtres.seuils)
+    ]
 
 
 def _tient(dite: Affirmation, verites: Verites) -> bool | None:
@@ -80,13 +94,10 @@ def _tient(dite: Affirmation, verites: Verites) -> bool | None:
         return not any(verites[ligne] for ligne in visees)
     if mots.SAUF_UN.search(sujet.mots):
         return len(lignes - vraies) == 1
-    possibles = {len(vraies)}
-    if mots.DE_SUITE.search(dite.proposition.mots):
-        possibles = {sum(suite) for _, suite in groupby(i in vraies for i in sorted(lignes))}
     for compte in dite.comptes:
         # `six sont en hausse`, `les trois dernières pèsent moins de 5 %`.
         dit = compte.valeur * (1 if compte.nu else len(lignes))
-        if dit in possibles or (compte.palmares and dit < len(vraies)):
+        if dit == len(vraies) or (compte.palmares and dit < len(vraies)):
             lecture.sources.setdefault(compte.debut, tableau.source("lignes"))
             return True
     if dite.comptes and dite.comptes[0].nu and dite.comptes[0].debut in sujet:
@@ -99,34 +110,27 @@ def _tient(dite: Affirmation, verites: Verites) -> bool | None:
 
 def _selon_ses_chiffres(dite: Affirmation, mot: re.Match[str]) -> list[bool | None]:
     """In `more downtime, 147 against 463`, the two figures settle it."""
-    cellules = Passage(dite.lecture, dite.fin, dite.suite.fin).cellules
-    if (
-        mot.re is mots.SIGNE
-        or mot.groupdict().get("cible")
-        or len(cellules) != 2
-        or not dite.lecture.opposees(dite.fin)
-    ):
+    suite = Passage(dite.lecture, dite.fin, dite.suite.fin)
+    if mot.re is mots.SIGNE or mot.groupdict().get("cible") or len(suite.cellules) != 2:
         return []
-    (a, ligne), (b, autre) = cellules
-    ecart, sens = a.nombres[ligne] - b.nombres[autre], predicats.sens_dit(dite, mot, a) - {0}
-    return [(ecart * s > 0) != dite.niee for s in sens if a.comparable(b) and not a.signee]
+    (a, ligne), (b, autre) = suite.cellules
+    contre = mots.OPPOSITION.match(dite.lecture.squelette, suite.figures[0].fin)
+    sens = predicats.sens_dit(dite, mot, a) - {0} if contre and a.comparable(b) else ()
+    return [((a.nombres[ligne] - b.nombres[autre]) * s > 0) != dite.niee for s in sens]
 
 
 def _sans_appui(dite: Affirmation, mot: re.Match[str]) -> bool:
     """For a claim that no rows can test: `en hausse` or `le meilleur mois` beside a lone figure."""
     lecture, cellules = dite.lecture, dite.phrase.cellules
-    if not cellules or dite.phrase.calculee or any(map(mot.groupdict().get, _ANODINS)):
-        return False
-    colonne = cellules[0][0]
-    if colonne.tableau.total > 1 or colonne.signee or dite.niee or mot.re is mots.SIGNE:
+    anodin = mot.re is mots.SIGNE or any(map(mot.groupdict().get, ("cible", "ordinal", "seul")))
+    if anodin or not cellules or dite.phrase.calculee or cellules[0][0].tableau.total > 1:
         return False
     if mot.re is mots.RANG:
-        return not colonne.tableau.requete.classee
-    compare = any(c is not colonne for c, _ in lecture.entiere.cellules)
-    bornes = [f for f in dite.phrase.figures if f.borne or f.unite == "part"]
-    marque = mot.re is mots.COMPARATIF and (bornes or any(marques(lecture.dossier)))
+        return not cellules[0][0].tableau.requete.classee
+    marque = _ecarts(lecture) or any(f.borne or f.unite == "part" for f in dite.phrase.figures)
+    compare = len({*lecture.entiere.cellules}) > 1 or (marque and mot.re is mots.COMPARATIF)
     # In `56 customers signed up`, the word is part of what is counted.
-    return not (compare or marque or dite.proposition.cellules)
+    return not (compare or dite.proposition.cellules or cellules[0][0].signee)
 
 
 def _borne_fausse(lecture: Lecture, borne: NombreEcrit) -> bool:
@@ -135,44 +139,14 @@ def _borne_fausse(lecture: Lecture, borne: NombreEcrit) -> bool:
     for taux in (f for f in lecture.figures if borne.unite == "part" and f.unite == "%"):
         if re.fullmatch(r" ?[:(] ?", lecture.squelette[borne.fin : taux.debut]):
             return (taux.valeur / 100 - borne.valeur) * borne.borne < 0  # `under half: 54%`.
-    if source and source.origine not in ("cellule", "calcul"):
-        return False
     for tableau in lecture.dossier.recents:
         dite = Affirmation(lecture, borne.debut, borne.fin, tableau)
         collective = dite.comptes or mots.COLLECTIF.search(dite.proposition.mots)
-        for colonne, verites in predicats.borne(dite, borne) if collective or not source else ():
+        # `plus de 500` tells a quantity, which must be near its cell.
+        marque = collective or not mots.QUANTITE.search(borne.avant)
+        for verites in predicats.borne(dite, borne) if collective or not source else ():
             tient = _tient(dite, verites)
             avis.append(all(verites.values()) if tient is None else tient)
-            # A precise figure is no mark, but a cell that may have been miscopied.
-            ronde = borne.chiffres <= _CHIFFRES_D_UNE_MARQUE
-            if avis[-1] and (
-                dite.comptes or (ronde and (collective or not mots.QUANTITE.search(borne.avant)))
-            ):
+            if avis[-1] and (dite.comptes or (marque and borne.chiffres <= _CHIFFRES_D_UNE_MARQUE)):
                 lecture.sources.setdefault(borne.debut, tableau.source("lignes"))
     return bool(avis) and not any(avis)
-
-
-def _verdicts_faux(lecture: Lecture) -> Iterator[tuple[int, int]]:
-    """To a question that gives a figure: an opening yes or no, `objectif atteint`, `even more`."""
-    faces = [
-        (marque, sum(colonne.nombres.values()) / marque.valeur - 1)
-        for marque, colonne in marques(lecture.dossier)
-        if colonne.tableau.total == 1
-        if not any(marque.vaut(seuil) for _, seuil in colonne.tableau.requete.filtres.seuils)
-    ]
-    if not faces or mots.NEGATION.search((demande := faces[0][0]).avant):
-        return
-    ecarts = [ecart for _, ecart in faces]
-    sens = demande.borne or bool(
-        mots.CIBLE.search(demande.texte.net) or demande.avant.endswith("top ")
-    )
-    if oui := mots.OUI_OU_NON.match(lecture.texte.net):
-        if sens and all((ecart * sens >= 0) != bool(oui["oui"]) for ecart in ecarts):
-            yield oui.span()
-        if not sens and oui["oui"] and min(map(abs, ecarts)) > _ACCORD:
-            yield oui.span()
-    for mot in mots.COMPARATIF.finditer(lecture.squelette):
-        dite = Affirmation(lecture, *mot.span(), lecture.dossier.recents[0])
-        au_dessus = bool(mots.MOINDRE.search(mot[0])) == dite.niee
-        if mots.MARQUE.search(dite.proposition.mots) and all((e >= 0) != au_dessus for e in ecarts):
-            yield mot.span()

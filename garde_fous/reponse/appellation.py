@@ -20,26 +20,32 @@ _PROCHE = 0.7
 def mal_nommee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
     avant, apres = _ses_mots(lecture, nombre)
     cellule, dit = valeur.cellules[0], f"{avant} {apres}"
+    colonne, colonnes = cellule[0], {colonne for colonne, _ in valeur.cellules}
     if valeur.genre == "part":
-        return _autre_tout(apres, valeur)
+        # `des commandes` for a share of sales.
+        tableau, tout = valeur.cellules[-1][0].tableau, cles(" ".join(apres.split()[:4]))
+        nommees = {mesure for mesure in tableau.mesures if tout & noms(mesure)}
+        return bool(nommees) and nommees.isdisjoint(colonnes)
     if valeur.genre == "reste":
         nomme = nommee(cellule, lecture.proposition(nombre.debut).reperes)
         return not ((lecture.entiere.cellules and not nomme) or mots.NEGATION.search(dit))
     if valeur.genre == "moyenne":
         return "avg" not in _agregats(dit) and not mots.PAR.match(nombre.apres)
     if valeur.genre == "quotient":
-        return _a_l_envers(nombre, valeur)
+        # `par trajet` for trips divided by weight.
+        par = cles(lu[1] if (lu := mots.PAR_UNITE.match(nombre.apres)) else "")
+        return bool(par & noms(colonne)) and not par & noms(valeur.cellules[-1][0])
     if valeur.genre == "somme":
-        # `9,82 € de billet` names only one of the two columns that were added.
-        un_terme = len({bool(cles(apres) & cles(c.nom, nom=True)) for c, _ in valeur.cellules}) > 1
-        ecart = mots.ECART.search(avant) and not cles(avant) & noms(cellule[0])
-        lignes = _compte_autre_chose(nombre, cellule[0])
-        return bool(un_terme or ecart or lignes) or _agregats(dit) == {"avg"}
+        # It is no gap, no count of its rows, and not one of the two columns that were added.
+        ecart = mots.ECART.search(avant) and not cles(avant) & noms(colonne)
+        axes = {mot for axe in colonne.tableau.axes for mot in axe.mots} - colonne.mots
+        un_terme = len({bool(cles(apres) & cles(c.nom, nom=True)) for c in colonnes}) > 1
+        return bool(ecart or un_terme or (nombre.denombre and nombre.mot_suivant in axes))
     return valeur.genre == "cellule" and (
-        _autre_colonne(lecture, nombre, avant, apres, cellule[0])
+        _autre_colonne(lecture, nombre, avant, apres, colonne)
         or _depareillee(lecture, nombre, cellule)
-        or contraire(dit, cellule[0])
-        or _autre_diviseur(lecture, nombre, cellule[0])
+        or contraire(dit, colonne)
+        or _autre_diviseur(lecture, nombre, colonne)
         or _autre_agregat(lecture, nombre, dit, cellule)
         or _autre_nom(lecture, nombre, cellule)
     )
@@ -54,12 +60,11 @@ def _ses_mots(lecture: Lecture, nombre: NombreEcrit) -> tuple[str, str]:
         avant = avant[len(mots.PREPOSITION.split(avant)[0]) :]
     elif nombre is lecture.phrase(nombre.debut).figures[0] and avant.startswith((":", ",")):
         avant = net[lecture.avec_son_titre(nombre.debut, 0) : nombre.debut]
-    if nombre is not proposition.figures[-1]:
-        siens, *autres = mots.PREPOSITION.split(apres)
-        apres = siens if autres else " ".join(apres.split()[:1])
     if (base := mots.BASE_AVANT.search(avant)) and nombre.nu:
         # In `an average over 57 orders`, only the noun says what 57 is.
         return base[0], " ".join(apres.split()[:1])
+    if nombre is not proposition.figures[-1]:
+        apres = mots.PREPOSITION.split(apres)[0]
     return re.split(r" (?:avec|with) ", avant)[-1], apres
 
 
@@ -68,29 +73,36 @@ def _autre_colonne(
 ) -> bool:
     """`spent 64,000` for the budget."""
     dits, siens, titre = cles(avant) | cles(apres), noms(colonne), cles(colonne.nom, nom=True)
-    dits |= {f"c:{nom}" for nom in _proches(concepts(dits, "verbes"))}
+    proches = (concept(verbe).proches.items() for verbe in concepts(dits, "verbes"))
+    dits |= {f"c:{nom}" for lot in proches for nom, force in lot if force >= _PROCHE}
+    if "c:marge" in dits - siens and "c:ca" in siens and not colonne.formule.difference:
+        return True  # A profit takes a subtraction.
     # Its own noun settles the matter: the one that it counts, or the one in `a margin of`.
-    compte = nombre.unite != "part" and mots.PLURIEL.match(nombre.apres)
-    annonce = mots.ANNONCE.search(avant)
-    nom = cles(compte[0] if compte else annonce[1] if annonce else "")
+    compte, annonce = mots.PLURIEL.match(nombre.apres), mots.ANNONCE.search(avant)
+    nom = cles(compte[0] if compte and nombre.unite != "part" else annonce[1] if annonce else "")
     for rivale in (mesure for mesure in lecture.dossier.mesures if mesure.nombres):
-        a, b = rivale.tableau, colonne.tableau
         autre, partie = cles(rivale.nom, nom=True), _est_une_partie(colonne, rivale)
-        tout = _est_une_partie(rivale, colonne)
-        permis = compte and (not rivale.decompte if nombre.unite else partie or (tout and a is b))
-        if nom & autre and not (nom & titre or colonne.comparable(rivale) or permis):
+        tout = _est_une_partie(rivale, colonne) and rivale.tableau is colonne.tableau
+        if nom & autre and not (nom & titre or (compte and (partie or tout))):
             return True
         memes = (rivale.unite, rivale.unite_de_mesure) == (colonne.unite, colonne.unite_de_mesure)
         if colonne.decompte and not (rivale.decompte or compte) and cles(avant) & autre - siens:
             memes, partie = True, False  # With no noun, a count could be taken for anything.
         quantite = rivale.decompte or concepts(noms(rivale), "quantites")
         memes &= not (quantite and (nombre.unite == "monnaie" or nombre.valeur % 1))
-        if memes and (a is b or a.total == b.total == 1) and dits & noms(rivale) - siens:
+        memes &= rivale.tableau is colonne.tableau or rivale.tableau.total == 1
+        if memes and dits & noms(rivale) - siens:
             # `170 samples were rejected` names the whole too, but is about the part.
             sienne = dits & (siens - noms(rivale) | titre - autre) or partie
-            if not (mots.BASE.search(avant) if tout else sienne):
+            if not (mots.BASE.search(avant) if _est_une_partie(rivale, colonne) else sienne):
                 return True
     return False
+
+
+def _est_une_partie(partie: ColonneDuResultat, tout: ColonneDuResultat) -> bool:
+    englobe = (tout.decompte or tout.comparable(partie)) and not partie.formule.sans_somme
+    entiers = tout.nombres if englobe else {}
+    return all(isinstance(n, int) and n <= entiers.get(i, -1) for i, n in partie.nombres.items())
 
 
 def _depareillee(lecture: Lecture, nombre: NombreEcrit, cellule: Cellule) -> bool:
@@ -104,69 +116,26 @@ def _depareillee(lecture: Lecture, nombre: NombreEcrit, cellule: Cellule) -> boo
     return bool(dit.reperes) and not cles(mots.DETOUR.sub("", mots.PREPOSITION.sub("", dit.mots)))
 
 
-def _compte_autre_chose(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
-    """`32 contrats` for the claims of eight contracts."""
-    axes = {mot for axe in colonne.tableau.axes for mot in axe.mots}
-    return nombre.denombre and nombre.mot_suivant in axes - colonne.mots
-
-
-def _autre_tout(dit: str, part: Valeur) -> bool:
-    """`des commandes` for a share of sales."""
-    tout = part.cellules[-1][0]
-    dits, mesures = cles(" ".join(dit.split()[:4])), tout.tableau.mesures
-    nommees = {mesure for mesure in mesures if dits & noms(mesure) and tout.tableau.total > 1}
-    return bool(nommees) and nommees.isdisjoint(colonne for colonne, _ in part.cellules)
-
-
-def _est_une_partie(partie: ColonneDuResultat, tout: ColonneDuResultat) -> bool:
-    englobe = (tout.decompte or tout.comparable(partie)) and not partie.formule.sans_somme
-    entiers = tout.nombres if englobe else {}
-    return all(isinstance(n, int) and n <= entiers.get(i, -1) for i, n in partie.nombres.items())
-
-
 def _autre_diviseur(lecture: Lecture, nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
     """`par an` for a monthly rent, `each` for a total, `par nuit` for the average of a stay."""
     formule, tableau = colonne.formule, colonne.tableau
     if rythme := lecture.rythme(nombre):
-        if colonne.rythme:
-            return rythme != colonne.rythme
-        return colonne.sommable and periodes_couvertes(nombre, colonne) > 1
-    chacun = mots.CHACUN.match(nombre.apres) or mots.CHAQUE.match(
-        lecture.proposition(nombre.debut).mots
-    )
-    if chacun and formule.agregat == "sum" and colonne.sommable and not nombre.borne:
-        # Rows that tie do have so much each.
-        return tableau.total == 1 and not mots.DETERMINANT.search(nombre.avant)
-    if (
-        not (par := mots.PAR_UNITE.match(nombre.apres))
-        or formule.quotient
-        and not unite_de_mesure(par[1])
-    ):
-        return False
+        cumul = colonne.sommable and periodes_couvertes(nombre, colonne) > 1
+        return rythme != colonne.rythme if colonne.rythme else cumul
+    if mots.CHAQUE.match(lecture.proposition(nombre.debut).mots) or mots.CHACUN.match(nombre.apres):
+        montant = formule.agregat == "sum" and colonne.sommable and not colonne.decompte
+        return montant and tableau.total == 1
+    par = (lu := mots.PAR_UNITE.match(nombre.apres)) and unite_de_mesure(lu[1])
     ecrits = " ".join([colonne.nom, *formule.colonnes_lues, *tableau.preuves.questions])
-    if diviseur := unite_de_mesure(par[1]):
-        return diviseur not in map(unite_de_mesure, MOT.findall(ecrits))
-    autres = (mesure for mesure in tableau.mesures if not mesure.decompte)
-    return any(cles(par[1]) & noms(mesure) - cles(ecrits) for mesure in autres)
-
-
-def _a_l_envers(nombre: NombreEcrit, quotient: Valeur) -> bool:
-    """`par trajet` for trips divided by weight."""
-    par = mots.PAR_UNITE.match(nombre.apres)
-    dessus, dessous = (noms(quotient.cellules[bout][0]) for bout in (0, -1))
-    return bool(par and cles(par[1]) & dessus and not cles(par[1]) & dessous)
+    return bool(par) and par not in map(unite_de_mesure, MOT.findall(ecrits))
 
 
 def _autre_agregat(lecture: Lecture, nombre: NombreEcrit, dit: str, cellule: Cellule) -> bool:
     """One row told as the whole, or an average told as a total or as an extreme."""
-    colonne = cellule[0]
-    formule, tableau = colonne.formule, colonne.tableau
-    sien = f"{formule.agregat} {plier(colonne.nom).replace('_', ' ')}"
-    if mots.DETERMINANT.search(nombre.avant):
-        return False
-    amont = Passage(lecture, 0, lecture.proposition(nombre.debut).fin)
-    anonyme = tableau.total > 1 and not nommee(cellule, amont.reperes)
-    anonyme &= not tableau.requete.sous_totaux
+    formule, tableau = cellule[0].formule, cellule[0].tableau
+    sien = f"{formule.agregat} {plier(cellule[0].nom).replace('_', ' ')}"
+    amont = Passage(lecture, 0, lecture.proposition(nombre.debut).fin).reperes
+    anonyme = tableau.total > 1 and not (nommee(cellule, amont) or tableau.requete.sous_totaux)
     if anonyme and mots.ENSEMBLE.search(dit) and not mots.ENSEMBLE.search(sien):
         return True
     # Among several rows, any figure can be the highest.
@@ -183,14 +152,9 @@ def _autre_nom(lecture: Lecture, nombre: NombreEcrit, cellule: Cellule) -> bool:
     connu = plier(f"{tableau.preuves.questions} {tableau.execution.requete} {tableau.lignes}")
     debut = lecture.avec_son_titre(nombre.debut, 1)
     trouves = mots.MOT_INTERIEUR.finditer(lecture.squelette, debut, proposition.fin)
-    propres = (mot[0] for mot in trouves if lecture.texte.extrait(*mot.span()).istitle())
     # A few letters are enough, so that `Belges` goes with `Belgique`.
-    return any(mot[:4] not in connu and not cles(mot) & cles(connu) for mot in propres)
+    return any(m[0][:4] not in connu for m in trouves if lecture.texte.extrait(*m.span()).istitle())
 
 
 def _agregats(texte: str) -> set[str | None]:
     return {mot.lastgroup for mot in mots.AGREGAT.finditer(texte)}
-
-
-def _proches(noms_lus: set[str]) -> set[str]:
-    return {p for nom in noms_lus for p, force in concept(nom).proches.items() if force >= _PROCHE}

@@ -4,16 +4,16 @@ from functools import partial
 from itertools import product
 
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.calculs import Valeur
+from garde_fous.reponse.calculs import Cellule, Valeur
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.phrase import Lecture, Passage, Repere, est_sien, lignes_nommees, nommee
+from garde_fous.reponse.phrase import Lecture, Passage, Repere, est_sien, nommee
 from garde_fous.reponse.texte import titre_au_dessus
 
 
 def mal_attribuee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool:
     """On each axis, the labels that go with the figure must be those of its cells."""
     phrase, cellules = lecture.phrase(nombre.debut), valeur.cellules
-    colonne, ligne = cellules[0]
+    (colonne, ligne), tableau = cellules[0], cellules[0][0].tableau
     titres = Passage(lecture, *titre_au_dessus(lecture.texte.net, nombre.debut)).reperes
     titres = [] if colonne.formule.difference or mots.DETOUR.search(phrase.mots) else titres
     for axe, temps in {(r.axe, bool(r.periodes)) for r in (*phrase.reperes, *titres)}:
@@ -24,27 +24,21 @@ def mal_attribuee(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur) -> bool
         porteurs = [titre for titre in titres if titre.axe == axe]
         porteurs = _porteurs(lecture, nombre, valeur, reperes) if reperes else porteurs
         # A lone total has no label: a share of it goes with its part.
-        plusieurs = any(place and place != places[0] for place in places)
-        if plusieurs and _autres_lignes(lecture, nombre, valeur, axe, porteurs):
+        if any(place and place != places[0] for place in places):
+            if _autres_lignes(lecture, nombre, valeur, reperes, porteurs):
+                return True
+        elif porteurs and _autre_ligne(lecture, cellules[0], porteurs):
             return True
-        if not plusieurs and porteurs and _autre_ligne(lecture, valeur, porteurs):
-            return True
-    if valeur.genre == "somme" and len(cellules) < colonne.tableau.total + colonne.tableau.coupe:
-        # A sum of some rows must say which.
-        datee = colonne.tableau.du_genre("temps") and any(r.periodes for r in phrase.reperes)
-        noms = phrase.reperes if colonne.tableau.coupe else lecture.reperes
-        dites = all(nommee(cellule, noms) for cellule in cellules)
-        tout = mots.BASE_AVANT.search(nombre.avant) and not colonne.tableau.coupe
-        return not (
-            (dites and not tout)
-            or datee
-            or len(cellules) in phrase.palmares
-            or mots.GROUPE.search(phrase.mots)
-        )
-    fleche = mots.FLECHE.match(lecture.squelette, nombre.fin)
-    if mots.PASSAGE.search(nombre.avant) and not any(r.periodes for r in phrase.reperes):
-        fleche = mots.PLAGE.match(lecture.squelette, nombre.fin)
-    arrivees = set(lecture.egales.get(fleche.end(), ()) if fleche else ())
+    if valeur.genre == "somme" and len(cellules) < tableau.total + tableau.coupe:
+        # A sum of some rows must say which, and is no whole.
+        datee = tableau.du_genre("temps") and any(r.periodes for r in phrase.reperes)
+        dites = all(nommee(c, (phrase if tableau.coupe else lecture).reperes) for c in cellules)
+        groupe = len(cellules) in phrase.palmares or mots.GROUPE.search(phrase.mots)
+        return not (datee or groupe or (dites and not mots.BASE_AVANT.search(nombre.avant)))
+    # `840 → 1 130` and `passe de 840 à 1 130` go forward in time.
+    lien = mots.PLAGE if mots.PASSAGE.search(nombre.avant) else mots.FLECHE
+    suite = lien.match(lecture.squelette, nombre.fin)
+    arrivees = set(lecture.egales.get(suite.end(), ()) if suite else ())
     return bool(arrivees) and arrivees <= {cellules[0], *colonne.precedentes(ligne)}
 
 
@@ -73,12 +67,10 @@ def _porteurs(
     if len(reperes) > len(pareilles) or lecture.plages(reperes):
         return reperes
     # In `2024 : web 804, boutique 474` the year holds for both; in `804, contre 790` it does not.
-    croises = [r for r in proposition.reperes if r.racines and r not in reperes]
+    croises = any(r.racines and r not in reperes for r in proposition.reperes)
     if len(reperes) == len(pareilles):
         reperes = [reperes[pareilles.index(nombre)]]
-    elif len(lignes_nommees(croises, cellule[0].tableau)) < 2 and not (
-        croises and reperes[:1] == phrase.reperes[:1] and len(reperes) == 1 and reperes[0].periodes
-    ):
+    elif not (croises and reperes == phrase.reperes[:1] and reperes[0].periodes):
         arrivees = [f for f in pareilles if not mots.DEPART.match(squelette, f.fin)] or pareilles
         reperes = [r for r in reperes if min(arrivees, key=partial(lecture.distance, r)) is nombre]
     return [r for r in reperes if r in colles or not _quitte(lecture, r, proposition)]
@@ -109,44 +101,36 @@ def _quitte(lecture: Lecture, repere: Repere, proposition: Passage) -> bool:
         return True
     entre = Passage(lecture, min(repere.fin, proposition.debut), max(repere.debut, proposition.fin))
     # In `455 en 2026, contre 172 en 2024`, it is the year that changes.
-    autre_axe = repere.racines and any(r.periodes for r in proposition.reperes)
-    return (
-        repere.debut not in proposition and not autre_axe and bool(mots.DETOUR.search(entre.mots))
-    )
+    datee = repere.racines and any(r.periodes for r in proposition.reperes)
+    return not (datee or repere.debut in proposition) and bool(mots.DETOUR.search(entre.mots))
 
 
-def _autre_ligne(lecture: Lecture, valeur: Valeur, porteurs: list[Repere]) -> bool:
-    if not any(est_sien(r, valeur.cellules[0]) for r in porteurs + lecture.plages(porteurs)):
+def _autre_ligne(lecture: Lecture, cellule: Cellule, porteurs: list[Repere]) -> bool:
+    if not any(est_sien(r, cellule) for r in porteurs + lecture.plages(porteurs)):
         return True
     # A year's total is not its December's.
-    tableau = valeur.cellules[0][0].tableau
-    etendue, (repere, *autres) = tableau.requete.filtres.etendue, porteurs
-    if autres or not etendue or len(tableau.colonnes) > 1 or valeur.genre != "cellule":
+    tableau, (repere, *autres) = cellule[0].tableau, porteurs
+    if autres or not (etendue := tableau.requete.filtres.etendue) or len(tableau.colonnes) > 1:
         return False
     partie = any(2 < periode.jours * 2 <= etendue.jours <= 366 for periode in repere.periodes)
     return partie and bool(mots.PENDANT.search(lecture.texte.avant(repere.debut)))
 
 
 def _autres_lignes(
-    lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, axe: str, porteurs: list[Repere]
+    lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, tous: list[Repere], siens: list[Repere]
 ) -> bool:
     """For a figure made of several rows: `de plus que B` for the gap with C, or A on a total."""
     proposition, cellules = lecture.proposition(nombre.debut), set(valeur.cellules)
-    reperes = [repere for repere in lecture.phrase(nombre.debut).reperes if repere.axe == axe]
-    nommees = {c for r in reperes + lecture.plages(reperes) for c in cellules if est_sien(r, c)}
-    etrangers = [r for r in reperes if not any(est_sien(r, c) for c in cellules)]
     suite = Passage(lecture, nombre.fin, nombre.fin + len(lecture.autour(nombre)[1]))
-    if valeur.genre in ("somme", "moyenne"):
-        if mots.BASE_AVANT.search(nombre.avant) and not suite.mots.startswith(" §"):
-            return False
-        # `6 000 à Arbois` is no total of three towns.
-        suivants = [r for r in suite.reperes if r.racines and not lecture.est_un_terme(r)]
-        if suivants and not mots.GROUPE.search(proposition.mots) and suivants[0] in reperes:
-            return not all(any(est_sien(r, c) for r in suivants) for c in cellules)
-        sujets = [repere for repere in porteurs if repere.debut < proposition.fin]
-        seule = sujets and Passage(lecture, sujets[0].debut, proposition.fin).figures == [nombre]
-        proche = seule and sujets[-1].fin >= proposition.debut - 1
-        return bool(proche) and nommees != cellules and not mots.GROUPE.search(proposition.mots)
-    siens = [r for r in porteurs if r.periodes or r.debut in proposition] + suite.reperes
-    tues = cellules - nommees.union(lecture.entiere.cellules)
-    return any(repere in siens or (repere.racines and tues) for repere in etrangers)
+    dits = [repere for repere in suite.reperes if repere in tous]
+    if valeur.genre not in ("somme", "moyenne"):
+        dits += (repere for repere in siens if repere.periodes or repere.debut in proposition)
+        return any(not any(est_sien(r, c) for c in cellules) for r in dits)
+    base = mots.BASE_AVANT.search(nombre.avant) and not suite.mots.startswith(" §")
+    if base or mots.GROUPE.search(proposition.mots):
+        return False
+    # `6 000 à Arbois` is no total of three towns.
+    sujets = [repere for repere in siens if repere.debut < proposition.fin]
+    seule = sujets and Passage(lecture, sujets[0].debut, proposition.fin).figures == [nombre]
+    dits = [r for r in dits if r.racines] or (tous + lecture.plages(tous) if seule else [])
+    return bool(dits) and not all(any(est_sien(r, c) for r in dits) for c in cellules)

@@ -56,10 +56,6 @@ def addition(a: Valeur, b: Valeur) -> Valeur:
     return somme([terme._replace(sommable=terme.sommable or voisines) for terme in (a, b)])
 
 
-def moyenne(tout: Valeur, combien: int) -> Valeur:
-    return Valeur(tout.nombre / combien, tout.unite, tout.cellules, "moyenne")
-
-
 def difference(a: Valeur, b: Valeur) -> Valeur:
     ecart, unite = round(a.nombre - b.nombre, 10), _unite([a, b])
     return Valeur(ecart, "points" if unite == "%" else unite, a.cellules + b.cellules, "ecart")

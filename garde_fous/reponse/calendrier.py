@@ -1,14 +1,14 @@
 """Whether a date in the answer is one of a result, of its query, of the question or today's."""
 
-from garde_fous.reponse.dates import Date, Intervalle
+from garde_fous.reponse.dates import Intervalle
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.tableau import ResultatLu
 from garde_fous.reponse.verdict import Justification
 
 
-def source_de_date(trouvee: Date, dossier: Dossier) -> Justification | None:
-    for dite in trouvee.lectures:
+def source_de_date(lectures: tuple[Intervalle, ...], dossier: Dossier) -> Justification | None:
+    for dite in lectures:
         for tableau in dossier.tableaux:
             if source := _dans_un_resultat(dite, tableau):
                 return source

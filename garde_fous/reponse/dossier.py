@@ -1,5 +1,6 @@
 """The evidence of one answer, laid out for searching, the latest first."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain
@@ -29,12 +30,11 @@ class Libelle(NamedTuple):
 
 
 @cache
-def _noms_de_pays() -> dict[str, list[str]]:
+def _pays() -> dict[str, tuple[str, ...]]:
     """By its code or by any of them, a country's names."""
     pays = [Locale(langue).territories for langue in LANGUES]
-    lots = {code: [noms[code] for noms in pays] for code in map(str, pays[0]) if code.isalpha()}
-    lots |= {"UK": lots["GB"], "USA": lots["US"]}
-    return {nom: lot for code, lot in lots.items() for nom in (code, *lot)}
+    lots = {code: tuple(noms[code] for noms in pays) for code in map(str, pays[0])}
+    return {n: lot for code, lot in lots.items() for n in (code.replace("GB", "UK"), *lot)}
 
 
 class Dossier:
@@ -68,29 +68,25 @@ class Dossier:
     def autres_noms(self) -> dict[tuple[str, ...], tuple[str, ...]]:
         """The words of a translation or a synonym, and those of the label that it stands for."""
         sans_article = {t[1:]: t for t in self.libelles if len(t) > 1 and t[0] in LIAISONS}
+        connus = self.preuves.conventions.autres_noms
         return sans_article | {
-            racines(nom): racines(stockee)
-            for stockee, noms in (*self._pays(), *self.preuves.conventions.autres_noms.items())
-            if racines(stockee) in self.libelles
-            for nom in noms
+            racines(nom): termes
+            for termes, libelles in self.libelles.items()
+            for valeur in {libelle.valeur for libelle in libelles}
+            for nom in (*_pays().get(valeur, ()), *connus.get(valeur, ()))
         }
 
     @cached_property
     def noms_courts(self) -> dict[tuple[str, ...], tuple[str, ...]]:
         """`Nice` for `Nice Terminal 2`: a capitalised word that no other label or column has."""
-        porteurs: dict[str, set[tuple[str, ...]]] = {}
-        for termes, libelles in self.libelles.items():
-            for mot in MOT.findall(libelles[0].valeur):
-                if len(mot) > 3 and mot.istitle() and libelles[0].source and libelles[0].axe:
-                    porteurs.setdefault(racines(mot)[0], set()).add(termes)
-        communs = {mot for tableau in self.recents for c in tableau.colonnes for mot in c.mots}
-        uniques = ((mot, *lot) for mot, lot in porteurs.items() if len(lot) == 1)
-        return {(mot,): termes for mot, termes in uniques if mot not in communs}
-
-    def _pays(self) -> Iterator[tuple[str, list[str]]]:
-        for valeur in (libelles[0].valeur for libelles in self.libelles.values()):
-            if noms := _noms_de_pays().get(valeur):
-                yield valeur, noms
+        propres = [
+            (racines(mot), termes)
+            for termes, (libelle, *_) in self.libelles.items()
+            for mot in MOT.findall(libelle.valeur)
+            if len(mot) > 3 and mot.istitle() and libelle.source and libelle.axe
+        ]
+        vus = Counter([mot for mot, _ in propres] + [(m,) for c in self.mesures for m in c.mots])
+        return {mot: termes for mot, termes in propres if vus[mot] == 1}
 
     def _libelles(self) -> Iterator[Libelle]:
         vus = set()
@@ -106,8 +102,7 @@ class Dossier:
                 if not periode_de(nom):
                     yield Libelle(nom.replace("_", " "), None, tableau.source("requete"))
             filtres = tableau.requete.filtres
-            for axe, valeurs in filtres.valeurs.items():
-                yield from (Libelle(valeur, axe, None) for valeur in valeurs)
+            yield from (Libelle(v, axe, None) for axe, lot in filtres.valeurs.items() for v in lot)
             for texte in filtres.textes:
                 mots = racines(texte)
                 if 0 < len(mots) <= _MOTS_D_UN_FILTRE and mots[0].isalpha():

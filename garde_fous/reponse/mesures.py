@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from datetime import date
 from itertools import product
-from math import isclose, log
+from math import isclose
 
 from data.catalogue.lexique import concepts_de, natures_de
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.arrondi import intervalles
 from garde_fous.reponse.calculs import Cellule, Valeur
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import annee, mentions
-from garde_fous.reponse.nombres import NombreEcrit
+from garde_fous.reponse.nombres import NombreEcrit, ValeurLue
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.unites import devises_dans
@@ -24,8 +23,13 @@ _ECHELLES = {
 _DOLLARS = {"USD", "CAD", "AUD"}
 # A quotient that stays under this is a ratio, not a percentage.
 _RATIO_MAX = 5
-_PORTEE_D_UNE_MARQUE = 4
-_PORTEE_D_UN_CALCUL = 0.05
+_PORTEE, _SERREE = 3, 0.05
+# However round a number is written, it may not stray further than this from the truth.
+_ECART_AVOUE = 0.10
+_ECART_TACITE = 0.01
+_ECART_D_UNE_EXPRESSION = 0.06
+_PORTEE_D_UNE_BORNE = 0.25
+_BRUIT_FLOTTANT = 1e-12
 
 
 def cellules_egales(nombre: NombreEcrit, tableaux: list[ResultatLu]) -> Iterator[Cellule]:
@@ -39,42 +43,31 @@ def cellules_egales(nombre: NombreEcrit, tableaux: list[ResultatLu]) -> Iterator
 
 def donne(valeur: Valeur, nombre: NombreEcrit) -> bool:
     """The same for a computed value."""
-    colonne = valeur.cellules[0][0]
-    if valeur.unite == "%":
-        facteurs = {"%": [1.0], "part": [0.01]}.get(nombre.unite, [])
+    if valeur.unite == "%" or nombre.unite in ("%", "part"):
+        facteur = {"%": 1, "part": 0.01}.get(nombre.unite, 0) * (valeur.unite in ("%", "points"))
+        facteurs = [facteur] if facteur else []
     elif nombre.unite == "fois":
-        facteurs = [1.0] * (valeur.genre == "quotient")
-    elif nombre.unite in ("%", "part") and colonne.unite != "%":
-        facteurs = []
+        facteurs = [1] * (valeur.genre == "quotient")
     else:
-        facteurs = conversions(nombre, colonne)
-    vraies = [abs(valeur.nombre * facteur) for facteur in facteurs]
-    if nombre.borne and len(valeur.cellules) <= 2 and nombre.unite in ("", "monnaie"):
-        # A loose bound meets too many amounts by chance.
-        vraies = [
-            vraie for vraie in vraies if isclose(vraie, nombre.valeur, rel_tol=_PORTEE_D_UN_CALCUL)
-        ]
-    return any(bas <= vraie <= haut for vraie in vraies for bas, haut in intervalles(nombre))
+        facteurs = conversions(nombre, valeur.cellules[0][0])
+    # A loose bound meets too many amounts by chance.
+    serree = nombre.borne and len(valeur.cellules) <= 2 and nombre.unite in ("", "monnaie")
+    return any(
+        bas <= vraie <= haut and (not serree or isclose(vraie, nombre.valeur, rel_tol=_SERREE))
+        for vraie in (abs(valeur.nombre * facteur) for facteur in facteurs)
+        for bas, haut in intervalles(nombre)
+    )
 
 
 def marques(dossier: Dossier) -> Iterator[tuple[NombreEcrit, ColonneDuResultat]]:
-    """Each figure of the question, with the columns that are of its unit and nearest in size."""
-    for marque in (n for q in dossier.preuves.questions[-1:] for n in mentions(q).nombres):
-        if annee(marque) or marque.palmares or marque.valeur <= 0 or marque.unite == "fois":
-            continue
-        ecarts = {
-            colonne: min(abs(log(v / marque.valeur)) for v in valeurs)
-            for colonne in dossier.mesures
-            if 1 in conversions(marque, colonne)
-            and not (marque.unite_de_mesure and colonne.decompte)
-            if (
-                valeurs := [
-                    v for v in (*colonne.nombres.values(), sum(colonne.nombres.values())) if v > 0
-                ]
-            )
-        }
-        proches = min([*ecarts.values(), log(_PORTEE_D_UNE_MARQUE / 2)]) + log(2)
-        yield from ((marque, colonne) for colonne, ecart in ecarts.items() if ecart <= proches)
+    """Each figure of the question, with the columns that are of its unit and near it in size."""
+    lues = (n for question in dossier.preuves.questions[-1:] for n in mentions(question).nombres)
+    for marque, colonne in product(lues, dossier.mesures):
+        valeurs = (*colonne.nombres.values(), sum(colonne.nombres.values()))
+        proche = any(v / _PORTEE < marque.valeur < v * _PORTEE for v in valeurs)
+        cadre = annee(marque) or marque.palmares or (marque.unite_de_mesure and colonne.decompte)
+        if proche and not cadre and 1 in conversions(marque, colonne):
+            yield marque, colonne
 
 
 def periodes_couvertes(nombre: NombreEcrit, colonne: ColonneDuResultat) -> int:
@@ -101,14 +94,11 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
     montant = devises_dans(colonne.unite or colonne.nom) and nombre.mot_suivant != "franc"
     if compte and (montant or (colonne.unite_de_mesure and nombre.valeur % 1)):
         return False
-    if nombre.unite in ("%", "part") and colonne.unite_de_mesure and not colonne.formule.quotient:
-        return False
     if not (dite := nombre.unite_de_mesure):
         return True
     if sienne := colonne.unite_de_mesure:
         return sienne.dimension == dite.dimension
-    taux = colonne.unite == "%" or "pct" in colonne.mots
-    return not taux and all(voisine.unite_de_mesure != dite for voisine in colonne.tableau.mesures)
+    return colonne.unite != "%" and dite not in (c.unite_de_mesure for c in colonne.tableau.mesures)
 
 
 def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[float]:
@@ -120,10 +110,9 @@ def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[float]:
         return [colonne.unite_de_mesure.taille / nombre.unite_de_mesure.taille]
     if colonne.decompte:
         return [1] if nombre.unite in ("", "rang", "points") else []
-    if nombre.unite == "points" and not (formule.quotient or formule.facteurs):
-        return [1, *_pourcents(colonne)]  # Those of a score, or of a stored rate.
     if nombre.unite in ("%", "points", "part"):
-        return [facteur / (100 if nombre.unite == "part" else 1) for facteur in _pourcents(colonne)]
+        note = [1] * (nombre.unite == "points" and not formule.quotient)
+        return [f / (100 if nombre.unite == "part" else 1) for f in (*_pourcents(colonne), *note)]
     if nombre.unite == "fois":
         return [1] if formule.quotient and not formule.difference else []
     # `8 sont en hausse` is not the 7.7 % of some row, nor `3 silos` its 3.4 days.
@@ -139,12 +128,52 @@ def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[float]:
 
 def _pourcents(colonne: ColonneDuResultat) -> list[int]:
     """A ratio of 0.1 is 10 %, never 0.1 %. A stored percentage may be either; a sum is neither."""
-    formule = colonne.formule
-    calcule = formule.quotient or not formule.colonnes_lues
+    formule, grand = colonne.formule, any(abs(v) > _RATIO_MAX for v in colonne.nombres.values())
     if 100 in formule.facteurs | formule.constantes:
         return [1]
-    if formule.agregat == "sum" and not calcule:
+    somme = formule.agregat == "sum" and formule.colonnes_lues
+    if not formule.quotient and (colonne.unite_de_mesure or somme):
         return []
-    if any(abs(valeur) > _RATIO_MAX for valeur in colonne.nombres.values()):
-        return [1]
-    return [1, 100] if colonne.unite == "%" and not calcule else [100]
+    return [1] if grand else [1, 100] if colonne.unite == "%" and not formule.quotient else [100]
+
+
+def intervalles(nombre: NombreEcrit) -> list[tuple[float, float]]:
+    """The absolute values that it may honestly stand for: one pair of bounds per reading."""
+    approche = nombre.unite == "part" or (nombre.unite == "fois" and nombre.en_lettres)
+    bornes = [(_expression if approche else _chiffres)(nombre, lue) for lue in nombre.lectures]
+    return [(bas * (1 - _BRUIT_FLOTTANT), haut * (1 + _BRUIT_FLOTTANT)) for bas, haut in bornes]
+
+
+def _expression(nombre: NombreEcrit, lecture: ValeurLue) -> tuple[float, float]:
+    """`un tiers`, `deux fois plus`."""
+    valeur = lecture.valeur
+    if nombre.nuance == "plus":
+        return valeur, valeur * 1.5
+    if nombre.nuance == "moins":
+        return valeur / 1.5, valeur
+    marge = valeur * (_ECART_AVOUE if nombre.nuance else _ECART_D_UNE_EXPRESSION)
+    return valeur - marge, valeur + marge
+
+
+def _chiffres(nombre: NombreEcrit, lecture: ValeurLue) -> tuple[float, float]:
+    valeur, pas = lecture
+    if not valeur:
+        return 0, pas / 2 if pas < 1 or nombre.unite == "%" else 0
+    # Trailing zeros may be a rounding: `pas_rond` is the weight of the last other digit.
+    chiffres = str(round(valeur / pas))
+    significatifs = len(chiffres.rstrip("0"))
+    pas_rond = pas * 10 ** (len(chiffres) - significatifs) if 1 <= pas <= valeur else pas
+    marge = min(pas / 2, valeur * _ECART_AVOUE) if pas > 1 else pas / 2
+    if nombre.borne:
+        stricte = significatifs < 4 and not nombre.nuance_imposee
+        jeu = 0 if stricte or pas > valeur else marge
+        portee = max(pas_rond, valeur * _PORTEE_D_UNE_BORNE if significatifs <= 2 else 0)
+        if nombre.nuance == "plus":
+            return valeur - jeu, valeur + portee
+        return max(valeur - portee, valeur / 2), valeur + jeu
+    if nombre.nuance == "environ":
+        marge = max(marge, min(pas_rond / 2, valeur * _ECART_AVOUE))
+        return valeur - marge, valeur + max(marge, pas if significatifs >= 4 else 0)
+    if valeur >= 10_000 and pas_rond >= 100:
+        marge = max(marge, min(pas_rond / 2, valeur * _ECART_TACITE))
+    return valeur - marge, valeur + marge

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from math import prod
 from typing import Literal, NamedTuple
 
 from data.catalogue.mots import racine
@@ -34,8 +35,8 @@ _SUFFIXE = re.compile(
     r"|(?P<centimes> (?:centimes?|cents)\b|p\b)"
     r"|(?P<points>[ -]?(?:percentage[ -])?(?:points?|pts?|pp)\b)"
     rf"|(?P<monnaie> ?(?:d'|de )?(?:{_MONNAIE})(?: (?:us|ca)\b)?(?!\d))"
-    r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l[ea']\b|more"
-    r"|as|the|that|§|[a-z]+er\b))|-?fold\b)"
+    r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l'|l[ea]\b"
+    r"|more|as|the|that|§|[a-z]+er\b))|-?fold\b)"
     r"|(?P<rang>(?:er|ere|re|e|eme|ieme|nde?|st|rd|th)s?\b))?"
 )
 _UNITES: dict[str, Unite] = {"pourcent": "%", "centimes": "monnaie", "monnaie": "monnaie"}
@@ -76,8 +77,8 @@ _FAUX_AMIS = re.compile(
     r"|@[a-z]+ points (?:a [a-z]+r|d'attention|de vigilance|importants|cles|to note|worth)\b"
     r"|nearest @|the @cent\b|@(?:two|one)-(?:to|time|off|way)\b"
     r"|@neuf\b(?! [a-z]+[sx]\b| ?%| pour ?cent| (?:cent|mill|virgule))"
-    r"|\b(?:premiere|seconde|deuxieme|first|second|last|latter|each|per|par|by|for the)[ -]@(?:moitie|half)"
-    r"|@half[ -]year|@(?:a|one) (?:quarter|third|fourth|fifth)\b(?! of| de|$)"
+    r"|\b(?:premiere|seconde|deuxieme|first|second|last|each|per|par|by|latter)[ -]@(?:moitie|half)"
+    r"|for the @half|@half[ -]year|@(?:a|one) (?:quarter|third|fourth|fifth)\b(?! of| de|$)"
     r"|\b(?:en|de|compt\w+|count\w*)(?: [a-z']+){0,3} @(?:twice|deux fois)\b(?! plus| moins| as)"
     r"|\b(?:en|les|des|un|tout|any|no|avoid\w*|prevent\w*) @doubl|@double[ -](?:c|q|v)"
     r"|\b(?:by|par|pour|as|comme) @zero\b|non-@zero"
@@ -169,10 +170,8 @@ class NombreEcrit:
     @property
     def explique(self) -> bool:
         """Whether it stands after the answer proper, where the method is told."""
-        return (
-            "\n\n" in self.texte.net[: self.debut]
-            and "\n" not in self.texte.net[self.fin :].strip()
-        )
+        explication = "\n\n" in self.texte.net[: self.debut]
+        return explication and not mots.DENOMBREMENT.search(self.avant)
 
     @property
     def borne(self) -> int:
@@ -212,29 +211,18 @@ def lire_nombres(texte: TexteLu) -> list[NombreEcrit]:
             gauche.lectures = [ValeurLue(gauche.valeur / droit.valeur, 1)]
             gauche.unite, gauche.fin = "part", droit.fin
             nombres.remove(droit)
-        grande, petite = gauche.unite_de_mesure, droit.unite_de_mesure
-        if (
-            grande
-            and petite
-            and petite < grande
-            and petite[0] == grande[0]
-            and gauche.nu
-            and gauche in nombres
-        ):
-            if mots.PUIS_SON_RESTE.fullmatch(texte.net, gauche.fin, droit.debut):
-                pas = petite.taille / grande.taille
-                gauche.lectures = [ValeurLue(gauche.valeur + droit.valeur * pas, pas)]
-                gauche.fin = droit.fin
-                nombres.remove(droit)
+        elif mots.MINUTES.match(texte.net, gauche.fin) and gauche.nu:
+            gauche.unite_de_mesure, gauche.fin = unite_de_mesure("h"), droit.fin
+            gauche.lectures = [ValeurLue(gauche.valeur + droit.valeur / 60, 1 / 60)]
+            nombres.remove(droit)
         if mots.FOURCHETTE.fullmatch(texte.net, gauche.fin, droit.debut):
             _partager(gauche, droit)
         if mots.CONTRE.fullmatch(texte.net, gauche.fin, droit.debut) and not droit.unite:
             droit.unite_de_mesure = droit.unite_de_mesure or gauche.unite_de_mesure
     # `CA (k€)` at the head of a table gives its scale to every number under it.
     for echelle in {_ECHELLES[nom] for nom in _ECHELLE_ANNONCEE.findall(texte.net)}:
-        for nombre in nombres:
-            if nombre.echelle == 1 and not nombre.unite:
-                nombre.lectures += _multiplier(nombre.lectures, echelle)
+        for nombre in (n for n in nombres if n.echelle == 1 and not n.unite):
+            nombre.lectures += _multiplier(nombre.lectures, echelle)
     return nombres
 
 
@@ -351,9 +339,7 @@ def _expression(nombre: NombreEcrit, trouve: re.Match[str]) -> NombreEcrit:
         nombre.unite = "fois"
         nombre.lectures = [ValeurLue(_MULTIPLES[trouve["multiple"][:2]], 1)]
     elif trouve["vague"]:
-        ordre = 1
-        for mot in trouve["vague"].split():
-            ordre *= _VAGUES.get(mot, 1)
+        ordre = prod(_VAGUES.get(mot, 1) for mot in trouve["vague"].split())
         nombre.lectures, nombre.nuance_imposee = [ValeurLue(ordre, ordre * 99)], "plus"
     elif trouve["paquet"]:
         valeur = (PAQUETS | ECHELLES)[trouve["paquet"]] / (2 if trouve["demie"] else 1)

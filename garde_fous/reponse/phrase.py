@@ -11,7 +11,8 @@ from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule, Valeur
 from garde_fous.reponse.dates import SANS_ANNEE, Intervalle
 from garde_fous.reponse.dossier import Dossier
-from garde_fous.reponse.nombres import NombreEcrit, lire_nombres
+from garde_fous.reponse.mentions import mentions
+from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import CACHE, FIGURE, TexteLu, racines
 from garde_fous.reponse.verdict import Justification
@@ -92,19 +93,13 @@ class Passage:
     @cached_property
     def palmares(self) -> list[int]:
         """The length of each top that it speaks of: `les deux premières`, `these four`."""
-        lus = lire_nombres(TexteLu(self.lecture.texte.net[self.debut : self.fin]))
-        return [
-            int(n.valeur) for n in lus if n.nu and (n.palmares or mots.DETERMINANT.search(n.avant))
-        ]
+        lus = mentions(self.lecture.texte.net[self.debut : self.fin]).nombres
+        return [int(n.valeur) for n in lus if n.palmares or mots.DETERMINANT.search(n.avant)]
 
     @property
     def cellules(self) -> list[Cellule]:
         """Those that its figures were found to be, so far."""
-        sources = (self.lecture.sources.get(figure.debut) for figure in self.figures)
-        cellules = (
-            self.lecture.dossier.cellule(s) for s in sources if s and s.origine == "cellule"
-        )
-        return [cellule for cellule in cellules if cellule[0].genre == "mesure"]
+        return [c for debut, c in sorted(self.lecture.cellules.items()) if debut in self]
 
     @property
     def calculee(self) -> bool:
@@ -150,6 +145,7 @@ class Lecture:
         self.entiere = Passage(self, 0, len(texte.net))
         # By a figure's position: the cells that have its value, then what it was found to be.
         self.egales: dict[int, list[Cellule]] = {}
+        self.cellules: dict[int, Cellule] = {}
         self.sources: dict[int, Justification] = {}
         # Its typed arithmetic that was found again, which later figures may build on.
         self.calculs: list[tuple[str, Valeur]] = []
@@ -204,11 +200,6 @@ class Lecture:
         entre = self.squelette[min(repere.fin, figure.fin) : max(repere.debut, figure.debut)]
         liee = figure.fin <= repere.debut and mots.PENDANT.search(entre)
         return len(mots.PROPOSITION.findall(entre.strip(" :"))), not liee, len(entre)
-
-    def opposees(self, position: int) -> bool:
-        """Whether the next two figures of that sentence are told as `12 contre 15`."""
-        figures = Passage(self, position, self.phrase(position - 1).fin).figures
-        return len(figures) == 2 and bool(mots.OPPOSITION.match(self.squelette, figures[0].fin))
 
     def sens(self, nombre: NombreEcrit) -> int:
         """1 for a figure told as a rise or as so much more, -1 for the opposite, or else 0."""

@@ -10,7 +10,7 @@ from garde_fous.reponse.calculs import Cellule
 from garde_fous.reponse.mesures import conversions
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, Repere, designees, est_sien, lignes_nommees
-from garde_fous.reponse.signification import cles, contraire, est_une_cible, noms, sens_favorable
+from garde_fous.reponse.signification import cles, est_une_cible, noms, sens_favorable
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 
 Verites = dict[int, bool]
@@ -38,17 +38,16 @@ class Affirmation:
         self.comptes = [
             figure
             for figure in self.proposition.figures
-            if (figure.nu or figure.unite == "part") and not figure.nuance
-            if tableau.total > 1
+            if tableau.total > 1 and (figure.nu or figure.unite == "part") and not figure.nuance
             if lecture.sources.get(figure.debut, tableau.source("lignes")).origine == "lignes"
             if not mots.TOUS.search(figure.avant)
             if figure.debut > debut or len(lecture.autour(figure)[0].split()) < _MOTS_D_UNE_AMORCE
         ]
         self.sujets = [repere for repere in self._sujets() if not lecture.est_un_terme(repere)]
         # In `Lyon mène en taux et en nombre (98)`, the figure says who is meant.
-        cites = [] if mots.COLLECTIF.search(self.proposition.mots) else self.suite.cellules
         avant = [repere for repere in self.phrase.reperes if repere.racines and repere.fin <= debut]
-        self.sujets = self.sujets or [r for r in avant if any(est_sien(r, c) for c in cites)]
+        cites = (r for r in avant if any(est_sien(r, c) for c in self.suite.cellules))
+        self.sujets = self.sujets or [*cites]
 
     def _sujets(self) -> list[Repere]:
         """The labels of its clause, and those put before it: `En 2025, Lyon (12 %) mène`."""
@@ -77,14 +76,9 @@ def rang(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
         return
     # Beside a name, a year or a category only says among which rows it stands first.
     principal = max(nommes, key=lambda axe: (axe.genre != "temps", len({*axe.libelles.values()})))
-    place = (
-        int(mot["place"]) - 1 if mot["place"] else 1 if mot["deux"] else 2 if mot["trois"] else 0
-    )
+    cadres = [a for a in tableau.axes if a.genre == "temps" or designees(dite.lecture.reperes, a)]
+    place = int(mot["place"] or (2 if mot["deux"] else 3 if mot["trois"] else 1)) - 1
     change = mots.TENDANCE.search(proposition.mots) or mots.SIGNE.search(proposition.mots)
-    dit = " ".join([mot[0], *dite.lecture.texte.apres(dite.fin).split()[: bool(mot["degre"])]])
-    question = plier("".join(tableau.preuves.questions[-1:]))
-    demande = all(terme in question for terme in dit.split()[-2:])
-    chacun = mots.TOUS.search(dite.phrase.mots)
     totaux = {i for i, nom in principal.libelles.items() if mots.ENSEMBLE.fullmatch(nom.lower())}
     for mesure in _mesures(dite):
         # `le vélo le moins cher` is the first within its own row.
@@ -95,42 +89,30 @@ def rang(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
         valeurs = {i: v * facteur for i, v in mesure.nombres.items() if i not in totaux}
         groupes = [
             {i: v for i, v in valeurs.items() if axe.libelles[i] == axe.libelles[ligne]}
-            for axe, ligne in product(set(tableau.axes) - {principal}, siennes)
-            if axe.genre == "temps" or chacun or designees(dite.lecture.reperes, axe)
+            for axe, ligne in product({*cadres} - {principal}, siennes)
         ]
         groupes = [valeurs, *(groupe for groupe in groupes if groupe.keys() - siennes)]
-        possibles = sens_dit(dite, mot, mesure)
-        if mesure.tri in possibles and demande:
-            possibles = {mesure.tri}  # The query was sorted to answer that very word.
-        if tableau.total == 1 and tableau.coupe and mesure.tri and possibles:
-            yield {0: mesure.tri * facteur in possibles}
-            continue
-        for groupe, sens in product(groupes, possibles):
+        for groupe, sens in product(groupes, sens_dit(dite, mot, mesure)):
             attendue = sorted(groupe.values(), reverse=sens > 0)[place : place + 1]
-            yield {ligne: valeur in attendue for ligne, valeur in groupe.items()}
+            # The lone row of a sorted list stands at one end of it only.
+            bout = not (tableau.total == 1 and tableau.coupe and mesure.tri * facteur == -sens)
+            yield {ligne: bout and valeur in attendue for ligne, valeur in groupe.items()}
 
 
 def comparaison(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
     """Against other rows, or against the column that holds a target."""
     squelette, tableau, reperes = dite.lecture.squelette, dite.tableau, dite.phrase.reperes
-    que = mots.QUE.search(squelette, dite.fin, dite.phrase.fin) if mot["degre"] else None
-    debut = que.end() if que else dite.fin
-    termes = [r for r in reperes if mots.OBJET.fullmatch(squelette, debut, r.debut)]
-    avant = [repere for repere in reperes if repere.fin <= debut]
-    reunis = mots.REUNIS.search(squelette, debut, dite.phrase.fin)
+    termes = [r for r in reperes if mots.OBJET.fullmatch(squelette, dite.fin, r.debut)]
+    # Of two rows, `Lyon est plus cher` needs no object.
+    seule = tableau.total == 2 and (mot["degre"] or mot["seul"])
+    avant = dite.sujets if seule else [repere for repere in reperes if repere.fin <= dite.fin]
+    reunis = mots.REUNIS.search(squelette, dite.fin, dite.phrase.fin)
     for axe, mesure in product(() if mot["cible"] else tableau.axes, _mesures(dite)):
-        valeurs, objets = mesure.nombres, designees(termes, axe)
-        # Of two rows, `Lyon est plus cher` needs no object.
-        seule = tableau.total == 2 and (mot["degre"] or mot["seul"]) and not que
-        sujets = designees(dite.sujets if seule else avant, axe)
-        objets = valeurs.keys() - sujets if seule else objets
-        if not sujets or not (objets or reunis):
-            continue
-        dite.sujets = dite.sujets if seule else avant
-        ensemble = designees(reperes, axe) - sujets or valeurs.keys() - sujets
-        bases = [ensemble] if reunis else [{objet} for objet in objets]
-        for sens, lignes in product(sens_dit(dite, mot, mesure), bases):
-            marque = sum(valeurs.get(ligne, 0) for ligne in lignes)
+        valeurs, sujets = mesure.nombres, designees(avant, axe)
+        autres = designees(reperes, axe) - sujets or valeurs.keys() - sujets
+        bases = [autres] if reunis or seule else [{objet} for objet in designees(termes, axe)]
+        for sens, lignes in product(sens_dit(dite, mot, mesure), bases if sujets else ()):
+            dite.sujets, marque = avant, sum(valeurs.get(ligne, 0) for ligne in lignes)
             yield {ligne: (valeur - marque) * sens > 0 for ligne, valeur in valeurs.items()}
     sens = -1 if mots.MOINDRE.search(mot[0]) else 1
     for a, b in permutations(tableau.mesures, 2):
@@ -141,22 +123,16 @@ def comparaison(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
 
 def tendance(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
     """A rise, a fall or a standstill, between the periods that it names or the last ones."""
-    lecture = dite.lecture
-    suivant = mots.TENDANCE.search(lecture.squelette, dite.fin, dite.suite.fin)
-    portee = Passage(lecture, dite.fin, suivant.start() if suivant else dite.suite.fin)
-    if mots.DEPUIS.match(portee.mots):
-        portee = Passage(lecture, dite.phrase.debut, portee.fin)
-    chiffree = portee.mots.startswith(" ¤") and not mots.DE_SUITE.search(portee.mots)
-    if chiffree or (portee.calculee and not mot["jugement"]):
+    portee = Passage(dite.lecture, dite.fin, dite.suite.fin)
+    if (portee.mots.startswith(" ¤") and not mots.DE_SUITE.search(portee.mots)) or portee.calculee:
         return  # The figure is the change itself, and its sign is checked with it.
     continu = bool(mots.CONTINU.search(dite.proposition.mots))
     for mesure in dite.tableau.mesures:
         for sens in sens_dit(dite, mot, mesure):
             if mesure.signee and (attendu := sens * (mesure.formule.sens or 1)):
                 yield {i: v * attendu > 0 for i, v in mesure.nombres.items()}
-            if mesure.formule.difference or mesure not in _mesures(dite):
-                continue
-            if series := dict(_series(dite, mesure, portee.cellules, entieres=continu)):
+            series = dict(_series(dite, mesure, portee.cellules, entieres=continu))
+            if series and not mesure.formule.difference and mesure in _mesures(dite):
                 yield {i: _suit(serie, sens, continu=continu) for i, serie in series.items()}
 
 
@@ -189,8 +165,7 @@ def _series(
                 yield ligne, serie[serie.index(bases[0]) :] if entieres else [bases[0], serie[-1]]
             else:
                 # `baisse en mai` is against April, unless another base is given.
-                large = entieres or not dates or mots.AUTRE_BASE.search(dite.phrase.mots)
-                yield ligne, serie if large else serie[-2:]
+                yield ligne, serie if entieres or depuis or not dates else serie[-2:]
 
 
 def signe(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
@@ -200,26 +175,21 @@ def signe(dite: Affirmation, mot: re.Match[str]) -> Iterator[Verites]:
             yield {i: (valeur < 0) == bool(mot["moins"]) for i, valeur in mesure.nombres.items()}
 
 
-def borne(dite: Affirmation, marque: NombreEcrit) -> Iterator[tuple[ColonneDuResultat, Verites]]:
+def borne(dite: Affirmation, marque: NombreEcrit) -> Iterator[Verites]:
     """Above or below a typed mark."""
     # `ne dépasse pas` is already read as a ceiling, but `aucun` brings its own negation.
     nie = mots.AUCUN.search(marque.avant) and mots.PLAFOND.search(marque.avant)
     sens = -marque.borne if nie else marque.borne
     dite.niee, tableau = False, dite.tableau
-    dates = [repere for repere in dite.sujets if repere.periodes]
     for mesure in tableau.mesures:
-        # Of a long list, only a sorted one shows all that lie beyond the mark.
-        ecarts = [(v - marque.valeur) * sens for v in mesure.nombres.values()]
-        if tableau.total > len(tableau.lignes) and not (
-            dite.comptes and ecarts and ecarts == sorted(ecarts, reverse=True) and ecarts[-1] < 0
-        ):
-            continue
-        lignes = [i for i in mesure.nombres if any(est_sien(r, (mesure, i)) for r in dates)]
-        lignes = lignes if dates else [*mesure.nombres]
         for facteur in conversions(marque, mesure):
-            valeurs = {i: mesure.nombres[i] * facteur for i in lignes}
-            if any(1 / _PORTEE <= v / (marque.valeur or 1) <= _PORTEE for v in valeurs.values()):
-                yield mesure, {i: (v - marque.valeur) * sens >= 0 for i, v in valeurs.items()}
+            valeurs = {i: v * facteur for i, v in mesure.nombres.items()}
+            verites = {i: (v - marque.valeur) * sens >= 0 for i, v in valeurs.items()}
+            # Of a long list, only a sorted one shows all that lie beyond the mark.
+            toutes = dite.comptes and mesure.tri == sens and not all(verites.values())
+            proches = any(v / _PORTEE <= marque.valeur <= v * _PORTEE for v in valeurs.values())
+            if proches and (toutes or tableau.total == len(tableau.lignes)):
+                yield verites
 
 
 def sens_dit(dite: Affirmation, mot: re.Match[str], mesure: ColonneDuResultat) -> set[int]:
@@ -231,35 +201,27 @@ def sens_dit(dite: Affirmation, mot: re.Match[str], mesure: ColonneDuResultat) -
     sens = -1 if mots.MOINDRE.search(mot[0]) else 1
     adjectif = " ".join([mot[0], *dite.lecture.texte.apres(dite.fin).split()[: bool(mot["degre"])]])
     nature = qualite.lastgroup if (qualite := mots.QUALITE.search(adjectif)) else ""
-    if nature == "bon" and (favorable or not (mesure.sommable or mesure.decompte)):
-        return {sens * favorable} if favorable else {1, -1}
+    # The query was sorted to answer the question's own word.
+    repris = mesure.tri and adjectif.split()[-1] in plier(str(dite.tableau.preuves.questions[-1:]))
+    doute = {mesure.tri} if repris and mot.re is mots.RANG else {1, -1}
+    if nature == "bon" and (favorable or not mesure.sommable):
+        return {sens * favorable} if favorable else doute
     if mot["merite"]:
-        # A list sorted upwards has the lowest in front.
-        devant = mot.re is mots.COMPARATIF and mesure.tri < 0
+        devant = mot.re is mots.COMPARATIF and mesure.tri < 0  # The lowest is listed in front.
         return {1, -1} if favorable < 0 or devant else {sens}
     if nature in ("rapide", "lent"):
-        if durees := [c for c in dite.tableau.colonnes if "temps" in (c.unite_de_mesure or ())]:
-            return {-sens if nature == "rapide" else sens} if mesure in durees else set()
-        return {1, -1}
-    if nature == "petit" or contraire(adjectif, mesure):
-        return {-sens}
+        durees = [c for c in dite.tableau.colonnes if "temps" in (c.unite_de_mesure or ())]
+        sens *= -1 if nature == "rapide" else 1
+        return {sens} if mesure in durees else set() if durees else doute
     connu = nature or not (mot["degre"] or mot["adjectif"]) or cles(adjectif) & noms(mesure)
-    return {sens} if connu else {1, -1}
+    return {-sens if nature == "petit" else sens} if connu else doute
 
 
 def _mesures(dite: Affirmation) -> list[ColonneDuResultat]:
     """Those that a claim names and quotes, or else either, in any result; failing that, all."""
-    lecture, mesures = dite.lecture, [m for m in dite.lecture.dossier.mesures if m.nombres]
-    if len(mesures) > 1:
-        suivants = lecture.sans_noms_propres[dite.debut : dite.proposition.fin]
-        tous = lecture.sans_noms_propres[dite.proposition.debut : dite.proposition.fin]
-        nommees = _nommees(suivants, mesures) or _nommees(tous, mesures)
-        citees = [colonne for colonne, _ in dite.suite.cellules]
-        communes = [mesure for mesure in citees if mesure in nommees]
-        retenues = communes[:1] or [*nommees, *citees[:1]] or mesures
-        mesures = [m for m in mesures if any(map(m.comparable, retenues))]
-    return [mesure for mesure in mesures if mesure.tableau is dite.tableau]
-
-
-def _nommees(dit: str, mesures: list[ColonneDuResultat]) -> list[ColonneDuResultat]:
-    return [mesure for mesure in mesures if cles(dit) & noms(mesure)]
+    mesures = [mesure for mesure in dite.lecture.dossier.mesures if mesure.nombres]
+    dits = cles(dite.lecture.sans_noms_propres[dite.proposition.debut : dite.proposition.fin])
+    nommees = [mesure for mesure in mesures if mesures[1:] and dits & noms(mesure)]
+    citees = [colonne for colonne, _ in dite.suite.cellules]
+    retenues = [c for c in citees if c in nommees][:1] or [*nommees, *citees[:1]] or mesures
+    return [m for m in mesures if m.tableau is dite.tableau and any(map(m.comparable, retenues))]

@@ -11,7 +11,7 @@ from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import annee, mentions
 from garde_fous.reponse.mesures import marques
 from garde_fous.reponse.nombres import NombreEcrit
-from garde_fous.reponse.phrase import Lecture, Passage, designees
+from garde_fous.reponse.phrase import Lecture, designees
 from garde_fous.reponse.tableau import ResultatLu
 from garde_fous.reponse.texte import TexteLu, racines
 from garde_fous.reponse.verdict import Justification
@@ -52,10 +52,9 @@ def propose(texte: TexteLu, position: int) -> bool:
 def justifier(lecture: Lecture, nombre: NombreEcrit) -> Justification | None:
     if source := _dans_un_texte(lecture, nombre) or _dans_une_cellule(nombre, lecture.dossier):
         return source
+    diviseur = any(calcul.endswith(f" / {nombre.valeur:g}") for calcul, _ in lecture.calculs)
     for tableau in () if nombre.code else lecture.dossier.recents:
-        if _compte_les_lignes(lecture, nombre, tableau):
-            return tableau.source("lignes")
-        if any(calcul.endswith(f" / {nombre.valeur:g}") for calcul, _ in lecture.calculs):
+        if diviseur or _compte_les_lignes(lecture, nombre, tableau):
             return tableau.source("lignes")
         if _seuil(nombre, tableau) or _duree(nombre, tableau) or _operande(nombre, tableau):
             return tableau.source("requete")
@@ -69,31 +68,25 @@ def _dans_un_texte(lecture: Lecture, nombre: NombreEcrit) -> Justification | Non
             permises = {"", "monnaie"} if source.origine == "question" else set()
             memes = nombre.unite == donne.unite or {nombre.unite, donne.unite} == permises
             egal = memes and any(nombre.vaut(lue) for lue, _ in donne.lectures)
-            if nombre.code != donne.code or not (nombre.code or egal):
-                continue
-            if nombre.code or not permises or _sans_affirmer(lecture, nombre, donne):
+            admis = egal and (not permises or _sans_affirmer(lecture, nombre, donne))
+            if nombre.code == donne.code if nombre.code else admis:
                 return source
     return None
 
 
 def _sans_affirmer(lecture: Lecture, nombre: NombreEcrit, demande: NombreEcrit) -> bool:
     """The question's figure proves nothing. It may be denied, or stand beside the real one."""
-    dossier = lecture.dossier
-    facteurs = {facteur for tableau in dossier.recents for facteur in tableau.operandes}
-    operandes = {round(n, 6) for f in facteurs for n in (f, f * 100, abs(f - 1) * 100)}
-    colonnes = {colonne for marque, colonne in marques(dossier) if marque is demande}
+    colonnes = {colonne for marque, colonne in marques(lecture.dossier) if marque is demande}
     dites = (c.nombres[i] for c, i in lecture.entiere.cellules if c in colonnes)
     alentour = " ".join([*nombre.avant.split()[-3:], *nombre.apres.split()[:1]])
     designe = mots.DETERMINANT.search(nombre.avant)
     refus = (oui := mots.OUI_OU_NON.match(nombre.texte.net)) and not oui["oui"]
-    rappel = nombre.borne or designe or mots.CIBLE.search(alentour) or refus
+    rappel = nombre.borne or designe or refus or mots.CIBLE.search(alentour)
     return bool(
-        not dossier.preuves.affirme
+        not lecture.dossier.preuves.affirme
         or mots.DENI_AVANT.search(nombre.avant)
         or mots.DENI_APRES.match(nombre.apres)
         or (demande.palmares and (nombre.palmares or designe))
-        or (mots.DUREE.match(nombre.apres) and not colonnes)
-        or nombre.valeur in operandes - {1, 100}
         # Whether the mark is met is a claim, checked apart.
         or mots.MARQUE.search(alentour)
         or (rappel and any((dite - nombre.valeur) * nombre.borne >= 0 for dite in dites))
@@ -111,15 +104,15 @@ def _dans_une_cellule(nombre: NombreEcrit, dossier: Dossier) -> Justification | 
             if (numero or reference) and not axe.saisie(valeur):
                 return axe.source(ligne)
     # A word of that text must come with it. `semaine 12` is `2025-W12`.
-    phrase = {mot for mot in racines(nombre.texte.net) if mot.isalpha()}
+    phrase, suivant = set(filter(str.isalpha, racines(nombre.texte.net))), nombre.mot_suivant
     for termes, libelles in dossier.libelles.items():
         source = next((libelle.source for libelle in libelles if libelle.source), None)
         if not source or "".join(termes).isalpha():
             continue
         semaine = mots.SEMAINE.search(nombre.avant) and termes[-1] == f"w{nombre.valeur:02g}"
-        liee = (designe or nombre.mot_suivant in termes) and phrase.intersection(termes)
-        inclus = [n for n in mentions(libelles[0].valeur).nombres if nombre.vaut(n.valeur)]
-        if semaine or any(liee or (nombre.en_fourchette and n.en_fourchette) for n in inclus):
+        liee = phrase & {*termes} and (designe or nombre.en_fourchette or suivant in termes)
+        inclus = any(nombre.vaut(n.valeur) for n in mentions(libelles[0].valeur).nombres)
+        if semaine or (inclus and liee):
             return source
     return None
 
@@ -142,10 +135,11 @@ def _compte_les_lignes(lecture: Lecture, nombre: NombreEcrit, tableau: ResultatL
     designe = mots.DETERMINANT.search(nombre.avant)
     if valeur == LIGNES_VUES < total or (tableau.coupe and valeur == total):
         extrait = mots.EXTRAIT.search(f"{nombre.avant} {nombre.apres}")
-        return bool(
-            extrait or (designe and total < LIGNES_VUES) or mots.QUANTITE.search(nombre.avant)
-        )
-    if tableau.mesure_nommee(nombre.mot_suivant):
+        toutes = designe and total < LIGNES_VUES
+        return bool(extrait or toutes or mots.QUANTITE.search(nombre.avant))
+    # With twelve regions and their `nb_clients`, `12 clients` is a cell or nothing.
+    nommees = [c.formule for c in tableau.colonnes if nombre.mot_suivant in c.mots]
+    if nommees and all(formule.agregat and not formule.quotient for formule in nommees):
         return False
     # All of its rows, the labels of one axis, those that the answer lists, or one label's rows.
     comptes = set() if tableau.coupe else {total}
@@ -156,25 +150,14 @@ def _compte_les_lignes(lecture: Lecture, nombre: NombreEcrit, tableau: ResultatL
             listes = (designees(passage.reperes, axe) for passage in (phrase, lecture.entiere))
             comptes |= {len({axe.libelles[i] for i in lignes}) for lignes in listes} - {0, 1}
         comptes |= {len(designees([r], axe)) for r in phrase.reperes if r.racines} - {0, 1}
-    # Or those that tie on a figure of its sentence.
-    comptes |= {
-        len(lecture.egales[f.debut]) for f in phrase.figures if not f.nuance and f is not nombre
-    } - {0, 1}
+    ex_aequo = (lecture.egales[f.debut] for f in phrase.figures if f is not nombre)
+    comptes |= set(map(len, ex_aequo)) - {0, 1}
     return valeur in comptes
 
 
 def _seuil(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     """A number that the query compares data with, told as such."""
     annonce = mots.SEUIL_AVANT.search(nombre.avant) or nombre.en_fourchette or nombre.borne
-    designe = nombre.nu and not nombre.denombre
-    annonce = annonce or (
-        mots.DUREE.match(nombre.apres) and not mots.MESURE_DE_DUREE.search(nombre.avant)
-    )
-    annonce = (
-        annonce
-        or (nombre.explique and not mots.DENOMBREMENT.search(nombre.avant))
-        or mots.CONDITION.search(nombre.avant)
-    )
     # A sentence may speak of what is left out, and a CASE keeps both sides.
     phrase = nombre.texte.phrase(nombre.debut)
     deux_cotes = mots.METHODE.search(phrase) or any(c.formule.conditions for c in tableau.colonnes)
@@ -184,7 +167,8 @@ def _seuil(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
         egal = nombre.vaut(valeur) or (nombre.unite == "%" and nombre.vaut(valeur * 100))
         egal |= bool(nombre.borne) and nombre.nu and nombre.vaut(voisine)
         oppose = {">": -1, "<": 1}.get(operateur[0]) == nombre.borne and not deux_cotes
-        if egal and not oppose and (annonce or (designe and operateur == "=")):
+        designe = nombre.nu and not nombre.denombre if operateur == "=" else nombre.unite_de_mesure
+        if egal and not oppose and (annonce or designe or nombre.explique):
             return True
     return False
 
@@ -211,22 +195,10 @@ def _operande(nombre: NombreEcrit, tableau: ResultatLu) -> bool:
     if (nombre.unite, nombre.valeur) in (("%", 50), ("rang", 50), ("part", 0.5)):
         mediane = "median" in tableau.execution.requete.lower() and not nombre.nuance
         return mediane and bool(mots.PARTAGE.search(nombre.apres))
-    if mots.OPERATION_AVANT.search(nombre.avant) or (
-        nombre.unite == "fois" and not nombre.en_lettres
-    ):
-        # A scale may be in a name: `note_sur_10`.
-        lues = " ".join(nom for c in tableau.mesures for nom in (c.nom, *c.formule.colonnes_lues))
-        echelles = map(int, re.findall(r"(?:sur|of|per|pour)_(\d+)", lues))
+    # A scale may be in a name: `note_sur_10`.
+    echelles = map(int, re.findall(r"_(?:sur|of|per|pour)_(\d+)", tableau.execution.requete))
+    if mots.OPERATION_AVANT.search(nombre.avant):
         return any(map(nombre.vaut, [*tableau.operandes, *echelles]))
-    if nombre.explique and nombre.nu and not mots.DENOMBREMENT.search(nombre.avant):
-        return (
-            nombre.valeur in tableau.operandes
-            or (nombre.en_lettres and nombre.valeur == 2)
-            or _methode(nombre)
-        )
-    return _methode(nombre)
-
-
-def _methode(nombre: NombreEcrit) -> bool:
-    methode = mots.METHODE.search(nombre.texte.phrase(nombre.debut))
-    return bool(methode) and not (nombre.unite or nombre.denombre) and nombre.valeur in _NEUTRES
+    methode = mots.METHODE.search(nombre.texte.phrase(nombre.debut)) and not nombre.denombre
+    neutre = not nombre.unite and nombre.valeur in _NEUTRES
+    return neutre and bool(methode or (nombre.explique and nombre.en_lettres))

@@ -10,7 +10,7 @@ from itertools import chain, permutations, product
 
 from garde_fous.reponse import calculs
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.calculs import CalculImpossible, Valeur, lire
+from garde_fous.reponse.calculs import CalculImpossible, Cellule, Valeur, lire
 from garde_fous.reponse.mesures import donne, marques, periodes_couvertes
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, est_sien, lignes_nommees
@@ -35,9 +35,8 @@ def recalculer(lecture: Lecture, nombre: NombreEcrit) -> Iterator[Calcul]:
     termes = [*dict.fromkeys(_termes(lecture, nombre))]
     sommes = (somme for c in lecture.dossier.mesures for somme in _sommes(lecture, nombre, c))
     seuls = (_d_un_terme(lecture, nombre, *terme) for terme in (*termes, *sommes))
-    for calcul, valeur in chain(*seuls, _de_deux_termes(lecture, nombre, termes)):
-        if donne(valeur, nombre):
-            yield calcul, valeur
+    yield from (calcul for calcul in chain(*seuls) if donne(calcul[1], nombre))
+    yield from _de_deux(lecture, nombre, termes)
 
 
 def _termes(lecture: Lecture, nombre: NombreEcrit) -> Iterator[Calcul]:
@@ -45,17 +44,14 @@ def _termes(lecture: Lecture, nombre: NombreEcrit) -> Iterator[Calcul]:
     phrase, colonnes = lecture.phrase(nombre.debut), lecture.dossier.mesures
     cellules = phrase.cellules
     for colonne in sorted(colonnes, key=lambda c: not lignes_nommees(phrase.reperes, c.tableau)):
-        tableau = colonne.tableau
         # Labels that are told in another language name no row.
-        muette = tableau.total <= _LIGNES_D_UN_APERCU and not lecture.entiere.cellules
-        toutes = tableau.total <= 2 or (muette and not lignes_nommees(lecture.reperes, tableau))
-        lignes = colonne.nombres if toutes else sorted(lignes_nommees(phrase.reperes, tableau))
-        cellules += product([colonne], lignes)
+        muette = not (lecture.entiere.cellules or lignes_nommees(lecture.reperes, colonne.tableau))
+        toutes = colonne.tableau.total <= (_LIGNES_D_UN_APERCU if muette else 2)
+        lignes = sorted(lignes_nommees(phrase.reperes, colonne.tableau))
+        cellules += product([colonne], colonne.nombres if toutes else lignes)
     cellules += lecture.entiere.cellules
     cellules += (fait.cellules[0] for _, fait in lecture.calculs if fait.genre == "part")
-    for colonne, ligne in [*dict.fromkeys(cellules)][:_CELLULES_MAX]:
-        with suppress(CalculImpossible):
-            yield _nom(colonne, ligne), lire(colonne, ligne)
+    yield from _lues([*dict.fromkeys(cellules)][:_CELLULES_MAX])
     yield from (fait for fait in lecture.calculs[-4:] if fait[1].genre in ("somme", "quotient"))
     for colonne in colonnes:
         with suppress(CalculImpossible):
@@ -71,7 +67,6 @@ def _sommes(lecture: Lecture, nombre: NombreEcrit, colonne: ColonneDuResultat) -
     for passage in (lecture.proposition(nombre.debut), phrase, amont):
         citees = {ligne for autre, ligne in passage.cellules if autre is colonne}
         groupes += [citees, lignes_nommees(passage.reperes, tableau)]
-    groupes += [lignes_nommees([r], tableau) for r in phrase.reperes]
     for plage in lecture.plages(phrase.reperes):
         groupes.append({i for i in colonne.nombres if est_sien(plage, (colonne, i))})
     for combien in phrase.palmares:
@@ -94,7 +89,8 @@ def _d_un_terme(lecture: Lecture, nombre: NombreEcrit, nom: str, terme: Valeur) 
             if len(terme.cellules) < colonne.tableau.total:
                 yield f"part({nom})", calculs.part_du_total(terme)
         if (combien := periodes_couvertes(nombre, colonne) or len(terme.cellules)) > 1:
-            yield f"{_operande(nom)} / {combien}", calculs.moyenne(terme, combien)
+            moyenne = terme._replace(nombre=terme.nombre / combien, genre="moyenne")
+            yield f"{_operande(nom)} / {combien}", moyenne
     if colonne.unite == "%" and terme.genre == "cellule":
         yield f"100 - {nom}", Valeur(100 - terme.nombre, "%", terme.cellules, "reste")
     elif colonne.rythme and (dit := lecture.rythme(nombre)) not in (None, colonne.rythme):
@@ -103,65 +99,52 @@ def _d_un_terme(lecture: Lecture, nombre: NombreEcrit, nom: str, terme: Valeur) 
         yield f"{_operande(nom)} * {fois:.4g}", converti
 
 
-def _de_deux_termes(
-    lecture: Lecture, nombre: NombreEcrit, termes: list[Calcul]
-) -> Iterator[Calcul]:
+def _de_deux(lecture: Lecture, nombre: NombreEcrit, termes: list[Calcul]) -> Iterator[Calcul]:
     """A term against another, against a mark, or against the periods before it."""
     paires = [(a, b) for a, b in permutations(termes, 2) if _voisins(a[1], b[1])]
-    for (marque, colonne), terme in product(marques(lecture.dossier), termes):
-        if terme[1].cellules[0][0] is colonne:
-            paires.append(
-                (terme, (f"{marque.valeur:.15g}", Valeur(marque.valeur, colonne.unite, ())))
-            )
+    for marque, colonne in marques(lecture.dossier):
+        base = f"{marque.valeur:.15g}", Valeur(marque.valeur, colonne.unite, ())
+        paires += [(terme, base) for terme in termes if terme[1].cellules[0][0] is colonne]
     datees = (c for c in lecture.dossier.mesures if c.nombres and all(map(c.periode, c.nombres)))
     dernieres = [(c, max(c.nombres, key=lambda i: (c.periode(i), i))) for c in datees]
-    for colonne, ligne in [t.cellules[0] for _, t in termes if t.genre == "cellule"] + dernieres:
-        avant = colonne.precedentes(ligne)
-        for base in avant[-1:] + avant[:1]:
-            with suppress(CalculImpossible):
-                cellule = _nom(colonne, ligne), lire(colonne, ligne)
-                paires.append((cellule, (_nom(*base), lire(*base))))
+    for cellule in [t.cellules[0] for _, t in termes if t.genre == "cellule"] + dernieres:
+        avant = cellule[0].precedentes(cellule[1])
+        paires += product(_lues([cellule]), _lues(avant[-1:] + avant[:1]))
     for ((x, a), (y, b)), (forme, operation) in product(paires, _OPERATIONS.items()):
         with suppress(CalculImpossible):
-            if donne(valeur := operation(a, b), nombre) and _a_un_sens(lecture, nombre, valeur, b):
+            if donne(valeur := operation(a, b), nombre) and _a_un_sens(nombre, valeur, b):
                 yield forme.format(_operande(x), _operande(y)), valeur
 
 
 def _voisins(a: Valeur, b: Valeur) -> bool:
-    """Other rows of a column, the same rows of another column, or a lone total."""
-    (x, _), (y, _) = a.cellules[0], b.cellules[0]
-    lignes, autres = ({ligne for _, ligne in terme.cellules} for terme in (a, b))
-    if x is y:
-        return a.genre == b.genre and lignes.isdisjoint(autres)
-    seul = y.tableau.total == 1 or (x.tableau is not y.tableau and b.genre == "somme")
-    return seul or (a.genre == b.genre and lignes == autres)
-
-
-def _a_un_sens(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, base: Valeur) -> bool:
-    (a, ligne), (b, autre) = valeur.cellules[0], (base.cellules or valeur.cellules)[0]
-    if (a.unite == "%") != (b.unite == "%"):
+    """Other rows of a column, the same rows of another column, or another query's total."""
+    (x, ligne), (y, autre) = a.cellules[0], b.cellules[0]
+    if (x.unite == "%") != (y.unite == "%"):
         return False
+    seul = x.tableau is not y.tableau and (y.tableau.total == 1 or b.genre == "somme")
+    return seul or (a.genre == b.genre and (x is y) != (ligne == autre))
+
+
+def _a_un_sens(nombre: NombreEcrit, valeur: Valeur, base: Valeur) -> bool:
+    (a, ligne), (b, autre) = valeur.cellules[0], (base.cellules or valeur.cellules)[0]
     if valeur.genre == "quotient":
         return a.comparable(b) if nombre.unite == "fois" else a is not b
-    if valeur.genre in ("somme", "ecart") and a.formule.difference != b.formule.difference:
+    if a.formule.difference != b.formule.difference and valeur.genre != "part":
         return False  # A change added to one cell would pass for the other.
     if valeur.genre == "somme":
         return a is not b and not a.decompte and a.unite == b.unite
     if valeur.genre != "part" or not base.cellules:
         return True
-    if a is b or (a.comparable(b) and a.periode(ligne) != b.periode(autre) and b.periode(autre)):
+    if a is b or (a.tableau is b.tableau and a.periode(ligne) != b.periode(autre)):
         # Another row or period is no whole, unless the words turn to it: `half the previous month`.
         return bool(mots.DETOUR.search(nombre.apres))
     # Nor is a column of other things, unless the answer speaks of it.
-    nommee = (b, autre) in lecture.entiere.cellules or cles(lecture.texte.net) & cles(
-        b.nom, nom=True
-    )
-    englobe = (
-        b.decompte
-        or a.comparable(b)
-        or (a.tableau.total == 1 and a.devises and a.devises == b.devises)
-    )
-    return bool(englobe or nommee) and not (b.formule.quotient and not a.formule.quotient)
+    nommee = cles(nombre.texte.net) & cles(b.nom, nom=True)
+    return bool(b.decompte or a.comparable(b) or a.devises & b.devises or nommee)
+
+
+def _lues(cellules: list[Cellule]) -> list[Calcul]:
+    return [(_nom(c, i), lire(c, i)) for c, i in cellules if i in c.nombres]
 
 
 def _operande(calcul: str) -> str:

@@ -43,7 +43,6 @@ def developper(
         return Developpement(list(textes), [], [])
     tous = Dossier(preuves, []).tableaux[::-1]
     tableaux = {numero: tous[position] for numero, position in preuves.numeros.items()}
-    textes = _numeroter(textes, tableaux)
     resultat, origine = Developpement([], [], []), 0
     for texte in textes:
         ecrit, position = "", 0
@@ -60,19 +59,6 @@ def developper(
         resultat.textes.append(ecrit + texte[position:])
         origine += len(resultat.textes[-1]) + 2
     return resultat
-
-
-def _numeroter(textes: Sequence[str], tableaux: dict[int, ResultatLu]) -> Sequence[str]:
-    """`[3]` may be a label or a row's number. A text keeps to one way, which its other keys show."""
-    for numero, tableau in tableaux.items():
-        cle = re.compile(rf"(\br{numero}\.\w+\[)(\d+)\]")
-        dites = {trouve[2] for texte in textes for trouve in cle.finditer(texte)}
-        libelles = {libelle for axe in tableau.axes for libelle in axe.libelles.values()}
-        rangs = {str(ligne + 1) for ligne in tableau.lignes}
-        if (dites <= rangs) != (dites <= libelles):
-            forme = r"\1#\2]" if dites <= rangs else r"\1'\2']"
-            textes = [cle.sub(forme, texte) for texte in textes]
-    return textes
 
 
 def _ecrire(

@@ -11,7 +11,7 @@ from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.mentions import annee
 from garde_fous.reponse.mesures import cellules_egales, meme_unite
 from garde_fous.reponse.nombres import NombreEcrit, lire_nombres
-from garde_fous.reponse.phrase import Repere
+from garde_fous.reponse.phrase import Lecture, Repere
 from garde_fous.reponse.texte import MOT, TexteLu, racines
 from garde_fous.reponse.verdict import Justification
 
@@ -39,6 +39,9 @@ class Reperage:
         lecteurs = (self._lire_annee, self._lire_jour, rappels.tournure, self._lire_id)
         self.figures = [n for n in lire_nombres(texte) if not any(lit(n) for lit in lecteurs)]
 
+    def lecture(self, inserees: list[NombreEcrit]) -> Lecture:
+        return Lecture(self.texte, self.dossier, self.reperes, inserees + self.figures)
+
     def _cacher_les_puces(self) -> None:
         attendus = {1}
         for trouve in _PUCE.finditer(self.texte.reste):
@@ -62,10 +65,8 @@ class Reperage:
                 dit = termes[rang:suivant]
                 debut, fin = trouves[rang].start(), trouves[suivant - 1].end()
                 # A stored text may hold a full stop; a synonym does not.
-                lu = dit in entiers or (
-                    dit in libelles and self.texte.extrait(debut, fin).istitle()
-                )
-                if lu and (libelles[dit] == dit or "." not in net[debut:fin]):
+                lu = dit in libelles and (libelles[dit] == dit or "." not in net[debut:fin])
+                if lu and (dit in entiers or self.texte.extrait(debut, fin).istitle()):
                     self._lire_libelle(debut, fin, libelles[dit])
                     libre = suivant
                     break
@@ -76,8 +77,8 @@ class Reperage:
         # Digits alone are a name only with their punctuation, as in the title `"40"`.
         entoure = self.texte.extrait(max(debut - 1, 0), min(fin + 1, len(self.texte.net)))
         titre = any(not (v := libelle.valeur).isdigit() and v in entoure for libelle in libelles)
-        banal = fin - debut < 3 and not self.texte.extrait(debut, fin).isupper()
-        if (ecrit.isdigit() and not titre) or (ecrit.isalpha() and (banal or fin - debut < 2)):
+        banal = fin - debut < (2 if self.texte.extrait(debut, fin).isupper() else 3)
+        if (ecrit.isdigit() and not titre) or (ecrit.isalpha() and banal):
             return
         axes = {libelle.axe for libelle in libelles if libelle.axe}
         self.reperes += [Repere(debut, fin, axe, termes) for axe in axes]
@@ -99,52 +100,45 @@ class Reperage:
         if trouvee.lectures:
             self.reperes.append(Repere.dans_le_temps(trouvee.debut, trouvee.fin, trouvee.lectures))
         if trouvee.chiffree and not rappels.propose(self.texte, trouvee.debut):
-            source = source_de_date(trouvee, self.dossier)
+            source = source_de_date(trouvee.lectures, self.dossier)
             self.constats.append((trouvee.debut, trouvee.fin, source))
 
     def _lire_annee(self, nombre: NombreEcrit) -> bool:
-        if not (periode := annee(nombre)):
-            return False
-        trouvee = Date(nombre.debut, nombre.fin, (periode,), chiffree=True)
-        if connue := source_de_date(trouvee, self.dossier):
-            self.reperes.append(Repere.dans_le_temps(nombre.debut, nombre.fin, (periode,)))
-            self.constats.append((nombre.debut, nombre.fin, connue))
-        return bool(connue)
+        periode = annee(nombre)
+        source = periode and source_de_date((periode,), self.dossier)
+        if periode and source:
+            self._noter(Repere.dans_le_temps(nombre.debut, nombre.fin, (periode,)), source)
+        return bool(source)
 
     def _lire_jour(self, nombre: NombreEcrit) -> bool:
         """`le 27`, when the result holds a single day with that number."""
         annonce = mots.AVANT_UN_JOUR.search(nombre.avant) and mots.APRES_UN_JOUR.match(nombre.apres)
-        if not annonce or nombre.en_lettres or nombre.unite not in ("", "rang"):
-            return False
-        filtres = (t for t in self.dossier.recents if self.jours)
+        filtres = (t for t in self.dossier.recents if self.jours and annonce)
         voulus = [(j, t.source("requete")) for t in filtres for j in t.requete.filtres.periodes]
-        connus = [(j, source) for j, source in voulus if j.jours == 1] + self.jours
-        jours = {j: source for j, source in connus if j.premier.day == nombre.valeur}
-        if len(jours) != 1:
-            return False
-        self.reperes.append(Repere.dans_le_temps(nombre.debut, nombre.fin, tuple(jours)))
-        self.constats += ((nombre.debut, nombre.fin, source) for source in jours.values())
-        return True
+        connus = (connu for connu in voulus + self.jours if connu[0].jours == 1)
+        jours = {jour: source for jour, source in connus if jour.premier.day == nombre.valeur}
+        if lu := bool(annonce) and len(jours) == 1 and nombre.unite in ("", "rang"):
+            self._noter(Repere.dans_le_temps(nombre.debut, nombre.fin, (*jours,)), *jours.values())
+        return lu
 
     def _lire_id(self, nombre: NombreEcrit) -> bool:
-        """`client 168` labels a row, as a name would."""
+        """`client 168` labels a row, as a name would; so does the `4` of `4-star`."""
         precedent = set(racines(nombre.avant)[-1:]) if nombre.avant[-2:-1].isalpha() else set()
-        for tableau in () if nombre.en_lettres else self.dossier.recents:
-            for colonne in tableau.du_genre("identifiant"):
-                noms = colonne.mots.union(*map(racines, tableau.execution.tables))
-                annonce = nombre.nu and (
-                    precedent & noms or mots.IDENTIFIANT_AVANT.search(nombre.avant)
-                )
-                if colonne.palier:
-                    libre = not any(cellules_egales(nombre, [tableau])) and not mots.PLURIEL.match(
-                        nombre.apres
-                    )
-                    annonce = annonce or libre or nombre.mot_suivant in colonne.mots
-                for ligne, valeur in colonne.nombres.items() if annonce else ():
-                    if nombre.vaut(valeur) and meme_unite(nombre, colonne):
-                        termes = racines(str(colonne.cellules[ligne]))
-                        axe = colonne.nom.lower()
-                        self.reperes.append(Repere(nombre.debut, nombre.fin, axe, termes))
-                        self.constats.append((nombre.debut, nombre.fin, colonne.source(ligne)))
-                        return True
+        numero = mots.IDENTIFIANT_AVANT.search(nombre.avant)
+        colonnes = (c for t in self.dossier.recents for c in t.du_genre("identifiant"))
+        for colonne in () if nombre.en_lettres else colonnes:
+            noms = colonne.mots.union(*map(racines, colonne.tableau.execution.tables))
+            annonce = nombre.nu and (precedent & noms or numero)
+            mesure = nombre.palmares or any(cellules_egales(nombre, [colonne.tableau]))
+            libre = not (mesure or mots.PLURIEL.match(nombre.apres))
+            palier = colonne.palier and (libre or nombre.mot_suivant in colonne.mots)
+            for ligne, valeur in colonne.nombres.items() if palier or annonce else ():
+                if nombre.vaut(valeur) and meme_unite(nombre, colonne):
+                    nom = colonne.nom.lower(), racines(colonne.libelles[ligne])
+                    self._noter(Repere(nombre.debut, nombre.fin, *nom), colonne.source(ligne))
+                    return True
         return False
+
+    def _noter(self, repere: Repere, source: Justification) -> None:
+        self.reperes.append(repere)
+        self.constats.append((repere.debut, repere.fin, source))

@@ -31,8 +31,6 @@ _ENVELOPPES = (
 )
 _DENOMBREMENTS = (exp.Count, exp.CountIf, exp.RowNumber, exp.Rank, exp.DenseRank, exp.Ntile)
 _SOMMES = (exp.Sum, exp.Count, exp.CountIf)
-# Where a query makes up a name: `x AS a`, `t(a, b)`.
-_BAPTEMES = ("alias", "columns")
 _ANNEE = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _CHIFFRE = re.compile(r"\d")
 
@@ -71,6 +69,10 @@ class FormuleDeColonne:
     sans_somme: bool = False
 
     @property
+    def intacte(self) -> bool:
+        return not (self.quotient or self.facteurs or self.diviseurs)
+
+    @property
     def signature(self) -> tuple[frozenset[Any], ...]:
         """A total, an average and a difference of one thing share it, as they share a unit."""
         operandes = (self.colonnes_lues, self.facteurs - {1}, self.diviseurs - {1})
@@ -88,8 +90,8 @@ class RequeteLue:
     sous_totaux: bool = False
     # It sorts or takes an extreme, so that a lone row may be the first of many.
     classee: bool = False
-    # The column that its rows are sorted by, and 1 if the highest comes first or else -1.
-    tri: tuple[int, int] = (-1, 0)
+    # By position, the column that its rows are sorted by: 1 if the highest comes first, or -1.
+    tri: dict[int, int] = field(default_factory=dict)
     # Names of stored columns that hold digits, such as `pop 15-24 ans`.
     noms_chiffres: set[str] = field(default_factory=set)
 
@@ -117,8 +119,11 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteL
     noeuds = list(arbre.walk())
     sortes = set(map(type, noeuds))
     limites = (noeud for noeud in noeuds if isinstance(noeud, exp.Limit | exp.Fetch))
-    ecrits = [*colonnes, *(noeud.name for noeud in noeuds if isinstance(noeud, exp.Identifier))]
-    noms = _noms_stockes(arbre, formules) if any(map(_CHIFFRE.search, ecrits)) else set()
+    cles = (arbre.args.get("order") or exp.Order()).expressions[:1]
+    sens = {cle.this.name: 1 if cle.args.get("desc") else -1 for cle in cles}
+    # The name that an engine makes of a formula is its author's own word.
+    tapes = {f"{nombre:.0f}" for nombre in _nombres(arbre)}
+    lus = (nom for formule in formules for nom in formule.colonnes_lues if _CHIFFRE.search(nom))
     return RequeteLue(
         formules,
         lire_filtres([arbre]),
@@ -126,27 +131,9 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteL
         ligne_unique=exp.Group not in sortes and all(formule.agregat for formule in formules),
         sous_totaux=bool(sortes & {exp.Union, exp.Rollup, exp.Cube, exp.GroupingSets}),
         classee=bool(sortes & {exp.Ordered, exp.Max, exp.Min}),
-        tri=_tri(arbre, colonnes),
-        noms_chiffres=set(filter(_CHIFFRE.search, noms)),
+        tri={i: sens[cle] for i, n in enumerate(colonnes) for cle in {n, f"{i + 1}"} & {*sens}},
+        noms_chiffres={nom for nom in lus if tapes.isdisjoint(re.findall(r"\d+", nom))},
     )
-
-
-def _tri(arbre: exp.Expr, colonnes: tuple[str, ...]) -> tuple[int, int]:
-    for cle in (arbre.args.get("order") or exp.Order()).expressions[:1]:
-        for position, nom in enumerate(colonnes):
-            if cle.this.name.lower() in (nom.lower(), str(position + 1)):
-                return position, 1 if cle.args.get("desc") else -1
-    return -1, 0
-
-
-def _noms_stockes(arbre: exp.Expr, formules: list[FormuleDeColonne]) -> set[str]:
-    """Aliases, and the names that an engine makes of a formula, are the author's own words."""
-    cites = {colonne.name.lower() for colonne in arbre.find_all(exp.Column)}
-    donnes = {n.name.lower() for n in arbre.find_all(exp.Identifier) if n.arg_key in _BAPTEMES}
-    lus = {nom for formule in formules for nom in formule.colonnes_lues}
-    tapes = {f"{nombre:.0f}" for nombre in _nombres(arbre)}
-    sous_etoile = {nom for nom in lus if tapes.isdisjoint(re.findall(r"\d+", nom))}
-    return (cites - donnes) | (cites & lus) | sous_etoile
 
 
 def _nombres(noeud: exp.Expr) -> Iterator[float]:

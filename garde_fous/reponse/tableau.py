@@ -50,11 +50,6 @@ class ResultatLu:
     def du_genre(self, genre: Genre) -> list["ColonneDuResultat"]:
         return [colonne for colonne in self.colonnes if colonne.genre == genre]
 
-    def mesure_nommee(self, mot: str) -> bool:
-        """With twelve regions and their `nb_clients`, `12 clients` is a cell or nothing."""
-        nommees = [colonne for colonne in self.colonnes if mot in colonne.mots]
-        return bool(nommees) and all(c.formule.agregat and not c.formule.quotient for c in nommees)
-
     @cached_property
     def mesures(self) -> list["ColonneDuResultat"]:
         return self.du_genre("mesure")
@@ -84,6 +79,8 @@ class ColonneDuResultat:
     def __init__(self, tableau: ResultatLu, position: int, nom: str) -> None:
         self.tableau, self.position, self.nom = tableau, position, nom
         self.formule = tableau.requete.formules[position]
+        # 1 if the query puts its highest value first, -1 its lowest, or else 0.
+        self.tri = tableau.requete.tri.get(position, 0)
         self._periodes: dict[int, list[list[Intervalle]]] = {}
         cases = ((i, ligne[position]) for i, ligne in tableau.lignes.items())
         self.cellules: dict[int, Any] = {i: case for i, case in cases if case is not None}
@@ -126,30 +123,20 @@ class ColonneDuResultat:
         """From the catalogue, from its name, or from that of the one column that it reads."""
         if self.unite:
             return unite_de_mesure(self.unite)
-        lues, facteurs, diviseurs = self.formule.signature
-        intacte = len(lues) == 1 and not (facteurs or diviseurs or self.formule.quotient)
+        lues = self.formule.colonnes_lues
+        intacte = len(lues) == 1 and self.formule.intacte
         return next(filter(None, map(unite_du_nom, [self.nom, *(lues if intacte else ())])), None)
 
     @cached_property
     def rythme(self) -> str | None:
         """The period that its amounts are for, if a name gives it: `loyer_mensuel`."""
-        formule = self.formule
-        intacte = not (formule.facteurs or formule.diviseurs or formule.quotient)
-        stockees = sorted(formule.colonnes_lues) if intacte else []
-        dit = mots.RYTHME.search(" ".join([self.nom.lower(), *stockees]))
+        lues = self.formule.colonnes_lues if self.formule.intacte else ()
+        dit = mots.RYTHME.search(" ".join([self.nom.lower(), *sorted(lues)]))
         return dit.lastgroup if dit else None
 
     @property
-    def tri(self) -> int:
-        """1 if the query puts its highest value first, -1 its lowest, or else 0."""
-        position, sens = self.tableau.requete.tri
-        return sens if position == self.position else 0
-
-    @property
     def decompte(self) -> bool:
-        formule = self.formule
-        transforme = formule.quotient or formule.facteurs or formule.diviseurs
-        return formule.denombrement and not transforme
+        return self.formule.denombrement and self.formule.intacte
 
     @cached_property
     def sommable(self) -> bool:
@@ -324,10 +311,6 @@ def _nombre_ecrit(valeur: Any) -> list[float]:
     if not isinstance(valeur, str) or len(valeur) > 32 or not _CHIFFRE.search(valeur[:3]):
         return []
     texte, _, nombres = mentions(valeur.strip())
-    if len(nombres) != 1 or nombres[0].debut > 1 or nombres[0].fin < len(texte.net):
-        return []
-    if nombres[0].code or nombres[0].unite == "rang":
-        return []
+    seuls = (n for n in nombres if n.debut <= 1 and n.fin == len(texte.net) and not n.code)
     # `1.234`, as an engine writes it, is the smaller of its readings.
-    lues = [lue for lue, _ in nombres[0].lectures[-1:]]
-    return [-lue if nombres[0].signe == "-" else lue for lue in lues]
+    return [-lue if n.signe == "-" else lue for n in seuls for lue, _ in n.lectures[-1:]]

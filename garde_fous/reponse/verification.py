@@ -6,7 +6,7 @@ from itertools import chain
 
 from garde_fous.reponse import rappels
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.affirmations import affirmations_fausses, reponse_attendue
+from garde_fous.reponse.affirmations import affirmations_fausses, reponses_permises
 from garde_fous.reponse.appellation import mal_nommee
 from garde_fous.reponse.attribution import mal_attribuee
 from garde_fous.reponse.calculs import Cellule, Valeur, lire
@@ -49,7 +49,7 @@ class _Examen:
 
     def verdict(self) -> Verdict:
         lus = Reperage(self.texte, self.dossier)
-        lecture = Lecture(self.texte, self.dossier, lus.reperes, self.figures + lus.figures)
+        lecture = lus.lecture(self.figures)
         self._justifier(lecture)
         constats = lus.constats
         for (debut, fin), renvoi in self.renvois.items():
@@ -61,8 +61,7 @@ class _Examen:
         constats += ((*lieu, None) for lieu in affirmations_fausses(lecture, classable=classable))
         if (oui := mots.OUI_OU_NON.match(self.texte.net)) and self.dossier.preuves.questions:
             question = Reperage(TexteLu(self.dossier.preuves.questions[-1]), self.dossier)
-            lue = Lecture(question.texte, self.dossier, question.reperes, question.figures)
-            if reponse_attendue(lue) == (not oui["oui"]):
+            if bool(oui["oui"]) not in reponses_permises(question.lecture([])):
                 constats.append((*oui.span(), None))
         for nombre in lecture.figures:
             signe = bool(nombre.signe) and self.texte.net[nombre.debut - 1] == nombre.signe
@@ -107,6 +106,7 @@ class _Examen:
         anciens = [] if nombre.debut in self.inseres else self.dossier.anciens
         for colonne, ligne in chain(lecture.egales[nombre.debut], cellules_egales(nombre, anciens)):
             if self._bien_dite(lecture, nombre, lire(colonne, ligne)):
+                lecture.cellules[nombre.debut] = colonne, ligne
                 return colonne.source(ligne)
         return None
 

@@ -31,9 +31,10 @@ ENVIRON = avant(rf"""(?:environ|env|pres d[eu']|presque|quasi\w*|approx\w*|autou
 ENVIRON_APRES = motif(r"^(?: [a-z']+){0,2} (?:environ|or so|a peu pres|en arrondi\w*)\b")
 AU_DESSUS = avant(rf"""(?:plus d(?:[eu']|es)|au moins|au[- ](?:dela|dessus) d(?:[eu']|es)|depass\w+
     |exced\w+|franchi\w*|superieure?s?(?: ou egale?s?)? (?:a|aux?)|a partir de|minimum(?: de| of)?
-    |(?<!\d )(?<!\d[km] )(?<!illion )over|plus que|above|(?:more|greater|higher|larger) than(?: or equal to)?|at least|exceed\w*|surpass\w*
-    |upwards of|past|in excess of|beyond|pass(?:ed|es|ing)|cross\w*|topp?(?:ed|ing|s)
-    |north of){_ARTICLE}(?: (?:barre|cap|seuil) des?)?|\S*(?:>=?|≥)""")
+    |(?<!\d )(?<!\d[km] )(?<!illion )over|plus que|above|(?:more|greater|higher
+    |larger) than(?: or equal to)?|at least|exceed\w*|surpass\w*|upwards of|past|in excess of|beyond
+    |pass(?:ed|es|ing)|cross\w*|topp?(?:ed|ing|s)|north of){_ARTICLE}(?: (?:barre|cap|seuil) des?)?
+    |\S*(?:>=?|≥)""")
 AU_DESSOUS = avant(rf"""(?:moins d(?:[eu']|es)|au plus|(?:en|au)[- ]dessous d[e']|en deca d[e']|sous
     |jusqu'a|under|below|inferieure?s?(?: ou egale?s?)? (?:a|aux?)|maximum(?: de| of)?|at most|up to
     |shy of|short of|(?:less|fewer|lower|smaller) than(?: or equal to)?){_ARTICLE}(?: (?:barre|cap
@@ -52,8 +53,7 @@ AU_DESSOUS_APRES = motif(r"^(?: [a-z]+)? (?:(?:ou|et) moins|or (?:less|fewer)|an
 FOURCHETTE = motif(r" ?(?:-|a|et|to|and) ?")
 SUR = motif(r"(?: [a-z§]+){0,2} (?:sur|in|out of)(?: every)? ")
 CONTRE = motif(r"(?: [a-z'\d]+){1,4},? (?:contre|vs|against|puis|then) ")
-# `4 hours 46 minutes` is one figure.
-PUIS_SON_RESTE = motif(r" ?[a-z]+ (?:et |and )?")
+MINUTES = motif(r" ?h(?:ours?|eures?)? (?:et |and )?\d\d? ?min")
 MULTIPLIE = avant(r"(?:multipli|divi[sd])\w+ (?:par|by)")
 ENTRE = avant("entre|between")
 
@@ -91,23 +91,19 @@ NIVEAU = motif(r"""\b(?:a|to|at|from|atteindre|reach\w*|avec|with|pour|sur|of th
     | pres de)? [+-]?$""")
 FLECHE = motif(r"(?: [a-z]+)? ?(?:→|->) ?")
 PASSAGE = avant(r"(?:pass\w+|went|goes|moved) (?:de|from)")
-DEPUIS = motif(r" (?:on|from|par rapport)\b")
 OPPOSITION = motif(r"(?: [a-z]+)?,? (?:contre|vs\.?|versus|against) ¤")
 PENDANT = avant(r"en|in|de|du|pour|for|au|during")
 DEPART = motif(r"(?: [a-z]+)? (?:a|to|→|->) ¤")
 ECART = parmi(r"ecarts?|differences?|amplitude|separ\w+|marge|gap|spread|margin|apart")
-COUVRE = parmi(r"couvr\w+|cover\w*")
 RELIQUAT = parmi(r"reste\w*|autres|others?|left|remain\w*|economi\w+|saved")
-AUTRE_BASE = parmi(r"""depuis|since|jusqu\w*|until|rapport|compar\w+|from|over|(?:sur|en|in) (?:¤+
-    |l[ae])|fini\w+|end\w*""")
 CONTINU = parmi(r"""continue\w*|sans interruption|steadily|(?:mois|annee) apres|(?:chaque|every
     |each) (?:jour|day|sem|week|mois|month|trim|quart|an|year)\w*""")
 NEGATION = parmi(r"""aucune?|pas|sans|ni|non?(?! ?:)|not|n't|none|without|absente?s?|manquante?s?
     |missing""")
 
 # Counts, ranks and thresholds
-DETERMINANT = avant(r"""tou(?:te)?s|eux|elles|les|des|ces|aux|[nv]os|ses|leurs|the|these|those|y?our|its|their
-    |all""")
+DETERMINANT = avant(r"""tou(?:te)?s|eux|elles|les|des|ces|aux|[nv]os|ses|leurs|the|these|those|y?our
+    |its|their|all""")
 INDEFINI = avant(r"une?|an?")
 PALMARES_AVANT = avant(r"(?:top|flop|bottom|first|last|best|worst|next|previous)-?")
 PALMARES_APRES = apres(r"""premier\w*|meilleur\w*|principa\w+|dernier\w*|pires|autres|suivant\w*
@@ -118,16 +114,16 @@ RANG_AVANT = avant(r"rang|rank|ranked|position|place|numero|number|no|n ?°|#")
 EXTRAIT = parmi(r"""premier\w*|first|affich\w+|montr\w+|visibles?|show\w*|display\w*|limit\w*
     |tronqu\w+|coup\w+|truncat\w+|capped|cut|extrait|apercu|echantillon|sample|preview|plafon\w+""")
 SEUIL_AVANT = avant(r"""(?:seuil|barre|cap|objectif|cible|threshold|target|cutoff)(?: (?:de|des|of|a
-    |fixe a))?|exactement|exactly|egale?s? a|equals?(?: to)?|\S*=""")
-CIBLE = parmi(r"""seuil|barre|cap|objectif|cible|budget|attein\w+|prevue?s?|visee?s?|threshold
+    |fixe a))?|exactement|exactly|egale?s? a|equals?(?: to)?|\S*=|(?:dont|whose|where
+    |filt\w+ ?:) [a-z' ]+""")
+CIBLE = parmi(r"""seuil|barre|cap|objectif|cible|budget|attein\w+|prevue?s?|visee?s?|threshold|top
     |target|goal|mark|reach\w*|hit|planned|short of""")
 OUI_OU_NON = motif(r"""(?:(?P<oui>oui|yes)|non?|pas (?:encore|tout a fait)|not (?:yet
     |quite))(?= ?[,.:!])""")
-CONDITION = avant(r"(?:dont|filtres? ?:|whose|where|filters?:) [a-z' ]+")
 OPERATION_AVANT = avant(r"""(?:multipl|divi[sd])\w+(?: [a-z']+){0,5} (?:par|by)|fois|times|\S*[×÷/]
     |x|base|sur|every|per|out of|(?:coefficient|facteur|factor)(?: de| of)?""")
-DENI_AVANT = avant(r"""(?:pas|non|not|[a-z]+n't|au lieu|plutot que|instead|rather than|contre|loin|far
-    |aucune?|no)(?: [a-z']+){0,4}""")
+DENI_AVANT = avant(r"""(?:pas|non|not|[a-z]+n't|au lieu|plutot que|instead|rather than|contre|loin
+    |far|aucune?|no)(?: [a-z']+){0,4}""")
 DENI_APRES = motif(r"^(?: [a-z']+){0,3} (?:n'|ne |(?:is|was|are) ?n[o']t|annonc|demand|asked)")
 TOUS = parmi(
     r"tou(?:te)?s|chaque|chacune?|every|each|(?<!in )all|both|partout|les deux(?! dern| prem)"
@@ -136,8 +132,8 @@ AUCUN = parmi(r"aucune?|none|no(?= [a-z])")
 AUTRES = parmi(r"autres|others?|the rest")
 COLLECTIF = motif(f"{TOUS.pattern}|{AUCUN.pattern}|{AUTRES.pattern}")
 SAUF_UN = parmi(r"(?:sauf|but|except) (?:une?|one)")
-HORS = avant(r"""(?:hors|sauf|hormis|a part|derriere|except|excluding|apart from|(?:all|every\w*|none)(?: [a-z]+)? but) ?(?:l[ea]s?|l'
-    |the)?""")
+HORS = avant(r"""(?:hors|sauf|hormis|a part|derriere|except|excluding|apart from|(?:all|every\w*
+    |none)(?: [a-z]+)? but) ?(?:l[ea]s?|l'|the)?""")
 MARQUE = parmi(r"""seuil|barre|cap|objectifs?|cible|budget|limite|prevision|threshold|target|goal
     |mark|than that|que (?:cela|ca)|heard|annonc\w+""")
 GROUPE = parmi(r"""autres?|rest(?:e|ant\w*)?|hors|sauf|other\w*|remaining|premier\w+|top|best|worst
@@ -149,26 +145,25 @@ PAR_PERIODE = motif(rf"(?: [a-z]+)? (?:par|per|a|each|every|chaque) {_PERIODE}")
 RYTHME = motif(r"""(?P<day>quotid|daily|journal)|(?P<week>hebdo|weekly)|(?P<month>mensu|monthly)
     |(?P<year>annu[ea]l|yearly)""")
 MOUVEMENT = avant(rf"(?:{_BAISSE}|{_HAUSSE}) (?:de|by)|perdu?|lost")
-DE_PLUS_QUE = apres(r"""(?:[a-z]+ )?de (?:plus|moins) que?
-    |(?:[a-z]+s )?(?:more|less|fewer) than(?! once| twice| [€$£]?\d)""")
+DE_PLUS_QUE = apres(r"""(?:[a-z]+ )?de (?:plus|moins) que?|(?:[a-z]+s )?(?:more|less
+    |fewer) than(?! once| twice| [€$£]?\d)""")
 DE_SUITE = parmi(r"de suite|d'affilee|consecuti\w+|in a row|running|straight")
-DUREE = motif(rf"""^(?: (?:ou|or) \d+)?[ -](?:(?:dernier|premier
-    |prochain)\w* |full |calendar |[a-z]+(?:able|ive|ing) )?{_PERIODE}""")
+DUREE = motif(rf"""^(?: (?:ou|or) \d+)?[ -](?:(?:dernier|premier|prochain)\w* |full |calendar 
+    |[a-z]+(?:able|ive|ing) )?{_PERIODE}""")
 # A plural noun after a number makes it a count, not a year or an id.
 PLURIEL = motif(r"""^ (?!(?:has|was|is|as|dans|puis|sans|plus|mais|vers|les|des|depuis|apres|alors
-    |versus|vs|[a-z]+ss|moins|aux|leads|ranks|comes|follows|tops|shows|remains|stands|holds|takes|places
-    |accounts)\b)[a-z]+[sx]\b""")
+    |versus|vs|[a-z]+ss|moins|aux|leads|ranks|comes|follows|tops|shows|remains|stands|holds|takes
+    |places|accounts)\b)[a-z]+[sx]\b""")
 DENOMBREMENT = avant(r"""il y a(?: eu)?|compte|comptons|avons|avez|total de|enregistre|avec|soit
     |there (?:are|were)|ha[sdv]e?|total of|with|recorded|placed|est de|eleve a""")
 
 # Method
 SIGLE = motif(r"b2b|b2c|co2|utf8|sqlite3|[anmstqy]-(?:[123]|12)")
 METHODE = motif(r"""[×÷=]| / |\b(?:sinon|otherwise|else|case|coalesce|nullif|null|rempla\w+
-    |replac\w+
-    |divis\w+|divid\w+|multipl\w+|calcul\w*|comput\w+|formul\w+|echelle|scale|numerot\w+|numbered
-    |compt\w+ (?:pour|comme|qu)\w*|comptee?s?(?<!compte)|count(?:s|ed)? (?:as|once)|relation\w*
-    |joint\w*|join(?:s|ing)?|repart(?:ent)?|restart\w*|reset\w*|exclu\w+|left out|ignor\w+|not part
-    |conserv\w+|kept)\b""")
+    |replac\w+|divis\w+|divid\w+|multipl\w+|calcul\w*|comput\w+|formul\w+|echelle|scale|numerot\w+
+    |numbered|compt\w+ (?:pour|comme|qu)\w*|comptee?s?(?<!compte)|count(?:s|ed)? (?:as|once)
+    |relation\w*|joint\w*|join(?:s|ing)?|repart(?:ent)?|restart\w*|reset\w*|exclu\w+|left out
+    |ignor\w+|not part|conserv\w+|kept)\b""")
 ARRONDI = parmi(r"arrondi\w*|rounded|precision")
 HYPOTHESE = avant(r"(?:si|if)(?: [a-z']+){1,2}|[a-z]+ (?:with|ayant)")
 OFFRE = parmi(r"""(?:souhait|voul|prefer)ez|would you|shall i|do you want|if you|let me know
@@ -178,8 +173,7 @@ OFFRE = parmi(r"""(?:souhait|voul|prefer)ez|would you|shall i|do you want|if you
 PARTAGE = motif(rf"centile|(?<![a-z])(?:{_DESSOUS}|{_DESSUS})")
 METHODE_APRES = apres(r"""decimal\w*|chiffres (?:apres|signif\w+)|dp|temps|etapes|steps|tables
     |colonnes|columns|jointures|joins|(?:sous-)?requetes|queries|filtres|filters|conditions|criteres
-    |lectures|options|valeurs centrales|middle values
-    |remarques|reserves|caveats|takeaways""")
+    |lectures|options|valeurs centrales|middle values|remarques|reserves|caveats|takeaways""")
 
 # Dates
 SEMAINE = avant(r"semaines?|weeks?")
@@ -187,11 +181,10 @@ MESURE_DE_DUREE = parmi(r"moyenne?|average|delais?|duree|anciennete|delays?|dura
 DECALAGE_SQL = motif(r"(\d{1,5})'? *(day|week|month|year)")
 
 # Which label a figure belongs to. These read `Lecture.squelette`.
-PROPOSITION = motif(r"""[;:)|,]|\((?=[^()]*¤)| (?:et|and|devant|suivie?s?|followed|while
-    |tandis|alors
-    |mais|but|puis|then|contre|against|vs|versus|avant de|before|dont) """)
-COMPLEMENT = motif(r"""(?s)(?:[:(,]|,? ?(?:puis|then|contre|against)) ?(?:(?:avec|with|a|at|de|from) )?
-    (?:[+-]?[¤§].*)?|\)(?: (?:a|to) .*)? ?| (?:et|and) (?:¤.*|§+ )""")
+PROPOSITION = motif(r"""[;:)|,]|\((?=[^()]*¤)| (?:et|and|devant|suivie?s?|followed|while|tandis
+    |alors|mais|but|puis|then|contre|against|vs|versus|avant de|before|dont) """)
+COMPLEMENT = motif(r"""(?s)(?:[:(,]|,? ?(?:puis|then|contre|against)) ?(?:(?:avec|with|a|at|de
+    |from) )?(?:[+-]?[¤§].*)?|\)(?: (?:a|to) .*)? ?| (?:et|and) (?:¤.*|§+ )""")
 TERME = avant(r"""(?:rapport|compar\w+|vs\.?|versus|depuis|since|que|qu'|than|over|from|devan\w+
     |derriere|apres|hors|sauf|except|excluding|ahead of|behind|after|avance sur|contrairement|unlike
     |above|below|depass\w+|exceed\w*|leads|beats?|trails?|precede|(?:sup
@@ -226,26 +219,19 @@ ENSEMBLE = parmi(r"""total\w*|en tout|ensemble|confondue?s|global\w*|tou(?:te)?s
 
 # Order. `merite` speaks of being ahead, for which less may do; `degre` awaits its adjective.
 _FIN = r"(?= ?(?:[,.;:()\n]|$)| (?:de|d'|en|avec|est|in|on|by|at|with|of|and|et|this|cette)\b)"
-RANG = parmi(
-    r"(?P<merite>en tete|(?:pre)?domine(?:nt)?|mene|l'emporte|meilleure?|best|top(?![ -]?(?:\d|two"
-    r"|three|four|five|ten))|leading"
-    rf"|leader|principale?|(?:leads|led|won|wins|ahead(?! of)){_FIN}|(?:numero|number|n ?°|no\."
-    r"|#) ?(?:un|one|1(?!\d))"
-    r"|ferme la marche|pire|worst|(?:le )?moins bon(?:ne)?|(?P<ordinal>premiere?|first"
-    r"|(?<!-)derniere?"
-    r"|last(?! [a-z]+e(?:r|st)\b)|(?P<place>[1-9])(?:e|re|er|st|nd|rd|th)|(?P<deux>deuxieme|seconde?)"
-    r"|(?P<trois>troisieme|third"
-    r"|complete\w* \w+ podium)))"
-    rf"|(?:le (?:plus|moins)|the (?:most|least)){_FIN}|point (?:haut|bas)|(?:high|low)(?: point"
-    r"|(?=:))"
-    r"|(?P<degre>(?:l[ea] |(?<=sont )les |[nv]otre |s[ao]n? |^|(?<=\. ))(?:plus|moins|mieux)|(?:the"
-    r"|y?our) (?:most|least))"
-    r"(?! (?:recent|ancien|d[eu']\b|des ))|(?:le|un) (?:m(?:ax|in)imum|record)|culmine|peaked"
-    r"|(?:le|son) (?:pic|sommet)|a record"
-    # Those that speak of time, and words that only end alike, are no superlatives.
-    r"|(?!(?:lat|near|new|old|earli|inter|requ|sugg|harv|inv|for|cont|mod|hon|[a-z]+[hd]w)est)"
-    r"(?P<adjectif>[a-z]{3,}est)"
-)
+# Those that speak of time, and words that only end alike, are no superlatives.
+_EN_EST = r"""(?!(?:lat|near|new|old|earli|inter|requ|sugg|harv|inv|for|cont|mod|hon
+    |[a-z]+[hd]w)est)(?P<adjectif>[a-z]{3,}est)"""
+RANG = parmi(rf"""(?P<merite>en tete|(?:pre)?domine(?:nt)?|mene|l'emporte|meilleure?|best
+    |top(?![ -]?(?:\d|two|three|four|five|ten))|leading|leader|principale?|(?:leads|led|won|wins
+    |ahead(?! of)){_FIN}|(?:numero|number|n ?°|no\.|#) ?(?:un|one|1(?!\d))|ferme la marche|pire
+    |worst|(?:le )?moins bon(?:ne)?|(?P<ordinal>premiere?|first|(?<!-)derniere?|last(?! [a-z]+e(?:r
+    |st)\b)|(?P<place>[1-9])(?:e|re|er|st|nd|rd|th)|(?P<deux>deuxieme|seconde?)|(?P<trois>troisieme
+    |third|complete\w* \w+ podium)))|(?:le (?:plus|moins)|the (?:most|least)){_FIN}|point (?:haut
+    |bas)|(?:high|low)(?: point|(?=:))|(?P<degre>(?:l[ea] |(?<=sont )les |[nv]otre |s[ao]n? |^
+    |(?<=\. ))(?:plus|moins|mieux)|(?:the|y?our) (?:most|least))(?! (?:recent|ancien|d[eu']\b|des ))
+    |(?:le|un) (?:m(?:ax|in)imum|record)|culmine|peaked|(?:le|son) (?:pic|sommet)|a record
+    |{_EN_EST}""")
 # The claim is then about some of the rows only.
 RESTRICTION = parmi(r"""deuxieme|seconde?|troisieme|third|apres|derriere|hors|sauf|parmi|among|after
     |behind|exclu\w+|apart|except|ensuite|next|suivante?|autres?|other|une? des|one of|ces""")
@@ -255,18 +241,15 @@ COMPARATIF = parmi(r"""(?P<merite>devant|devanc\w+|precede(?:nt)?|ahead of|leads
     |missed)|depass\w+|exced(?:e|ent)|exceed\w*|surpass\w*|(?:sup|inf)erieure?s?|au-de(?:ssus|la)
     |en de(?:ssous|ca)|above|below|short of|(?:plus|moins|more|less|fewer)(?: de [a-z']+)? (?:qu[e']
     |than(?! once))|(?P<adjectif>(?:plus|moins|more|less|fewer|[a-z]+er)(?: [a-z']+){0,2} (?:qu[e']
-    |than(?! once)))
-    |(?P<degre>(?<!l[ea] )(?<!les )(?<!de )(?:plus|moins|more|less)(?= (?!d[eu']\b|des)[a-z]))
-    |(?P<seul>(?:cheap|high|low|fast|quick|slow|long|short|busi|larg|bigg|small|bett)er|worse)""")
-QUE = motif(r"\b(?:que |qu'|than )")
+    |than(?! once)))|(?P<degre>(?<!l[ea] )(?<!les )(?<!de )(?:plus|moins|more|less)(?= (?!d[eu']\b
+    |des)[a-z]))|(?P<seul>(?:cheap|high|low|fast|quick|slow|long|short|busi|larg|bigg|small|bett)er
+    |worse)""")
 ANNEE_RELATIVE = parmi(r"""cette annee|this year|(?P<passee>l'an(?:nee)? (?:dernier|derniere
     |passee?)|last year)""")
 REUNIS = parmi("reunie?s|combined|together")
 OBJET = motif(r" ?(?:[a-z]+[ ']){0,4}")
-CONCESSION = parmi(r"""mais|moins de|fewer(?! than)|malgre|pourtant|seulement|but|despite|though
-    |although|only|yet""")
-MOINDRE = parmi(r"""moins|minimum|less|least|fewer|pire|wors[te]|derniere?|last|ferme|derriere|behind
-    |trails?|inferieure?s?|dessous|deca|sous|below|under|short|manque(?:nt)?|missed""")
+MOINDRE = parmi(r"""moins|minimum|less|least|fewer|pire|wors[te]|derniere?|last|ferme|derriere
+    |behind|trails?|inferieure?s?|dessous|deca|sous|below|under|short|manque(?:nt)?|missed""")
 QUALITE = parmi(r"""(?:(?P<petit>faibl|bas\b|basse|petit|court|rare|calme|sobre|leger|econom|low
     |small|shorte|cheap|fewest|quiet|weak|light)|(?P<rapide>rapide|vite|fast|quick)|(?P<lent>lent
     |slow)|(?P<bon>meilleur|mieux|bon|pire|best|wors|better|sure?\b|fiabl|safe|reliab|perform
