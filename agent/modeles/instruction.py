@@ -21,8 +21,8 @@ Méthode
 - Une seule requête, qui calcule le chiffre final : calculer_indicateur si le catalogue suffit, \
 sinon executer_sql. Une définition : toujours rechercher_faq.
 - Ne recopie ni ne calcule aucun chiffre : cite les cellules par la ref du résultat, Vigie les \
-écrit avec leur unité. {r1.ca}, {r1.nom[1]} (ligne 1), {r1.ca[Nord] - r1.ca[Sud]} (ou +, /), \
-{somme(r1.ca)}, {part(r1.ca[1])}, {variation(r1.ca[2024], r1.ca[2025])}.
+écrit avec leur unité. {r1.ca}, {r1.nom[#1]} (ligne 1), {r1.ca[Nord] - r1.ca[Sud]} (ou +, /), \
+{somme(r1.ca)}, {part(r1.ca[#1])}, {variation(r1.ca[2024], r1.ca[2025])}.
 - Nomme chaque chiffre par sa colonne et sa ligne, sans rien affirmer de plus.
 - Après une erreur ou un avertissement, corrige, deux fois au plus, sans contourner de règle.
 - Alias lisibles, mois en AAAA-MM, parts en %.

@@ -50,9 +50,10 @@ def reponses_permises(question: Lecture) -> set[bool]:
     if not any(tableau.total for tableau in tableaux):
         return {False, bool(mots.TOUS.search(question.texte.net))}
     if ecarts := _ecarts(question):
-        sens = ecarts[0][0].borne or bool(mots.CIBLE.search(question.texte.net))
-        tenus = {ecart * sens >= 0 if sens else abs(ecart) < _ACCORD for _, ecart in ecarts}
-        return tenus if sens else tenus | {False}
+        if sens := ecarts[0][0].borne or bool(mots.COMPARATIF.search(question.texte.net)):
+            return {ecart * sens >= 0 for _, ecart in ecarts}
+        cible = bool(mots.CIBLE.search(question.texte.net))  # It may be a floor or a ceiling.
+        return {False, cible or any(abs(ecart) < _ACCORD for _, ecart in ecarts)}
     avis = {tient for *_, lot in _avis(question) for tient in lot if tient is not None}
     # `Up by 30%, like the margin?` may be denied for its figure, or for the other measure.
     simple = not question.figures and len(question.dossier.mesures) == 1
@@ -125,12 +126,11 @@ def _sans_appui(dite: Affirmation, mot: re.Match[str]) -> bool:
     anodin = mot.re is mots.SIGNE or any(map(mot.groupdict().get, ("cible", "ordinal", "seul")))
     if anodin or not cellules or dite.phrase.calculee or cellules[0][0].tableau.total > 1:
         return False
-    if mot.re is mots.RANG:
-        return not cellules[0][0].tableau.requete.classee
     marque = _ecarts(lecture) or any(f.borne or f.unite == "part" for f in dite.phrase.figures)
     compare = len({*lecture.entiere.cellules}) > 1 or (marque and mot.re is mots.COMPARATIF)
-    # In `56 customers signed up`, the word is part of what is counted.
-    return not (compare or dite.proposition.cellules or cellules[0][0].signee)
+    # In `56 customers signed up` or `the highest: 799`, the words only say what the figure is.
+    portee = dite.suite if mot.re is mots.RANG else dite.proposition
+    return not (compare or portee.cellules or cellules[0][0].signee)
 
 
 def _borne_fausse(lecture: Lecture, borne: NombreEcrit) -> bool:

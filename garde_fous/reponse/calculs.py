@@ -41,19 +41,9 @@ def total(colonne: ColonneDuResultat) -> Valeur:
 def somme(termes: list[Valeur]) -> Valeur:
     cellules = tuple(cellule for terme in termes for cellule in terme.cellules)
     if not termes or not all(t.sommable for t in termes) or len(set(cellules)) < len(cellules):
-        raise CalculImpossible(
-            "ces valeurs ne s'additionnent pas : obtiens le total par une requête"
-        )
+        raise CalculImpossible("ces valeurs ne s'additionnent pas : obtiens le total en SQL")
     genre: Genre = "somme" if len(cellules) > 1 else "cellule"
     return Valeur(math.fsum(t.nombre for t in termes), _unite(termes), cellules, genre, True)
-
-
-def addition(a: Valeur, b: Valeur) -> Valeur:
-    """Averages of one row add up too: they are over the same things."""
-    (x, ligne), (y, autre) = a.cellules[0], (b.cellules or a.cellules)[0]
-    moyennes = all(c.formule.agregat == "avg" or c.formule.quotient for c in (x, y))
-    voisines = moyennes and x.tableau is y.tableau and ligne == autre and a.unite != "%"
-    return somme([terme._replace(sommable=terme.sommable or voisines) for terme in (a, b)])
 
 
 def difference(a: Valeur, b: Valeur) -> Valeur:

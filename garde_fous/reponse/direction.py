@@ -4,7 +4,7 @@ from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule, Valeur
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, Passage, est_sien
-from garde_fous.reponse.signification import est_une_cible, moins_vaut_mieux
+from garde_fous.reponse.signification import est_une_cible, sens_favorable
 
 # With fewer significant digits, a typed difference must be told as one: it could be chance.
 _CHIFFRES_PROBANTS = 4
@@ -41,7 +41,8 @@ def a_contresens(lecture: Lecture, nombre: NombreEcrit, valeur: Valeur, *, tape:
         return True
     if dit and (sujet or tape):
         # To gain on a delay, or to be ahead on it, is to have less.
-        merite = mots.MERITE.search(" ".join(lecture.autour(nombre))) and moins_vaut_mieux(colonne)
+        subie = sens_favorable(colonne) < 0 or "temps" in (colonne.unite_de_mesure or ())
+        merite = subie and mots.MERITE.search(" ".join(lecture.autour(nombre)))
         return dit * valeur.nombre * (-1 if inverse else 1) < 0 and not merite
     return tape and not _probant(lecture, nombre, valeur)
 

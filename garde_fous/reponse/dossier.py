@@ -10,8 +10,7 @@ from babel import Locale
 
 from data.catalogue.mots import LIAISONS
 from data.langue import LANGUES
-from garde_fous.reponse.dates import periode_de
-from garde_fous.reponse.mentions import Mentions, mentions
+from garde_fous.reponse.dates import Intervalle, Mentions, mentions, periode_de
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import MOT, racines
 from garde_fous.reponse.verdict import Justification, Preuves
@@ -55,6 +54,15 @@ class Dossier:
     def cellule(self, source: Justification) -> tuple[ColonneDuResultat, int]:
         assert source.execution is not None and source.colonne is not None
         return self.tableaux[-1 - source.execution].colonnes[source.colonne], source.ligne or 0
+
+    def source_de_date(self, lectures: Sequence[Intervalle]) -> Justification | None:
+        """A result, its query, a trusted text or today."""
+        jour = Intervalle(self.aujourdhui, self.aujourdhui)
+        textes = [(periode, source) for lues, source in self.textes for periode in lues.periodes]
+        textes.append((jour, Justification("aujourdhui")))
+        sources = (tableau.source_de_date(dite) for dite in lectures for tableau in self.tableaux)
+        autres = (s for dite in lectures for connue, s in textes if connue.soutient(dite))
+        return next(filter(None, chain(sources, autres)), None)
 
     @cached_property
     def libelles(self) -> dict[tuple[str, ...], list[Libelle]]:

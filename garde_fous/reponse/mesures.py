@@ -8,8 +8,8 @@ from math import isclose
 from data.catalogue.lexique import concepts_de, natures_de
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule, Valeur
+from garde_fous.reponse.dates import annee, mentions
 from garde_fous.reponse.dossier import Dossier
-from garde_fous.reponse.mentions import annee, mentions
 from garde_fous.reponse.nombres import NombreEcrit, ValeurLue
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import racines

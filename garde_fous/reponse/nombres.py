@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from math import prod
 from typing import Literal, NamedTuple
 
 from data.catalogue.mots import racine
@@ -42,7 +41,7 @@ _SUFFIXE = re.compile(
 _UNITES: dict[str, Unite] = {"pourcent": "%", "centimes": "monnaie", "monnaie": "monnaie"}
 _UNITES |= {"points": "points", "fois": "fois", "rang": "rang"}
 _CHIFFRES = re.compile(
-    r"(?P<heure>(?<!\d)[0-2]?\d(?::| ?h ?)[0-5]\d(?::[0-5]\d)?(?!\d))"
+    r"(?P<heure>(?<!\d)[0-2]?\d(?::| ?h ?| hours? | heures? )[0-5]\d(?::[0-5]\d)?(?!\d))"
     r"|(?P<code>(?<![a-z])(?!(?:x|top|eur|usd|gbp|chf|no?|fy)\d)[a-z][a-z_]*+\d\w*)"
     rf"|(?P<prefixe>(?<![\d])(?:{_DEVISE_AVANT}|\bx(?=\d))-?)?"
     r"(?P<nombre>(?:[1-9]\d{0,2}(?:[ '_]\d{3}(?!\d))+|\d+|(?<![\w.,§)])(?=\.\d))"
@@ -65,8 +64,6 @@ _LETTRES = re.compile(
     r"(?:dizaines|centaines|milliers|millions|milliards|dozens|hundreds|thousands|billions))"
     rf"|(?P<entier>{EN_LETTRES}))\b"
 )
-_VAGUES = {"dizaines": 10, "tens": 10, "dozens": 12, "centaines": 100, "hundreds": 100}
-_VAGUES |= {**ECHELLES, "thousands": 1000}
 _MULTIPLES = {"tw": 2, "do": 2, "tr": 3, "qu": 4, "ha": 0.5}
 _ECHELLE_ANNONCEE = re.compile(
     rf"(?:\(|\ben |\bin )[€$£]?({_ECHELLE})s?(?: ?(?:[€$£]|eur|chf|usd)|\)| d'| of)"
@@ -211,10 +208,6 @@ def lire_nombres(texte: TexteLu) -> list[NombreEcrit]:
             gauche.lectures = [ValeurLue(gauche.valeur / droit.valeur, 1)]
             gauche.unite, gauche.fin = "part", droit.fin
             nombres.remove(droit)
-        elif mots.MINUTES.match(texte.net, gauche.fin) and gauche.nu:
-            gauche.unite_de_mesure, gauche.fin = unite_de_mesure("h"), droit.fin
-            gauche.lectures = [ValeurLue(gauche.valeur + droit.valeur / 60, 1 / 60)]
-            nombres.remove(droit)
         if mots.FOURCHETTE.fullmatch(texte.net, gauche.fin, droit.debut):
             _partager(gauche, droit)
         if mots.CONTRE.fullmatch(texte.net, gauche.fin, droit.debut) and not droit.unite:
@@ -257,7 +250,7 @@ def _en_chiffres(texte: TexteLu) -> Iterator[NombreEcrit]:
     for trouve in _CHIFFRES.finditer(texte.reste):
         debut, fin = trouve.span()
         if trouve["heure"]:
-            heures, minutes = re.split(":| ?h ?", trouve[0], maxsplit=1)
+            heures, minutes = re.split(r"\D+", trouve[0], maxsplit=1)
             duree = ValeurLue(int(heures) + int(minutes[:2]) / 60, 1 / 60)
             nombre = NombreEcrit(texte, debut, fin, [duree], code=f"{heures:0>2}:{minutes}")
             nombre.unite_de_mesure = unite_de_mesure("h")
@@ -309,8 +302,6 @@ def _completer(nombre: NombreEcrit) -> NombreEcrit:
     if suite[0].endswith("‰") or suite["centimes"]:
         nombre.lectures = _multiplier(nombre.lectures, 0.01 if suite["centimes"] else 0.1)
     nombre.unite = _UNITES.get(str(suite.lastgroup), nombre.unite)
-    if not nombre.unite and mots.MULTIPLIE.search(nombre.avant) and not nombre.explique:
-        nombre.unite = "fois"
     nombre.fin = suite.end()
     return nombre
 
@@ -338,13 +329,10 @@ def _expression(nombre: NombreEcrit, trouve: re.Match[str]) -> NombreEcrit:
     if trouve["multiple"]:
         nombre.unite = "fois"
         nombre.lectures = [ValeurLue(_MULTIPLES[trouve["multiple"][:2]], 1)]
-    elif trouve["vague"]:
-        ordre = prod(_VAGUES.get(mot, 1) for mot in trouve["vague"].split())
-        nombre.lectures, nombre.nuance_imposee = [ValeurLue(ordre, ordre * 99)], "plus"
     elif trouve["paquet"]:
         valeur = (PAQUETS | ECHELLES)[trouve["paquet"]] / (2 if trouve["demie"] else 1)
         nombre.lectures, nombre.nuance_imposee = [ValeurLue(valeur, 1)], "environ"
-    else:
+    elif not trouve["vague"]:  # `des milliers` has no value, so nothing supports it.
         sur = trouve["sur"] or ""
         dessous = int(sur) if sur.isdigit() else valeur_en_lettres(sur)[0]
         dessous = PARTS.get(trouve["part"], dessous)

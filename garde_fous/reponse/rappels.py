@@ -7,8 +7,8 @@ commandes`.
 import re
 
 from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.dates import annee, mentions
 from garde_fous.reponse.dossier import Dossier
-from garde_fous.reponse.mentions import annee, mentions
 from garde_fous.reponse.mesures import marques
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, designees
@@ -40,7 +40,6 @@ def tournure(nombre: NombreEcrit) -> bool:
         or (petit and mots.METHODE_APRES.match(nombre.apres))
         or (petit and nombre.valeur <= 1 and nombre.nuance == "plus")
         or (nombre.valeur == 2 and nombre.en_lettres and mots.DETERMINANT.search(nombre.avant))
-        or (nombre.valeur == 2 and nombre.unite == "rang" and mots.INDEFINI.search(nombre.avant))
     )
 
 

@@ -24,7 +24,7 @@ _OPERATIONS: dict[str, Callable[[Valeur, Valeur], Valeur]] = {
     "variation({1}, {0})": calculs.variation,
     "part({0}, {1})": calculs.pourcent,
     "{0} / {1}": calculs.quotient,
-    "{0} + {1}": calculs.addition,
+    "{0} + {1}": lambda a, b: calculs.somme([a, b]),
 }
 
 Calcul = tuple[str, Valeur]
@@ -95,7 +95,7 @@ def _d_un_terme(lecture: Lecture, nombre: NombreEcrit, nom: str, terme: Valeur) 
         yield f"100 - {nom}", Valeur(100 - terme.nombre, "%", terme.cellules, "reste")
     elif colonne.rythme and (dit := lecture.rythme(nombre)) not in (None, colonne.rythme):
         fois = mots.JOURS[str(dit)] / mots.JOURS[colonne.rythme]
-        converti = terme._replace(nombre=terme.nombre * fois, genre="rythme")
+        converti = terme._replace(nombre=terme.nombre * fois, genre="quotient")
         yield f"{_operande(nom)} * {fois:.4g}", converti
 
 

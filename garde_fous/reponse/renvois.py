@@ -144,9 +144,7 @@ def _ligne(tableau: ResultatLu, choix: str) -> int:
     if numero := re.fullmatch(r" *#?([0-9]{1,6}) *", choix):
         lignes |= {int(numero[1]) - 1} & tableau.lignes.keys()
     if len(lignes) > 1:
-        raise CalculImpossible(
-            "plusieurs lignes : donne tous ses libellés entre guillemets, ou #numéro"
-        )
+        raise CalculImpossible("plusieurs lignes : donne tous ses 'libellés', ou #numéro")
     if not lignes:
         raise CalculImpossible("ligne inconnue : donne son libellé, ou son numéro à partir de 1")
     return lignes.pop()

@@ -5,10 +5,8 @@ import re
 from data.catalogue.mots import racine
 from garde_fous.reponse import rappels
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.calendrier import source_de_date
-from garde_fous.reponse.dates import Date, Intervalle, lire_dates
+from garde_fous.reponse.dates import Date, Intervalle, annee, lire_dates
 from garde_fous.reponse.dossier import Dossier
-from garde_fous.reponse.mentions import annee
 from garde_fous.reponse.mesures import cellules_egales, meme_unite
 from garde_fous.reponse.nombres import NombreEcrit, lire_nombres
 from garde_fous.reponse.phrase import Lecture, Repere
@@ -57,16 +55,17 @@ class Reperage:
         premiers = {termes[0] for termes in libelles if termes}
         trouves = list(MOT.finditer(self.texte.reste))
         termes = tuple(racine(trouve[0]) for trouve in trouves)
-        libre, net = 0, self.texte.net
+        libre = 0
         for rang, terme in enumerate(termes):
             if rang < libre or terme not in premiers:
                 continue
             for suivant in range(min(len(termes), rang + _MOTS_D_UN_LIBELLE), rang, -1):
                 dit = termes[rang:suivant]
                 debut, fin = trouves[rang].start(), trouves[suivant - 1].end()
-                # A stored text may hold a full stop; a synonym does not.
-                lu = dit in libelles and (libelles[dit] == dit or "." not in net[debut:fin])
-                if lu and (dit in entiers or self.texte.extrait(debut, fin).istitle()):
+                ecrit = self.texte.extrait(debut, fin)
+                # A stored text may hold a full stop or a colon; a synonym does not.
+                lu = libelles.get(dit) == dit or (dit in libelles and {*".:"}.isdisjoint(ecrit))
+                if lu and (dit in entiers or ecrit.istitle()):
                     self._lire_libelle(debut, fin, libelles[dit])
                     libre = suivant
                     break
@@ -100,12 +99,12 @@ class Reperage:
         if trouvee.lectures:
             self.reperes.append(Repere.dans_le_temps(trouvee.debut, trouvee.fin, trouvee.lectures))
         if trouvee.chiffree and not rappels.propose(self.texte, trouvee.debut):
-            source = source_de_date(trouvee.lectures, self.dossier)
+            source = self.dossier.source_de_date(trouvee.lectures)
             self.constats.append((trouvee.debut, trouvee.fin, source))
 
     def _lire_annee(self, nombre: NombreEcrit) -> bool:
         periode = annee(nombre)
-        source = periode and source_de_date((periode,), self.dossier)
+        source = periode and self.dossier.source_de_date((periode,))
         if periode and source:
             self._noter(Repere.dans_le_temps(nombre.debut, nombre.fin, (periode,)), source)
         return bool(source)

@@ -88,8 +88,6 @@ class RequeteLue:
     ligne_unique: bool = False
     # Some of its rows may be totals of the others.
     sous_totaux: bool = False
-    # It sorts or takes an extreme, so that a lone row may be the first of many.
-    classee: bool = False
     # By position, the column that its rows are sorted by: 1 if the highest comes first, or -1.
     tri: dict[int, int] = field(default_factory=dict)
     # Names of stored columns that hold digits, such as `pop 15-24 ans`.
@@ -130,7 +128,6 @@ def lire_requete(sql: str, dialecte: str, colonnes: tuple[str, ...]) -> RequeteL
         {n for limite in limites for n in _nombres(limite)},
         ligne_unique=exp.Group not in sortes and all(formule.agregat for formule in formules),
         sous_totaux=bool(sortes & {exp.Union, exp.Rollup, exp.Cube, exp.GroupingSets}),
-        classee=bool(sortes & {exp.Ordered, exp.Max, exp.Min}),
         tri={i: sens[cle] for i, n in enumerate(colonnes) for cle in {n, f"{i + 1}"} & {*sens}},
         noms_chiffres={nom for nom in lus if tapes.isdisjoint(re.findall(r"\d+", nom))},
     )

@@ -51,10 +51,6 @@ def sens_favorable(colonne: ColonneDuResultat) -> int:
     return bool(siens & _BONS) - bool(siens & _MAUVAIS)
 
 
-def moins_vaut_mieux(colonne: ColonneDuResultat) -> bool:
-    return sens_favorable(colonne) < 0 or "temps" in (colonne.unite_de_mesure or ())
-
-
 def contraire(dit: str, colonne: ColonneDuResultat) -> bool:
     """`en retard` or `pas à l'heure` for a punctuality rate."""
     if mots.PRIVATIF.search(colonne.tableau.execution.requete.lower().replace("_", " ")):
@@ -64,5 +60,4 @@ def contraire(dit: str, colonne: ColonneDuResultat) -> bool:
     propres = concepts(noms(colonne))
     dits = concepts(cles(dit).difference(*(cles(axe.nom) for axe in colonne.tableau.axes)))
     paires = [paire for a in dits - propres for b in propres - dits for paire in ((a, b), (b, a))]
-    opposees = (a in concept(b).contraires or f"{a}:{b}" in _OPPOSES.split() for a, b in paires)
-    return any(opposees)
+    return any(a in concept(b).contraires or f"{a}:{b}" in _OPPOSES.split() for a, b in paires)

@@ -8,9 +8,8 @@ from typing import Any, Literal
 from data.catalogue.lexique import concepts_de, natures_de
 from data.texte import libelle
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, periode_de
+from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, mentions, periode_de
 from garde_fous.reponse.filtres import Conditions, lire_filtres
-from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.requete import lire_requete
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.unites import UniteDeMesure, devises_dans, unite_de_mesure, unite_du_nom
@@ -46,6 +45,20 @@ class ResultatLu:
 
     def source(self, origine: Origine) -> Justification:
         return Justification(origine, self.rang)
+
+    def source_de_date(self, dite: Intervalle) -> Justification | None:
+        filtres, requete = self.requete.filtres, self.source("requete")
+        noms = (mentions(nom.replace("_", " ")) for nom in self.requete.noms_chiffres)
+        ecrites = [*filtres.periodes, *(periode for nom in noms for periode in nom.periodes)]
+        # The cell that is this very period comes first.
+        connues = [cellule for cellule in self.periodes if cellule[0].jours == dite.jours]
+        connues += [*((periode, requete) for periode in ecrites), *self.periodes]
+        # A month may be known by its number, and its year from elsewhere.
+        annee = any(connue.premier.year == dite.premier.year for connue, _ in connues)
+        for connue, source in connues:
+            if connue.soutient(dite) or (annee and not connue.datee and dite.borde(connue)):
+                return source
+        return requete if dite in filtres.lendemains else None
 
     def du_genre(self, genre: Genre) -> list["ColonneDuResultat"]:
         return [colonne for colonne in self.colonnes if colonne.genre == genre]

@@ -11,11 +11,8 @@ from garde_fous.resultat import Execution
 Origine = Literal[
     "cellule", "calcul", "lignes", "requete", "question", "document", "fait", "aujourdhui"
 ]
-# What a figure is to its cells. A `reste` is what a rate leaves of 100 %; a `rythme` is a
-# monthly amount told by the year, or the like.
-Genre = Literal[
-    "cellule", "somme", "moyenne", "part", "reste", "rythme", "quotient", "ecart", "variation"
-]
+# What a figure is to its cells. A `reste` is what a rate leaves of 100 %.
+Genre = Literal["cellule", "somme", "moyenne", "part", "reste", "quotient", "ecart", "variation"]
 
 
 @dataclass(frozen=True)

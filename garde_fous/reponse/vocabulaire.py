@@ -53,8 +53,6 @@ AU_DESSOUS_APRES = motif(r"^(?: [a-z]+)? (?:(?:ou|et) moins|or (?:less|fewer)|an
 FOURCHETTE = motif(r" ?(?:-|a|et|to|and) ?")
 SUR = motif(r"(?: [a-z§]+){0,2} (?:sur|in|out of)(?: every)? ")
 CONTRE = motif(r"(?: [a-z'\d]+){1,4},? (?:contre|vs|against|puis|then) ")
-MINUTES = motif(r" ?h(?:ours?|eures?)? (?:et |and )?\d\d? ?min")
-MULTIPLIE = avant(r"(?:multipli|divi[sd])\w+ (?:par|by)")
 ENTRE = avant("entre|between")
 
 # Direction. In each pattern, the group `moins` holds the words for the lower side.
@@ -104,7 +102,6 @@ NEGATION = parmi(r"""aucune?|pas|sans|ni|non?(?! ?:)|not|n't|none|without|absent
 # Counts, ranks and thresholds
 DETERMINANT = avant(r"""tou(?:te)?s|eux|elles|les|des|ces|aux|[nv]os|ses|leurs|the|these|those|y?our
     |its|their|all""")
-INDEFINI = avant(r"une?|an?")
 PALMARES_AVANT = avant(r"(?:top|flop|bottom|first|last|best|worst|next|previous)-?")
 PALMARES_APRES = apres(r"""premier\w*|meilleur\w*|principa\w+|dernier\w*|pires|autres|suivant\w*
     |other|remaining""")
@@ -148,8 +145,8 @@ MOUVEMENT = avant(rf"(?:{_BAISSE}|{_HAUSSE}) (?:de|by)|perdu?|lost")
 DE_PLUS_QUE = apres(r"""(?:[a-z]+ )?de (?:plus|moins) que?|(?:[a-z]+s )?(?:more|less
     |fewer) than(?! once| twice| [€$£]?\d)""")
 DE_SUITE = parmi(r"de suite|d'affilee|consecuti\w+|in a row|running|straight")
-DUREE = motif(rf"""^(?: (?:ou|or) \d+)?[ -](?:(?:dernier|premier|prochain)\w* |full |calendar 
-    |[a-z]+(?:able|ive|ing) )?{_PERIODE}""")
+DUREE = motif(rf"""^(?: (?:ou|or) \d+)?[ -](?:(?:dernier|premier
+    |prochain)\w* |full |calendar |[a-z]+(?:able|ive|ing) )?{_PERIODE}""")
 # A plural noun after a number makes it a count, not a year or an id.
 PLURIEL = motif(r"""^ (?!(?:has|was|is|as|dans|puis|sans|plus|mais|vers|les|des|depuis|apres|alors
     |versus|vs|[a-z]+ss|moins|aux|leads|ranks|comes|follows|tops|shows|remains|stands|holds|takes
