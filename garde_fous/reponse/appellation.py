@@ -78,7 +78,7 @@ def _autre_colonne(
     if "c:marge" in dits - siens and "c:ca" in siens and not colonne.formule.difference:
         return True  # A profit takes a subtraction.
     # Its own noun settles the matter: the one that it counts, or the one in `a margin of`.
-    compte, annonce = mots.PLURIEL.match(nombre.apres), mots.ANNONCE.search(avant)
+    compte, annonce = nombre.pluriel, mots.ANNONCE.search(avant)
     nom = cles(compte[0] if compte and nombre.unite != "part" else annonce[1] if annonce else "")
     for rivale in (mesure for mesure in lecture.dossier.mesures if mesure.nombres):
         autre, partie = cles(rivale.nom, nom=True), _est_une_partie(colonne, rivale)

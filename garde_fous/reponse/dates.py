@@ -47,7 +47,7 @@ class Intervalle(NamedTuple):
     def borde(self, autre: "Intervalle") -> bool:
         """Whether it opens or closes `autre`, as 31 December closes a year."""
         (debut, fin), (autre_debut, autre_fin) = self._face_a(autre), autre._face_a(self)
-        return autre.contient(self) and (debut == autre_debut or fin == autre_fin)
+        return (debut == autre_debut or fin == autre_fin) and autre.contient(self)
 
     def soutient(self, dite: "Intervalle") -> bool:
         """A date vouches for its month and its year; a period, for its first and last days too."""
@@ -207,5 +207,5 @@ def annee(nombre: NombreEcrit) -> Intervalle | None:
     ecrit = nombre.texte.net[nombre.debut : nombre.fin]
     if len(ecrit) != 4 or not ecrit.isdigit() or not 1900 <= nombre.valeur <= 2100:
         return None
-    compte = mots.PLURIEL.match(nombre.apres) and mots.DENOMBREMENT.search(nombre.avant)
+    compte = nombre.pluriel and mots.DENOMBREMENT.search(nombre.avant)
     return None if compte else Intervalle.des_mois(int(ecrit))

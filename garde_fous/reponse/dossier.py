@@ -44,8 +44,7 @@ class Dossier:
             *((mentions(fait), Justification("fait")) for fait in preuves.faits),
             *((mentions(texte), Justification("question")) for texte in preuves.questions[::-1]),
         ]
-        admis = {nombre.valeur for lues, _ in self.textes for nombre in lues.nombres}
-        admis.add(self.aujourdhui.year)
+        admis = {self.aujourdhui.year, *(n.valeur for lues, _ in self.textes for n in lues.nombres)}
         rangs = reversed(range(len(preuves.executions)))
         self.tableaux = [ResultatLu(rang, preuves, admis) for rang in rangs]
         self.recents, self.anciens = self.tableaux[:_RECENTS], self.tableaux[_RECENTS:]
@@ -76,12 +75,12 @@ class Dossier:
     def autres_noms(self) -> dict[tuple[str, ...], tuple[str, ...]]:
         """The words of a translation or a synonym, and those of the label that it stands for."""
         sans_article = {t[1:]: t for t in self.libelles if len(t) > 1 and t[0] in LIAISONS}
-        connus = self.preuves.conventions.autres_noms
+        connus, pays = self.preuves.conventions.autres_noms, _pays()
         return sans_article | {
             racines(nom): termes
             for termes, libelles in self.libelles.items()
-            for valeur in {libelle.valeur for libelle in libelles}
-            for nom in (*_pays().get(valeur, ()), *connus.get(valeur, ()))
+            for libelle in libelles
+            for nom in connus.get(libelle.valeur, ()) + pays.get(libelle.valeur, ())
         }
 
     @cached_property
@@ -90,8 +89,9 @@ class Dossier:
         propres = [
             (racines(mot), termes)
             for termes, (libelle, *_) in self.libelles.items()
+            if termes[1:] and libelle.source and libelle.axe
             for mot in MOT.findall(libelle.valeur)
-            if len(mot) > 3 and mot.istitle() and libelle.source and libelle.axe
+            if len(mot) > 3 and mot.istitle()
         ]
         vus = Counter([mot for mot, _ in propres] + [(m,) for c in self.mesures for m in c.mots])
         return {mot: termes for mot, termes in propres if vus[mot] == 1}

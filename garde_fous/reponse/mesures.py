@@ -36,9 +36,8 @@ def cellules_egales(nombre: NombreEcrit, tableaux: list[ResultatLu]) -> Iterator
     bornes = intervalles(nombre)
     for colonne in (colonne for tableau in tableaux for colonne in tableau.mesures):
         for facteur, (bas, haut) in product(conversions(nombre, colonne), bornes):
-            for ligne, valeur in colonne.nombres.items():
-                if bas <= abs(valeur * facteur) <= haut:
-                    yield colonne, ligne
+            valeurs = colonne.nombres.items()
+            yield from ((colonne, i) for i, v in valeurs if bas <= abs(v * facteur) <= haut)
 
 
 def donne(valeur: Valeur, nombre: NombreEcrit) -> bool:
@@ -90,7 +89,7 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
         tues = set() if colonne.devises & _DOLLARS else _DOLLARS
         return not colonne.devises or dites - tues <= colonne.devises
     # An amount, or a quantity with a fraction, counts nothing: `812,5 vols` for hours.
-    compte = mots.PLURIEL.match(nombre.apres) and not nombre.unite and not nombre.unite_de_mesure
+    compte = nombre.pluriel and not nombre.unite and not nombre.unite_de_mesure
     montant = devises_dans(colonne.unite or colonne.nom) and nombre.mot_suivant != "franc"
     if compte and (montant or (colonne.unite_de_mesure and nombre.valeur % 1)):
         return False

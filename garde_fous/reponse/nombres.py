@@ -155,14 +155,17 @@ class NombreEcrit:
         # `environ 960 € et 1 660 €` says it once for both.
         report = re.split(r"[€$£]?\d", self.avant)[0] * self.avant.endswith((" et ", " and "))
         approche = mots.ENVIRON.search(self.avant) or mots.ENVIRON.search(report)
-        if approche or mots.ENVIRON_APRES.match(self.apres):
-            return "environ"
-        return self.nuance_imposee
+        approche = approche or mots.ENVIRON_APRES.match(self.apres)
+        return "environ" if approche else self.nuance_imposee
+
+    @cached_property
+    def pluriel(self) -> re.Match[str] | None:
+        return mots.PLURIEL.match(self.apres)
 
     @property
     def denombre(self) -> bool:
         """Whether it is told as how many there are, and so names nothing."""
-        return bool(mots.PLURIEL.match(self.apres) or mots.DENOMBREMENT.search(self.avant))
+        return bool(self.pluriel or mots.DENOMBREMENT.search(self.avant))
 
     @property
     def explique(self) -> bool:

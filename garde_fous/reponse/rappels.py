@@ -149,9 +149,8 @@ def _compte_les_lignes(lecture: Lecture, nombre: NombreEcrit, tableau: ResultatL
             listes = (designees(passage.reperes, axe) for passage in (phrase, lecture.entiere))
             comptes |= {len({axe.libelles[i] for i in lignes}) for lignes in listes} - {0, 1}
         comptes |= {len(designees([r], axe)) for r in phrase.reperes if r.racines} - {0, 1}
-    ex_aequo = (lecture.egales[f.debut] for f in phrase.figures if f is not nombre)
-    comptes |= set(map(len, ex_aequo)) - {0, 1}
-    return valeur in comptes
+    ex_aequo = {len(lecture.egales[f.debut]) for f in phrase.figures if f is not nombre}
+    return valeur in comptes | ex_aequo - {0, 1}
 
 
 def _seuil(nombre: NombreEcrit, tableau: ResultatLu) -> bool:

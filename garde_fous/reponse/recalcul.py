@@ -53,10 +53,9 @@ def _termes(lecture: Lecture, nombre: NombreEcrit) -> Iterator[Calcul]:
     cellules += (fait.cellules[0] for _, fait in lecture.calculs if fait.genre == "part")
     yield from _lues([*dict.fromkeys(cellules)][:_CELLULES_MAX])
     yield from (fait for fait in lecture.calculs[-4:] if fait[1].genre in ("somme", "quotient"))
-    for colonne in colonnes:
+    for colonne in (colonne for colonne in colonnes if colonne.tableau.total > 1):
         with suppress(CalculImpossible):
-            if colonne.tableau.total > 1:
-                yield f"somme({colonne.nom})", calculs.total(colonne)
+            yield f"somme({colonne.nom})", calculs.total(colonne)
 
 
 def _sommes(lecture: Lecture, nombre: NombreEcrit, colonne: ColonneDuResultat) -> Iterator[Calcul]:

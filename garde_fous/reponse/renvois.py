@@ -84,8 +84,7 @@ def _ecrire(
     tape = lire_nombres(TexteLu(f"7{apres[:40]}"))[0]
     suite = apres.lstrip("* \u00a0\u202f")
     deja_dite = tape.unite not in ("", "rang") or tape.echelle > 1 or avant.endswith(tuple("€$£¥"))
-    deja_dite |= bool(re.match(rf"{re.escape(valeur.unite)}(?!\w)", suite))
-    deja_dite |= bool(tape.unite_de_mesure)
+    deja_dite |= bool(tape.unite_de_mesure or re.match(rf"{re.escape(valeur.unite)}(?!\w)", suite))
     unite = valeur.unite
     rapport = valeur.genre == "quotient" or valeur.cellules[0][0].formule.quotient
     if tape.unite == "%" and rapport and not unite and abs(nombre) <= 1:

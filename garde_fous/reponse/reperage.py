@@ -123,14 +123,14 @@ class Reperage:
     def _lire_id(self, nombre: NombreEcrit) -> bool:
         """`client 168` labels a row, as a name would; so does the `4` of `4-star`."""
         precedent = set(racines(nombre.avant)[-1:]) if nombre.avant[-2:-1].isalpha() else set()
-        numero = mots.IDENTIFIANT_AVANT.search(nombre.avant)
+        numero, compte = mots.IDENTIFIANT_AVANT.search(nombre.avant), nombre.pluriel
         colonnes = (c for t in self.dossier.recents for c in t.du_genre("identifiant"))
         for colonne in () if nombre.en_lettres else colonnes:
             noms = colonne.mots.union(*map(racines, colonne.tableau.execution.tables))
             annonce = nombre.nu and (precedent & noms or numero)
-            mesure = nombre.palmares or any(cellules_egales(nombre, [colonne.tableau]))
-            libre = not (mesure or mots.PLURIEL.match(nombre.apres))
-            palier = colonne.palier and (libre or nombre.mot_suivant in colonne.mots)
+            mesures = cellules_egales(nombre, [colonne.tableau])
+            libre = colonne.palier and not (nombre.palmares or compte or any(mesures))
+            palier = libre or (colonne.palier and nombre.mot_suivant in colonne.mots)
             for ligne, valeur in colonne.nombres.items() if palier or annonce else ():
                 if nombre.vaut(valeur) and meme_unite(nombre, colonne):
                     nom = colonne.nom.lower(), racines(colonne.libelles[ligne])

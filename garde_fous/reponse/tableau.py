@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Set
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from data.catalogue.lexique import concepts_de, natures_de
@@ -25,6 +25,7 @@ _PARTS = {"mois month": 1, "trimestre quarter": 3, "semestre half": 6}
 _MOIS_PAR_PART = {mot: duree for noms, duree in _PARTS.items() for mot in racines(noms)}
 _CHIFFRE = re.compile(r"\d")
 _MAINTENANT = re.compile(r"'now'|\b(?:now|today)\(\)|\bcurrent_(?:date|timestamp)\b", re.IGNORECASE)
+_dater = lru_cache(maxsize=2048)(_MAINTENANT.sub)
 # Added to data by honest formulas: a day count, a quarter, a growth rate.
 _AJOUTS_USUELS = (1, 2, 100)
 
@@ -38,7 +39,7 @@ class ResultatLu:
         self.lignes = dict(enumerate(resultat["lignes"][:LIGNES_VUES]))
         self.total = len(resultat["lignes"])
         noms = tuple(resultat["colonnes"])
-        datee = _MAINTENANT.sub(f"'{preuves.aujourdhui}'", execution.requete)
+        datee = _dater(f"'{preuves.aujourdhui}'", execution.requete)
         self.requete = lire_requete(datee, execution.dialecte, noms)
         self.coupe = resultat["tronque"] or self.total in self.requete.limites
         self.colonnes = [ColonneDuResultat(self, i, nom) for i, nom in enumerate(noms)]
@@ -160,7 +161,7 @@ class ColonneDuResultat:
         if sens & {"effectif", "abonne"} or "niveaux" in natures_de(sens):
             seule |= len(set(map(self.periode, self.nombres))) > 1
         # Rates do not add up, unless they are the shares of one whole.
-        tout = sum(valeur for valeur in self.nombres.values()) if formule.quotient else 0
+        tout = sum(self.nombres.values()) if formule.quotient else 0
         parts = len(self.nombres) > 2 and any(abs(tout / un - 1) < 0.002 for un in (1, 100))
         return parts or not (formule.sans_somme or formule.quotient or self.unite == "%" or seule)
 
@@ -250,7 +251,7 @@ class ColonneDuResultat:
         for ligne, valeur in self.cellules.items():
             if periode := self._periode(valeur):
                 periodes[ligne] = periode
-            elif not periodes and ligne > 1:
+            elif not periodes and (ligne > 1 or not isinstance(valeur, str)):
                 break
         return periodes
 

@@ -46,7 +46,7 @@ QUANTITE = avant(r"(?:plus|moins) d[e']|(?:more|less|fewer) than|over|au moins|a
 PAR = apres(r"(?:[a-z]+ )?(?:par|per|each|chacune?|l'unite|an? [a-z]+)")
 PAR_UNITE = motif(r"(?: [a-z]+s)? (?:par|per|l[ea]) ([a-z]+\d?)")
 CHAQUE = motif(r"\W*(?:chacune?|chaque|each)\b")
-CHACUN = apres(r"each|chacune?|apiece|l'unite")
+CHACUN = apres(r"(?:[a-z]+ )?(?:each|chacune?|apiece|l'unite)")
 AU_DESSUS_APRES = motif(r"""^\+|^(?: [a-z]+){0,2} franchi|^(?:[ -][a-z]+)? mark (?:was|is) (?:cross
     |pass|reach)|^(?: [a-z]+)? (?:(?:ou|et) plus|or more|and (?:above|over|up))\b""")
 AU_DESSOUS_APRES = motif(r"^(?: [a-z]+)? (?:(?:ou|et) moins|or (?:less|fewer)|and under)\b")
@@ -234,17 +234,17 @@ RESTRICTION = parmi(r"""deuxieme|seconde?|troisieme|third|apres|derriere|hors|sa
     |behind|exclu\w+|apart|except|ensuite|next|suivante?|autres?|other|une? des|one of|ces""")
 COMPARATIF = parmi(r"""(?P<merite>devant|devanc\w+|precede(?:nt)?|ahead of|leads|beats?
     |out(?:perform|sold|sell|pac)\w*|suivie?s? (?:d[eu']s?|par)|followed by|derriere|behind|trails?
-    |mieux qu[e'])|(?P<cible>sous|over|under|atteinte?s?|franchie?s?|manque(?:nt)?|hit|met|reached
+    |mieux que?)|(?P<cible>sous|over|under|atteinte?s?|franchie?s?|manque(?:nt)?|hit|met|reached
     |missed)|depass\w+|exced(?:e|ent)|exceed\w*|surpass\w*|(?:sup|inf)erieure?s?|au-de(?:ssus|la)
-    |en de(?:ssous|ca)|above|below|short of|(?:plus|moins|more|less|fewer)(?: de [a-z']+)? (?:qu[e']
-    |than(?! once))|(?P<adjectif>(?:plus|moins|more|less|fewer|[a-z]+er)(?: [a-z']+){0,2} (?:qu[e']
+    |en de(?:ssous|ca)|above|below|short of|(?:plus|moins|more|less|fewer)(?: de [a-z']+)? (?:que?
+    |than(?! once))|(?P<adjectif>(?:plus|moins|more|less|fewer|[a-z]+er)(?: [a-z']+){0,2} (?:que?
     |than(?! once)))|(?P<degre>(?<!l[ea] )(?<!les )(?<!de )(?:plus|moins|more|less)(?= (?!d[eu']\b
     |des)[a-z]))|(?P<seul>(?:cheap|high|low|fast|quick|slow|long|short|busi|larg|bigg|small|bett)er
     |worse)""")
 ANNEE_RELATIVE = parmi(r"""cette annee|this year|(?P<passee>l'an(?:nee)? (?:dernier|derniere
     |passee?)|last year)""")
 REUNIS = parmi("reunie?s|combined|together")
-OBJET = motif(r" ?(?:[a-z]+[ ']){0,4}")
+OBJET = motif(r"[ ']?(?:[a-z]+[ ']){0,4}")
 MOINDRE = parmi(r"""moins|minimum|less|least|fewer|pire|wors[te]|derniere?|last|ferme|derriere
     |behind|trails?|inferieure?s?|dessous|deca|sous|below|under|short|manque(?:nt)?|missed""")
 QUALITE = parmi(r"""(?:(?P<petit>faibl|bas\b|basse|petit|court|rare|calme|sobre|leger|econom|low

@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from benchmarks.banc_reponse import juger
 from garde_fous.reponse import Preuves, verifier_reponse
 from garde_fous.reponse.conventions import UnitesDeclarees
 from garde_fous.resultat import Execution
@@ -130,6 +131,40 @@ PARTS = preuves(
     ["Web", 54.6],
 )
 SEMAINE = preuves("SELECT COUNT(*) AS n FROM t WHERE jour > date('now', '-7 days')", ["n"], [84])
+AGENCES = preuves(
+    "SELECT agence, SUM(montant_eur) AS ca_eur, COUNT(*) AS locations FROM t GROUP BY 1",
+    ["agence", "ca_eur", "locations"],
+    ["Lyon Part-Dieu", 28_555, 114],
+    ["Nice Terminal 2", 27_867, 128],
+    ["Paris Orly", 19_040, 77],
+    ["Lille Europe", 6120, 31],
+)
+MARCHES = preuves(
+    "SELECT pays, AVG(cout) AS cout FROM t GROUP BY 1 ORDER BY 2",
+    ["pays", "cout"],
+    ["Germany", 51.8],
+    ["UK", 68.5],
+)
+FRANCHISES = preuves(
+    "SELECT franchise_eur, AVG(verse_eur) AS verse_eur FROM t GROUP BY 1",
+    ["franchise_eur", "verse_eur"],
+    [150, 3364],
+    [300, 3192],
+    [500, 2911],
+)
+PANNES = preuves(
+    "SELECT SUM(perte_kwh) AS perte_kwh, COUNT(*) AS pannes FROM t",
+    ["perte_kwh", "pannes"],
+    [326_584, 19],
+    question="On a bien perdu 500 000 kWh ?",
+)
+RECORD = preuves(
+    "SELECT site, SUM(ca) AS ca FROM t GROUP BY 1 ORDER BY 2 DESC LIMIT 1",
+    ["site", "ca"],
+    ["Albi", 8547],
+)
+VISITES = replace(MOIS, questions=["Les visites ont-elles baissé en mai ?"])
+AUCUNE = preuves("SELECT id FROM t WHERE poids > charge", ["id"], question="Des surcharges ?")
 
 
 @pytest.mark.parametrize(
@@ -235,13 +270,44 @@ SEMAINE = preuves("SELECT COUNT(*) AS n FROM t WHERE jour > date('now', '-7 days
         (PARTS, "Le web fait 54,6 %, le reste 45,4 %.", "Le web fait 45,4 %, le reste 54,6 %."),
         (ARRETS, "Sud : 372 → 391.", "Sud : 572 → 391."),
         (STOCKS, "Le stock gagne 1 165.", "Le stock total est de 9 405."),
-        (RECETTES, "9,82 en tout : 8,03 de billet.", "8,03 de billet, 9,82 de boisson."),
+        (RECETTES, "8,03 de billet, 1,79 de boisson.", "8,03 de billet, 9,82 de boisson."),
         (RECETTES, "Le billet vaut 8,03.", "La boisson pèse 22,3 % du total."),
         (REBUTS, "La Forge fait 32,5 % des pièces.", "La Forge fait 32,5 % des rebuts."),
         # Arithmetic of two steps.
         (REBUTS, "400 rebuts sur 8 000, soit 5 %.", "400 rebuts sur 8 000, soit 6 %."),
         (REBUTS, "Les 2 premiers font 6 700 pièces.", "Les 2 premiers font 5 400 pièces."),
         (ARRETS, "De 1 759 à 1 855, soit +5,5 %.", "De 1 759 à 1 855, soit -5,2 %."),
+        (AGENCES, "Les deux premières cumulent 56 422 €.", "Les deux premières cumulent 47 595 €."),
+        (MOIS, "De mars à avril, 1 970 visites.", "D'avril à mai, 1 970 visites."),
+        (PANNES, "326 584 kWh, 173 416 kWh de moins.", "326 584 kWh, 173 416 kWh de plus."),
+        (PANNES, "19 pannes, à 17 189 kWh par panne.", "326 584 kWh chacune."),
+        # A gap or a share of unnamed rows must not pass for a miscopied cell.
+        (MOIS, "Mars : 840. Avril : 1 130.", "Mars : 840. Avril : 290."),
+        (AGENCES, "Lyon pèse un tiers du CA. Nice suit.", "Lyon pèse deux tiers du CA. Nice suit."),
+        (MOIS, "Un maximum de 1 130 en avril.", "Un maximum de 1 730 en avril."),
+        # A row has other names: one word of its label, a country's, the number that groups it.
+        (AGENCES, "Nice fait 27 867 €.", "Nice fait 28 555 €."),
+        (MARCHES, "68,5 au Royaume-Uni.", "68,5 en Allemagne."),
+        (FRANCHISES, "2 911 € pour 500 € de franchise.", "2 911 € pour 300 € de franchise."),
+        # A figure measures what its noun says, or else what its neighbour does.
+        (PANNES, "Il y a 19 pannes.", "Il y a 326 584 pannes."),
+        (AGENCES, "28 555 € à Lyon, 19 040 € à Orly.", "28 555 € à Lyon, 77 à Orly."),
+        (BAUX, "The monthly rent is $24,100.", "The annual rent is $24,100."),
+        (LOYERS, "Albi is 1 hour 25 minutes away.", "Albi is 1 hour 45 minutes away."),
+        # The figures that follow a claim, and the query's order, say what it is about.
+        (
+            AGENCES,
+            "Nice mène, avec 128 locations.\n\nÉté.",
+            "Lyon mène, avec 114 locations.\n\nÉté.",
+        ),
+        (AGENCES, "Orly est 3e (19 040 €).", "Orly est 4e (19 040 €)."),
+        (ANNEES, "Mieux qu'avant : 12 % contre 18 %.", "Plus qu'avant : 12 % contre 18 %."),
+        (RECORD, "Albi est le plus élevé (8 547).", "Albi est le plus faible (8 547)."),
+        (MOIS, "De mars à mai, il passe de 840 à 975.", "Il passe de 975 à 840."),
+        # A yes or a no answers the question, read as a claim.
+        (VISITES, "Oui : 975 visites.", "Non : 975 visites."),
+        (PANNES, "Non, 326 584 kWh.", "Oui, 326 584 kWh."),
+        (AUCUNE, "Non, aucune.", "Oui, il y en a."),
         # Counts of rows.
         (SILOS, "Tous sauf un dépassent 30 t.", "Tous sauf un dépassent 40 t."),
         (ARRETS, "Deux parcs progressent.", "Trois parcs progressent."),
@@ -257,6 +323,17 @@ SEMAINE = preuves("SELECT COUNT(*) AS n FROM t WHERE jour > date('now', '-7 days
 def test_une_affirmation_est_verifiee_sur_les_cellules(preuve, vrai, faux):
     assert verifier_reponse(vrai, preuve).sans_preuve == ()
     assert not verifier_reponse(faux, preuve).conforme
+
+
+def test_un_quotient_a_l_envers_est_retenu():
+    preuve = replace(PANNES, numeros={1: 0})
+    assert not juger("{r1.perte_kwh / r1.pannes} par panne", preuve)[1]
+    assert juger("{r1.pannes / r1.perte_kwh} par panne", preuve)[1]
+
+
+def test_un_chiffre_altere_passe_rarement_pour_un_calcul():
+    textes = (f"Lyon fait 114 locations et Nice {n}." for n in range(10, 1000) if n != 128)
+    assert sum(verifier_reponse(texte, AGENCES).conforme for texte in textes) < 5
 
 
 def test_un_calcul_tape_mene_a_ses_cellules():

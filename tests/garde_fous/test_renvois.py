@@ -149,6 +149,7 @@ def test_aucun_renvoi_ne_fait_echouer_la_verification(morceaux):
     ("nom", "formule", "attendu"),
     [
         ("x", "100.0 * SUM(a > b) / COUNT(*)", "6,5 %"),
+        ("sla_pct", "100.0 * AVG(respecte)", "6,5 %"),
         ("taux_marge", "100.0 * SUM(marge) / SUM(montant)", "6,5 %"),
         ("conso", "100.0 * SUM(litres) / SUM(km)", "6,5"),
         ("x", "SUM(montant) / COUNT(*)", "6,50 €"),

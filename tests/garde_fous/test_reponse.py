@@ -73,6 +73,8 @@ def test_une_valeur_connue_est_un_nom_et_non_un_chiffre():
     connues = replace(PAR_REGION, valeurs=["Modèle 300"])
     assert verifier_reponse("Parlez-vous du Modèle 300 ?", connues).conforme
     assert not verifier_reponse("Il y a 300 ventes.", connues).conforme
+    # So is a stored column that the query only filters on.
+    assert verifier_reponse("Filtre : Pop 15-24.", replace(connues, valeurs=["Pop 15-24"])).conforme
 
 
 def test_un_titre_fait_de_chiffres_est_un_nom_avec_sa_ponctuation():
@@ -176,7 +178,6 @@ def test_aucun_texte_ne_fait_echouer_la_verification(morceaux):
         ('SELECT SUM("Pop 15-24 ans") AS n FROM t', "n", "812 jeunes de 15 à 24 ans.", True),
         ('SELECT SUM("Pop 15-24 ans") AS n FROM t', "n", "Les 15-24 ans sont 812.", True),
         ('SELECT SUM("Pop 15-24 ans") AS n FROM t', "n", "Il y a 24 communes.", False),
-        ('SELECT COUNT(*) AS n FROM t WHERE "Pop 15-24" > x', "n", "812 (Pop 15-24).", True),
         ("SELECT SUM(pop_15_24) AS n FROM t", "n", "812, somme de pop_15_24.", True),
         ("SELECT * FROM t", "Pop 15-24 ans", "Pop 15-24 ans : 812.", True),
         ('SELECT SUM("2024") AS n FROM t', "n", "812 en 2024.", True),
