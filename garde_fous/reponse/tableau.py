@@ -25,6 +25,7 @@ _PARTS = {"mois month": 1, "trimestre quarter": 3, "semestre half": 6}
 _MOIS_PAR_PART = {mot: duree for noms, duree in _PARTS.items() for mot in racines(noms)}
 _CHIFFRE = re.compile(r"\d")
 _MAINTENANT = re.compile(r"'now'|\b(?:now|today)\(\)|\bcurrent_(?:date|timestamp)\b", re.IGNORECASE)
+_libelle = lru_cache(maxsize=2048)(libelle)
 _dater = lru_cache(maxsize=2048)(_MAINTENANT.sub)
 # Added to data by honest formulas: a day count, a quarter, a growth rate.
 _AJOUTS_USUELS = (1, 2, 100)
@@ -96,15 +97,15 @@ class ColonneDuResultat:
         # 1 if the query puts its highest value first, -1 its lowest, or else 0.
         self.tri = tableau.requete.tri.get(position, 0)
         self._periodes: dict[int, list[list[Intervalle]]] = {}
-        cases = ((i, ligne[position]) for i, ligne in tableau.lignes.items())
-        self.cellules: dict[int, Any] = {i: case for i, case in cases if case is not None}
+        lignes = tableau.lignes.items()
+        self.cellules = {i: case for i, ligne in lignes if (case := ligne[position]) is not None}
 
     def source(self, ligne: int) -> Justification:
         return Justification("cellule", self.tableau.rang, ligne, self.position)
 
     @cached_property
     def mots(self) -> set[str]:
-        return set(racines(libelle(self.nom)))
+        return set(racines(_libelle(self.nom)))
 
     @cached_property
     def libelles(self) -> dict[int, str]:
@@ -233,7 +234,7 @@ class ColonneDuResultat:
             return "texte"
         if self.formule.agregat or self.formule.facteurs:
             return "mesure"
-        lus = [set(racines(libelle(nom))) for nom in self.formule.colonnes_lues]
+        lus = [set(racines(_libelle(nom))) for nom in self.formule.colonnes_lues]
         nomme = any(termes & _IDENTIFIANTS for termes in (self.mots, *lus))
         textuel = all(isinstance(v, str) and v.isdigit() for v in self.cellules.values())
         return "identifiant" if nomme or textuel or self.palier else "mesure"

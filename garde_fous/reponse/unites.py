@@ -67,6 +67,7 @@ def unite_de_mesure(mot: str) -> UniteDeMesure | None:
     return _PAR_NOM.get(mot) or (_PAR_NOM.get(mot.removesuffix("s")) if len(mot) > 2 else None)
 
 
+@lru_cache(maxsize=2048)
 def unite_du_nom(nom: str) -> UniteDeMesure | None:
     """That of `poids_kg` or `avg_days_to_hire`; `prix_min` and `ventes_par_jour` have none."""
     mots = re.split(r" (?:par|per|\d+) ", plier(libelle(nom)))[0].split()
