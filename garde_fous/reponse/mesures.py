@@ -35,9 +35,9 @@ _BRUIT_FLOTTANT = 1e-12
 def cellules_egales(nombre: NombreEcrit, tableaux: list[ResultatLu]) -> Iterator[Cellule]:
     bornes = intervalles(nombre)
     for colonne in (colonne for tableau in tableaux for colonne in tableau.mesures):
-        for facteur, (bas, haut) in product(conversions(nombre, colonne), bornes):
-            valeurs = colonne.nombres.items()
-            yield from ((colonne, i) for i, v in valeurs if bas <= abs(v * facteur) <= haut)
+        for facteur, (bas, haut) in product(_facteurs(nombre, colonne), bornes):
+            lignes = [i for i, v in colonne.nombres.items() if bas <= abs(v * facteur) <= haut]
+            yield from ((colonne, i) for i in lignes if meme_unite(nombre, colonne))
 
 
 def donne(valeur: Valeur, nombre: NombreEcrit) -> bool:
@@ -102,9 +102,11 @@ def meme_unite(nombre: NombreEcrit, colonne: ColonneDuResultat) -> bool:
 
 def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[float]:
     """The factors that may put the column's values in the number's unit."""
+    return _facteurs(nombre, colonne) if meme_unite(nombre, colonne) else []
+
+
+def _facteurs(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[float]:
     formule = colonne.formule
-    if not meme_unite(nombre, colonne):
-        return []
     if nombre.unite_de_mesure and colonne.unite_de_mesure:
         return [colonne.unite_de_mesure.taille / nombre.unite_de_mesure.taille]
     if colonne.decompte:
@@ -116,10 +118,9 @@ def conversions(nombre: NombreEcrit, colonne: ColonneDuResultat) -> list[float]:
         return [1] if formule.quotient and not formule.difference else []
     # `8 sont en hausse` is not the 7.7 % of some row, nor `3 silos` its 3.4 days.
     compte = nombre.nu and nombre.apres[1:2].isalpha() and not nombre.en_fourchette
-    lignes = compte and nombre.valeur <= colonne.tableau.total
-    if lignes and any(nombre.mot_suivant in axe.mots for axe in colonne.tableau.axes):
-        return []
-    if nombre.unite == "rang" or (colonne.unite == "%" and (compte or nombre.unite == "monnaie")):
+    axes = colonne.tableau.axes if compte and nombre.valeur <= colonne.tableau.total else ()
+    taux = (compte or nombre.unite == "monnaie") and colonne.unite == "%"
+    if taux or nombre.unite == "rang" or any(nombre.mot_suivant in axe.mots for axe in axes):
         return []
     echelles = [_ECHELLES[mot] for mot in colonne.mots if mot in _ECHELLES]
     return [1, *echelles, *(n for n in formule.diviseurs if n in _ECHELLES.values())]
