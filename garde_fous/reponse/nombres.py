@@ -34,14 +34,14 @@ _SUFFIXE = re.compile(
     r"|(?P<centimes> (?:centimes?|cents)\b|p\b)"
     r"|(?P<points>[ -]?(?:percentage[ -])?(?:points?|pts?|pp)\b)"
     rf"|(?P<monnaie> ?(?:d'|de )?(?:{_MONNAIE})(?: (?:us|ca)\b)?(?!\d))"
-    r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l[ea]\b|more"
-    r"|as|the|that|[a-z]+er\b))|-?fold\b)"
+    r"|(?P<fois>[x×](?![a-z\d])| (?:fois|times)(?= (?:plus|moins|sup|inf|celui|celle|l'|l[ea]\b"
+    r"|more|as|the|that|§|[a-z]+er\b))|-?fold\b)"
     r"|(?P<rang>(?:er|ere|re|e|eme|ieme|nde?|st|rd|th)s?\b))?"
 )
 _UNITES: dict[str, Unite] = {"pourcent": "%", "centimes": "monnaie", "monnaie": "monnaie"}
 _UNITES |= {"points": "points", "fois": "fois", "rang": "rang"}
 _CHIFFRES = re.compile(
-    r"(?P<heure>(?<!\d)[0-2]?\d(?::| ?h ?)[0-5]\d(?::[0-5]\d)?(?!\d))"
+    r"(?P<heure>(?<!\d)[0-2]?\d(?::| ?h ?| hours? | heures? )[0-5]\d(?::[0-5]\d)?(?!\d))"
     r"|(?P<code>(?<![a-z])(?!(?:x|top|eur|usd|gbp|chf|no?|fy)\d)[a-z][a-z_]*+\d\w*)"
     rf"|(?P<prefixe>(?<![\d])(?:{_DEVISE_AVANT}|\bx(?=\d))-?)?"
     r"(?P<nombre>(?:[1-9]\d{0,2}(?:[ '_]\d{3}(?!\d))+|\d+|(?<![\w.,§)])(?=\.\d))"
@@ -64,8 +64,6 @@ _LETTRES = re.compile(
     r"(?:dizaines|centaines|milliers|millions|milliards|dozens|hundreds|thousands|billions))"
     rf"|(?P<entier>{EN_LETTRES}))\b"
 )
-_VAGUES = {"dizaines": 10, "tens": 10, "dozens": 12, "centaines": 100, "hundreds": 100}
-_VAGUES |= {**ECHELLES, "thousands": 1000}
 _MULTIPLES = {"tw": 2, "do": 2, "tr": 3, "qu": 4, "ha": 0.5}
 _ECHELLE_ANNONCEE = re.compile(
     rf"(?:\(|\ben |\bin )[€$£]?({_ECHELLE})s?(?: ?(?:[€$£]|eur|chf|usd)|\)| d'| of)"
@@ -74,10 +72,10 @@ _ECHELLE_ANNONCEE = re.compile(
 _FAUX_AMIS = re.compile(
     r"(?:\b(?:en|in|pour|per)|\d) @(?:cents?|mill\w+|thousands|billions)\b|@cents\b|@seize the"
     r"|@[a-z]+ points (?:a [a-z]+r|d'attention|de vigilance|importants|cles|to note|worth)\b"
-    r"|(?:nearest|the) @cent\b|@(?:two|one)-(?:to|time|off|way)\b"
+    r"|nearest @|the @cent\b|@(?:two|one)-(?:to|time|off|way)\b"
     r"|@neuf\b(?! [a-z]+[sx]\b| ?%| pour ?cent| (?:cent|mill|virgule))"
-    r"|\b(?:premiere|seconde|deuxieme|first|second|last|latter|each|per|par|by)[ -]@(?:moitie|half)"
-    r"|@half[ -]year|@(?:a|one) (?:quarter|third|fourth|fifth)\b(?! of| de|$)"
+    r"|\b(?:premiere|seconde|deuxieme|first|second|last|each|per|par|by|latter)[ -]@(?:moitie|half)"
+    r"|for the @half|@half[ -]year|@(?:a|one) (?:quarter|third|fourth|fifth)\b(?! of| de|$)"
     r"|\b(?:en|de|compt\w+|count\w*)(?: [a-z']+){0,3} @(?:twice|deux fois)\b(?! plus| moins| as)"
     r"|\b(?:en|les|des|un|tout|any|no|avoid\w*|prevent\w*) @doubl|@double[ -](?:c|q|v)"
     r"|\b(?:by|par|pour|as|comme) @zero\b|non-@zero"
@@ -121,6 +119,11 @@ class NombreEcrit:
         """A whole number with no unit: it may be a count, a year or an id."""
         return not self.unite and not self.code and any(pas == 1 for _, pas in self.lectures)
 
+    @property
+    def chiffres(self) -> int:
+        """How many are significant."""
+        return len(f"{self.valeur:.15g}".replace(".", "").strip("0"))
+
     @cached_property
     def avant(self) -> str:
         return self.texte.avant(self.debut)
@@ -152,14 +155,23 @@ class NombreEcrit:
         # `environ 960 € et 1 660 €` says it once for both.
         report = re.split(r"[€$£]?\d", self.avant)[0] * self.avant.endswith((" et ", " and "))
         approche = mots.ENVIRON.search(self.avant) or mots.ENVIRON.search(report)
-        if approche or mots.ENVIRON_APRES.match(self.apres):
-            return "environ"
-        return self.nuance_imposee
+        approche = approche or mots.ENVIRON_APRES.match(self.apres)
+        return "environ" if approche else self.nuance_imposee
+
+    @cached_property
+    def pluriel(self) -> re.Match[str] | None:
+        return mots.PLURIEL.match(self.apres)
 
     @property
     def denombre(self) -> bool:
         """Whether it is told as how many there are, and so names nothing."""
-        return bool(mots.PLURIEL.match(self.apres) or mots.DENOMBREMENT.search(self.avant))
+        return bool(self.pluriel or mots.DENOMBREMENT.search(self.avant))
+
+    @property
+    def explique(self) -> bool:
+        """Whether it stands after the answer proper, where the method is told."""
+        explication = "\n\n" in self.texte.net[: self.debut]
+        return explication and not mots.DENOMBREMENT.search(self.avant)
 
     @property
     def borne(self) -> int:
@@ -171,7 +183,7 @@ class NombreEcrit:
         """`top 5`, `les 5 premiers`, `the three largest`."""
         designe = mots.DETERMINANT.search(self.avant) and mots.SUPERLATIF.search(self.apres)
         classe = mots.PALMARES_AVANT.search(self.avant) or mots.PALMARES_APRES.match(self.apres)
-        return bool(designe or classe)
+        return not self.unite and bool(designe or classe)
 
     @cached_property
     def signe(self) -> str:
@@ -205,9 +217,8 @@ def lire_nombres(texte: TexteLu) -> list[NombreEcrit]:
             droit.unite_de_mesure = droit.unite_de_mesure or gauche.unite_de_mesure
     # `CA (k€)` at the head of a table gives its scale to every number under it.
     for echelle in {_ECHELLES[nom] for nom in _ECHELLE_ANNONCEE.findall(texte.net)}:
-        for nombre in nombres:
-            if nombre.echelle == 1 and not nombre.unite:
-                nombre.lectures += _multiplier(nombre.lectures, echelle)
+        for nombre in (n for n in nombres if n.echelle == 1 and not n.unite):
+            nombre.lectures += _multiplier(nombre.lectures, echelle)
     return nombres
 
 
@@ -242,7 +253,7 @@ def _en_chiffres(texte: TexteLu) -> Iterator[NombreEcrit]:
     for trouve in _CHIFFRES.finditer(texte.reste):
         debut, fin = trouve.span()
         if trouve["heure"]:
-            heures, minutes = re.split(":| ?h ?", trouve[0], maxsplit=1)
+            heures, minutes = re.split(r"\D+", trouve[0], maxsplit=1)
             duree = ValeurLue(int(heures) + int(minutes[:2]) / 60, 1 / 60)
             nombre = NombreEcrit(texte, debut, fin, [duree], code=f"{heures:0>2}:{minutes}")
             nombre.unite_de_mesure = unite_de_mesure("h")
@@ -321,15 +332,10 @@ def _expression(nombre: NombreEcrit, trouve: re.Match[str]) -> NombreEcrit:
     if trouve["multiple"]:
         nombre.unite = "fois"
         nombre.lectures = [ValeurLue(_MULTIPLES[trouve["multiple"][:2]], 1)]
-    elif trouve["vague"]:
-        ordre = 1
-        for mot in trouve["vague"].split():
-            ordre *= _VAGUES.get(mot, 1)
-        nombre.lectures, nombre.nuance_imposee = [ValeurLue(ordre, ordre * 99)], "plus"
     elif trouve["paquet"]:
         valeur = (PAQUETS | ECHELLES)[trouve["paquet"]] / (2 if trouve["demie"] else 1)
         nombre.lectures, nombre.nuance_imposee = [ValeurLue(valeur, 1)], "environ"
-    else:
+    elif not trouve["vague"]:  # `des milliers` has no value, so nothing supports it.
         sur = trouve["sur"] or ""
         dessous = int(sur) if sur.isdigit() else valeur_en_lettres(sur)[0]
         dessous = PARTS.get(trouve["part"], dessous)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule, Valeur
-from garde_fous.reponse.dates import Intervalle
+from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, mentions
 from garde_fous.reponse.dossier import Dossier
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
-from garde_fous.reponse.texte import FIGURE, TexteLu, racines
+from garde_fous.reponse.texte import CACHE, FIGURE, TexteLu, racines
 from garde_fous.reponse.verdict import Justification
 
 
@@ -89,14 +89,16 @@ class Passage:
     def figures(self) -> list[NombreEcrit]:
         return [figure for figure in self.lecture.figures if figure.debut in self]
 
+    @cached_property
+    def palmares(self) -> list[int]:
+        """The length of each top that it speaks of: `les deux premières`, `these four`."""
+        lus = mentions(self.lecture.texte.net[self.debut : self.fin]).nombres
+        return [int(n.valeur) for n in lus if n.palmares or mots.DETERMINANT.search(n.avant)]
+
     @property
     def cellules(self) -> list[Cellule]:
         """Those that its figures were found to be, so far."""
-        sources = (self.lecture.sources.get(figure.debut) for figure in self.figures)
-        cellules = (
-            self.lecture.dossier.cellule(s) for s in sources if s and s.origine == "cellule"
-        )
-        return [cellule for cellule in cellules if cellule[0].genre == "mesure"]
+        return [c for debut, c in sorted(self.lecture.cellules.items()) if debut in self]
 
     @property
     def calculee(self) -> bool:
@@ -128,8 +130,12 @@ class Lecture:
     ) -> None:
         self.texte, self.dossier = texte, dossier
         self.reperes, self.figures = sorted(reperes), sorted(figures, key=lambda f: f.debut)
-        for repere in reperes:
-            texte.cacher(repere.debut, repere.fin)
+        # `Relais du Port` speaks of no shipping, whereas `en retard` may be a label and a name.
+        self.sans_noms_propres = net = texte.net
+        for debut, fin, *_ in reperes:
+            texte.cacher(debut, fin)
+            if not texte.extrait(debut, fin)[1:].islower():
+                net = self.sans_noms_propres = net[:debut] + CACHE * (fin - debut) + net[fin:]
         self.sans_reperes = texte.reste
         for figure in figures:
             texte.cacher(figure.debut, figure.fin, FIGURE)
@@ -138,6 +144,7 @@ class Lecture:
         self.entiere = Passage(self, 0, len(texte.net))
         # By a figure's position: the cells that have its value, then what it was found to be.
         self.egales: dict[int, list[Cellule]] = {}
+        self.cellules: dict[int, Cellule] = {}
         self.sources: dict[int, Justification] = {}
         # Its typed arithmetic that was found again, which later figures may build on.
         self.calculs: list[tuple[str, Valeur]] = []
@@ -171,16 +178,27 @@ class Lecture:
         plage = repere.periodes and mots.PLAGE.match(self.texte.net, repere.fin)
         return sur or bool(mots.TERME.search(avant) and not plage)
 
+    def plages(self, reperes: list[Repere]) -> list[Repere]:
+        """The whole of each range that these labels make: `de juin à août`."""
+        plages = []
+        for a, b in pairwise(reperes):
+            if a.periodes and b.periodes and mots.PLAGE.fullmatch(self.texte.net, a.fin, b.debut):
+                bornes = [a.periodes[0].premier, b.periodes[0].dernier]
+                if not (a.periodes[0].datee and b.periodes[0].datee):
+                    bornes = [jour.replace(year=SANS_ANNEE) for jour in bornes]
+                plages.append(a._replace(periodes=(Intervalle(*bornes),)))
+        return plages
+
+    def rythme(self, nombre: NombreEcrit) -> str | None:
+        """The period that a figure is told for: `par mois`, `monthly`."""
+        dit = mots.PAR_PERIODE.match(nombre.apres) or mots.RYTHME.search(self.autour(nombre)[0])
+        return dit.lastgroup if dit else None
+
     def distance(self, repere: Repere, figure: NombreEcrit) -> tuple[int, bool, int]:
         """The breaks between them, then whether a preposition binds them, then the signs."""
         entre = self.squelette[min(repere.fin, figure.fin) : max(repere.debut, figure.debut)]
         liee = figure.fin <= repere.debut and mots.PENDANT.search(entre)
         return len(mots.PROPOSITION.findall(entre.strip(" :"))), not liee, len(entre)
-
-    def opposees(self, position: int) -> bool:
-        """Whether the next two figures of that sentence are told as `12 contre 15`."""
-        figures = Passage(self, position, self.phrase(position - 1).fin).figures
-        return len(figures) == 2 and bool(mots.OPPOSITION.match(self.squelette, figures[0].fin))
 
     def sens(self, nombre: NombreEcrit) -> int:
         """1 for a figure told as a rise or as so much more, -1 for the opposite, or else 0."""

@@ -7,7 +7,7 @@ import ast
 import math
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from data.formats import formater_nombre
 from data.texte import plier
@@ -84,8 +84,7 @@ def _ecrire(
     tape = lire_nombres(TexteLu(f"7{apres[:40]}"))[0]
     suite = apres.lstrip("* \u00a0\u202f")
     deja_dite = tape.unite not in ("", "rang") or tape.echelle > 1 or avant.endswith(tuple("€$£¥"))
-    deja_dite |= bool(re.match(rf"{re.escape(valeur.unite)}(?!\w)", suite))
-    deja_dite |= bool(tape.unite_de_mesure)
+    deja_dite |= bool(tape.unite_de_mesure or re.match(rf"{re.escape(valeur.unite)}(?!\w)", suite))
     unite = valeur.unite
     rapport = valeur.genre == "quotient" or valeur.cellules[0][0].formule.quotient
     if tape.unite == "%" and rapport and not unite and abs(nombre) <= 1:
@@ -135,21 +134,16 @@ def _colonne(tableau: ResultatLu, texte: str) -> tuple[ColonneDuResultat, str]:
 def _ligne(tableau: ResultatLu, choix: str) -> int:
     """By its labels, or by its number from 1."""
 
-    def simple(valeur: Any) -> str:
-        return plier(str(valeur)).strip(_GUILLEMETS)
+    def simple(libelle: str) -> str:
+        return plier(libelle).strip(_GUILLEMETS)
 
-    axes = [c.position for c in tableau.colonnes if c.genre != "mesure"]
-    # A stored number names rows only when nothing else does.
-    axes = axes or [c.position for c in tableau.colonnes if not c.formule.agregat]
-    libelles = {i: {simple(ligne[axe]) for axe in axes} for i, ligne in tableau.lignes.items()}
+    libelles = {i: {simple(axe.libelles[i]) for axe in tableau.axes} for i in tableau.lignes}
     voulus = ({simple(choix)}, set(map(simple, choix.split(","))))
     lignes = {i for i, siens in libelles.items() if any(voulu <= siens for voulu in voulus)}
     if numero := re.fullmatch(r" *#?([0-9]{1,6}) *", choix):
         lignes |= {int(numero[1]) - 1} & tableau.lignes.keys()
     if len(lignes) > 1:
-        raise CalculImpossible(
-            "plusieurs lignes : donne tous ses libellés entre guillemets, ou #numéro"
-        )
+        raise CalculImpossible("plusieurs lignes : donne tous ses 'libellés', ou #numéro")
     if not lignes:
         raise CalculImpossible("ligne inconnue : donne son libellé, ou son numéro à partir de 1")
     return lignes.pop()

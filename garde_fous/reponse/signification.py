@@ -8,10 +8,10 @@ from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.tableau import ColonneDuResultat
 
 _SANS_SENS = {"a", "au", "en", "et", "par", "in", "is", "on", "per", "by", "to", "total", "nombre"}
-_GENERIQUES = {"c:montant", "c:nombre", "c:eur", "c:numero", "c:date", "c:moyen", "c:taux"}
 _OPPOSES = "ht:ttc brut:net prevu:realise debit:credit gagne:perdu entree:sortie femme:homme"
 _CIBLES = {"budget", "objectif", "prevu"}
 _BONS = {"ca", "marge", "reussite", "ponctuel", "conforme", "conversion", "occupation", "note"}
+_BONS |= {"respect", "satisfaction", "presence"}
 _MAUVAIS = {"delai", "retard", "rebut", "defaut", "absence", "erreur", "impaye", "echec", "retour"}
 _MAUVAIS |= {"annulation", "resiliation", "fraude", "endommage", "noshow", "abandon", "attente"}
 
@@ -24,7 +24,7 @@ def cles(texte: str, *, nom: bool = False) -> frozenset[str]:
         cle
         for unite in unites(termes, nom=nom)
         if unite.fin > unite.debut + 1 or termes[unite.debut] not in LIAISONS | _SANS_SENS
-        if termes[unite.debut].isalpha() and _GENERIQUES.isdisjoint(unite.cles)
+        if termes[unite.debut].isalpha()
         for cle in unite.cles
     )
 
@@ -59,6 +59,5 @@ def contraire(dit: str, colonne: ColonneDuResultat) -> bool:
         return bool(cles(" ".join(dit[nie.end() :].split()[:2])) & cles(colonne.nom, nom=True))
     propres = concepts(noms(colonne))
     dits = concepts(cles(dit).difference(*(cles(axe.nom) for axe in colonne.tableau.axes)))
-    paires = [paire for a in dits for b in propres for paire in ((a, b), (b, a))]
-    opposees = (a in concept(b).contraires or f"{a}:{b}" in _OPPOSES.split() for a, b in paires)
-    return not dits & propres and any(opposees)
+    paires = [paire for a in dits - propres for b in propres - dits for paire in ((a, b), (b, a))]
+    return any(a in concept(b).contraires or f"{a}:{b}" in _OPPOSES.split() for a, b in paires)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection, Set
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from data.catalogue.lexique import concepts_de, natures_de
 from data.texte import libelle
-from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, periode_de
+from garde_fous.reponse import vocabulaire as mots
+from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, mentions, periode_de
 from garde_fous.reponse.filtres import Conditions, lire_filtres
-from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.requete import lire_requete
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.unites import UniteDeMesure, devises_dans, unite_de_mesure, unite_du_nom
@@ -25,6 +25,8 @@ _PARTS = {"mois month": 1, "trimestre quarter": 3, "semestre half": 6}
 _MOIS_PAR_PART = {mot: duree for noms, duree in _PARTS.items() for mot in racines(noms)}
 _CHIFFRE = re.compile(r"\d")
 _MAINTENANT = re.compile(r"'now'|\b(?:now|today)\(\)|\bcurrent_(?:date|timestamp)\b", re.IGNORECASE)
+_libelle = lru_cache(maxsize=2048)(libelle)
+_dater = lru_cache(maxsize=2048)(_MAINTENANT.sub)
 # Added to data by honest formulas: a day count, a quarter, a growth rate.
 _AJOUTS_USUELS = (1, 2, 100)
 
@@ -38,7 +40,7 @@ class ResultatLu:
         self.lignes = dict(enumerate(resultat["lignes"][:LIGNES_VUES]))
         self.total = len(resultat["lignes"])
         noms = tuple(resultat["colonnes"])
-        datee = _MAINTENANT.sub(f"'{preuves.aujourdhui}'", execution.requete)
+        datee = _dater(f"'{preuves.aujourdhui}'", execution.requete)
         self.requete = lire_requete(datee, execution.dialecte, noms)
         self.coupe = resultat["tronque"] or self.total in self.requete.limites
         self.colonnes = [ColonneDuResultat(self, i, nom) for i, nom in enumerate(noms)]
@@ -46,13 +48,22 @@ class ResultatLu:
     def source(self, origine: Origine) -> Justification:
         return Justification(origine, self.rang)
 
+    def source_de_date(self, dite: Intervalle) -> Justification | None:
+        filtres, requete = self.requete.filtres, self.source("requete")
+        noms = (mentions(nom.replace("_", " ")) for nom in self.requete.noms_chiffres)
+        ecrites = [*filtres.periodes, *(periode for nom in noms for periode in nom.periodes)]
+        # The cell that is this very period comes first.
+        connues = [cellule for cellule in self.periodes if cellule[0].jours == dite.jours]
+        connues += [*((periode, requete) for periode in ecrites), *self.periodes]
+        # A month may be known by its number, and its year from elsewhere.
+        annee = any(connue.premier.year == dite.premier.year for connue, _ in connues)
+        for connue, source in connues:
+            if connue.soutient(dite) or (annee and not connue.datee and dite.borde(connue)):
+                return source
+        return requete if dite in filtres.lendemains else None
+
     def du_genre(self, genre: Genre) -> list["ColonneDuResultat"]:
         return [colonne for colonne in self.colonnes if colonne.genre == genre]
-
-    def mesure_nommee(self, mot: str) -> bool:
-        """With twelve regions and their `nb_clients`, `12 clients` is a cell or nothing."""
-        nommees = [colonne for colonne in self.colonnes if mot in colonne.mots]
-        return bool(nommees) and all(c.formule.agregat and not c.formule.quotient for c in nommees)
 
     @cached_property
     def mesures(self) -> list["ColonneDuResultat"]:
@@ -83,16 +94,18 @@ class ColonneDuResultat:
     def __init__(self, tableau: ResultatLu, position: int, nom: str) -> None:
         self.tableau, self.position, self.nom = tableau, position, nom
         self.formule = tableau.requete.formules[position]
+        # 1 if the query puts its highest value first, -1 its lowest, or else 0.
+        self.tri = tableau.requete.tri.get(position, 0)
         self._periodes: dict[int, list[list[Intervalle]]] = {}
-        cases = ((i, ligne[position]) for i, ligne in tableau.lignes.items())
-        self.cellules: dict[int, Any] = {i: case for i, case in cases if case is not None}
+        lignes = tableau.lignes.items()
+        self.cellules = {i: case for i, ligne in lignes if (case := ligne[position]) is not None}
 
     def source(self, ligne: int) -> Justification:
         return Justification("cellule", self.tableau.rang, ligne, self.position)
 
     @cached_property
     def mots(self) -> set[str]:
-        return set(racines(libelle(self.nom)))
+        return set(racines(_libelle(self.nom)))
 
     @cached_property
     def libelles(self) -> dict[int, str]:
@@ -125,15 +138,20 @@ class ColonneDuResultat:
         """From the catalogue, from its name, or from that of the one column that it reads."""
         if self.unite:
             return unite_de_mesure(self.unite)
-        lues, facteurs, diviseurs = self.formule.signature
-        intacte = len(lues) == 1 and not (facteurs or diviseurs or self.formule.quotient)
+        lues = self.formule.colonnes_lues
+        intacte = len(lues) == 1 and self.formule.intacte
         return next(filter(None, map(unite_du_nom, [self.nom, *(lues if intacte else ())])), None)
+
+    @cached_property
+    def rythme(self) -> str | None:
+        """The period that its amounts are for, if a name gives it: `loyer_mensuel`."""
+        lues = self.formule.colonnes_lues if self.formule.intacte else ()
+        dit = mots.RYTHME.search(" ".join([self.nom.lower(), *sorted(lues)]))
+        return dit.lastgroup if dit else None
 
     @property
     def decompte(self) -> bool:
-        formule = self.formule
-        transforme = formule.quotient or formule.facteurs or formule.diviseurs
-        return formule.denombrement and not transforme
+        return self.formule.denombrement and self.formule.intacte
 
     @cached_property
     def sommable(self) -> bool:
@@ -144,7 +162,7 @@ class ColonneDuResultat:
         if sens & {"effectif", "abonne"} or "niveaux" in natures_de(sens):
             seule |= len(set(map(self.periode, self.nombres))) > 1
         # Rates do not add up, unless they are the shares of one whole.
-        tout = sum(valeur for valeur in self.nombres.values()) if formule.quotient else 0
+        tout = sum(self.nombres.values()) if formule.quotient else 0
         parts = len(self.nombres) > 2 and any(abs(tout / un - 1) < 0.002 for un in (1, 100))
         return parts or not (formule.sans_somme or formule.quotient or self.unite == "%" or seule)
 
@@ -216,10 +234,17 @@ class ColonneDuResultat:
             return "texte"
         if self.formule.agregat or self.formule.facteurs:
             return "mesure"
-        lus = [set(racines(libelle(nom))) for nom in self.formule.colonnes_lues]
-        nomme = any(mots & _IDENTIFIANTS for mots in (self.mots, *lus))
+        lus = [set(racines(_libelle(nom))) for nom in self.formule.colonnes_lues]
+        nomme = any(termes & _IDENTIFIANTS for termes in (self.mots, *lus))
         textuel = all(isinstance(v, str) and v.isdigit() for v in self.cellules.values())
-        return "identifiant" if nomme or textuel else "mesure"
+        return "identifiant" if nomme or textuel or self.palier else "mesure"
+
+    @cached_property
+    def palier(self) -> bool:
+        """Whether it is the number that the rows are grouped by: stars, a deductible."""
+        premiere, *autres = self.tableau.requete.formules
+        groupee = autres and all(formule.agregat for formule in autres) and self.tableau.total > 1
+        return bool(groupee) and self.formule is premiere and not premiere.agregat
 
     @cached_property
     def periodes(self) -> dict[int, Intervalle]:
@@ -227,7 +252,7 @@ class ColonneDuResultat:
         for ligne, valeur in self.cellules.items():
             if periode := self._periode(valeur):
                 periodes[ligne] = periode
-            elif not periodes and ligne > 1:
+            elif not periodes and (ligne > 1 or not isinstance(valeur, str)):
                 break
         return periodes
 
@@ -301,10 +326,6 @@ def _nombre_ecrit(valeur: Any) -> list[float]:
     if not isinstance(valeur, str) or len(valeur) > 32 or not _CHIFFRE.search(valeur[:3]):
         return []
     texte, _, nombres = mentions(valeur.strip())
-    if len(nombres) != 1 or nombres[0].debut > 1 or nombres[0].fin < len(texte.net):
-        return []
-    if nombres[0].code or nombres[0].unite == "rang":
-        return []
+    seuls = (n for n in nombres if n.debut <= 1 and n.fin == len(texte.net) and not n.code)
     # `1.234`, as an engine writes it, is the smaller of its readings.
-    lues = [lue for lue, _ in nombres[0].lectures[-1:]]
-    return [-lue if nombres[0].signe == "-" else lue for lue in lues]
+    return [-lue if n.signe == "-" else lue for n in seuls for lue, _ in n.lectures[-1:]]
