@@ -28,7 +28,9 @@ from scripts.exemples_du_lecteur import Exemple, exemples_de
 Vecteur = NDArray[np.float64]
 TRAITS = (*DOUTES, *SIGNAUX)
 COUT_D_UNE_ERREUR = 10
-_SEUILS = (0.02, 0.025, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.1, 0.15)
+_SEUILS = (0.04, 0.05, 0.06, 0.07, 0.08, 0.1, 0.15)
+# Below it, a question as plain as `top 10 des clients par CA` is asked back.
+_SEUIL_MINIMAL = 0.06
 # Files rarely lack the very column that a question needs.
 _POIDS_D_UN_RETRAIT = 0.3
 # How sharply the cheapest reading is preferred, and how strongly the weights are held near 1.
@@ -123,7 +125,7 @@ def choisir_le_seuil(
             f"threshold {seuil:.3f} costs {cout(seuil):.0f}: {bilan[False, False]} right, "
             f"{bilan[False, True]} wrong; with a column removed, {bilan[True, True]} wrong"
         )
-    return min(_SEUILS, key=cout)
+    return min((seuil for seuil in _SEUILS if seuil >= _SEUIL_MINIMAL), key=cout)
 
 
 def ecrire(poids: Poids) -> None:

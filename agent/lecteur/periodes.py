@@ -130,5 +130,5 @@ def periodes_par_defaut(phrase: Phrase, dite: Periode | None) -> list[Periode]:
     if grain in (None, "annee") or phrase.dit("annuelle"):
         grain = "annee"
     elif not phrase.dit("mensuelle"):
-        grain = phrase.supposer((0, grain), (0.12, "annee"))
+        grain = phrase.supposer((0, grain), (0.16, "annee"))
     return [calendrier.decaler_periode(dite, str(grain), -1), dite]

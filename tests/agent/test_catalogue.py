@@ -73,7 +73,7 @@ def test_dans_une_table_seule_un_filtre_ne_dit_ni_aucun_ni_seulement(dossier):
     sql = """CREATE TABLE tickets (client TEXT, etat TEXT, montant REAL);
     INSERT INTO tickets VALUES ('Alba', 'Annulé', 1), ('Alba', 'Clos', 2), ('Brio', 'Clos', 4);"""
     lecteur = source(dossier, sql)
-    assert lecteur.issue("Quels clients n'ont aucun ticket annulé ?") == [["Brio", 0]]
+    assert lecteur.issue("Quels clients n'ont aucun ticket annulé ? >> 1") == [["Brio", 0]]
     assert lecteur.decline("Combien de clients ont uniquement des tickets clos ?")
     assert lecteur.decline("Montant des clients ayant un ticket annulé")
     assert lecteur.issue("Montant par client, sans les tickets annulés") == [

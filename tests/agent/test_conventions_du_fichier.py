@@ -72,12 +72,12 @@ ADMIN = Contexte(Utilisateur("camille", "administrateur"), "essai")
     [
         ({"orders": COMMANDES}, "total sales", [[280]]),
         ({"orders": COMMANDES}, "total gross amount", [[340]]),
-        ({"factures": FACTURES}, "total de la TVA", [[94]]),
+        ({"factures": FACTURES}, "total de la TVA >> 1", [[94]]),
         ({"pesees": RECOLTES}, "poids total en 2026", [[3200]]),
         ({"demandes_de_subvention": CANDIDATURES}, "montant demandé total", [[123]]),
         ({"notes_de_frais": NOTES}, "montant total", [[103]]),
         ({"staffing": EFFECTIFS}, "total FTE", [[17]]),
-        ({"ventes": NEGOCE, "budget_2026": BUDGET}, "marge en 2026", [[140]]),
+        ({"ventes": NEGOCE, "budget_2026": BUDGET}, "marge en 2026 >> 1", [[140]]),
         (
             {"ventes": VENTES, "magasins": MAGASINS},
             "CA au m² par magasin en 2026 >> 1",

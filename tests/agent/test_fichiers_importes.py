@@ -43,8 +43,8 @@ A4;Son;Sud;5
             {
                 "Combien d'envois avons-nous expédiés en février 2026 ?": [[2]],
                 "total TTC par pays": [["Espagne", 132], ["Allemagne", 24]],
-                "combien d'envois de plus de 500 kg ?": [[1]],
-                "how many shipments to Spain were lost?": [[1]],
+                "combien d'envois de plus de 500 kg ? >> 1": [[1]],
+                "how many shipments to Spain were lost? >> 1": [[1]],
                 "poids moyen par envoi vers l'Espagne": [[306]],
                 "l'envoi le plus lourd": [
                     ["E-2", "2026-02-04", "Espagne", "Palette", "Livré", 600]
@@ -62,7 +62,7 @@ A4;Son;Sud;5
                 "combien a-t-on facturé en 2026 ? >> 1": [[6150]],
                 "combien de factures de plus de 5 000 € ?": [[1]],
                 "combien de clients sans facture ? >> 1": [[1]],
-                "quel est le total des factures ?": [[6150]],
+                "quel est le total des factures ? >> 1": [[6150]],
             },
         ),
         (
@@ -76,7 +76,7 @@ A4;Son;Sud;5
             {"rh": PERSONNEL},
             {
                 "salaire mensuel moyen": [[3400]],
-                "masse salariale de la direction": [[6000]],
+                "masse salariale de la direction >> 1": [[6000]],
                 "combien de salariés embauchés en 2026 ?": [[1]],
                 "masse salariale en 2026": DECLINEE,
             },

@@ -91,7 +91,7 @@ PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
             {
                 "quantités reçues par entrepôt >> 1": [["Leeds", 12], ["York", 5]],
                 "How much did we spend on Vietnamese chairs? >> 1": [[100]],
-                "montant des canapés": [[2000]],
+                "montant des canapés >> 1": [[2000]],
                 "PO amount excluding China and cancelled POs >> 1": [[140]],
             },
         ),
@@ -100,7 +100,7 @@ PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
             {
                 "CA par agence": [["Rennes", 3000], ["Angers", 2400]],
                 "How many moves in January 2026?": [[2]],
-                "prix au m3": [[90]],
+                "prix au m3 >> 1": [[90]],
                 "total des indemnités": [[150]],
             },
         ),
@@ -123,7 +123,7 @@ PIECES = """N° pièce;Date;Sens;Espèce;Groupe;In Policy;Montant HT
             {
                 "combien de factures ont été réglées après leur échéance ?": [[2]],
                 "combien de factures à marge négative ?": [[1]],
-                "combien de factures à perte ?": [[1]],
+                "combien de factures à perte ? >> 1": [[1]],
             },
         ),
         (

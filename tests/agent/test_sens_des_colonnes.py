@@ -66,7 +66,7 @@ def test_chaque_piege_a_sa_juste_valeur_du_premier_coup_ou_apres_un_choix(
                 "CA par statut": [["Annulée", 7000], ["Payée", 120], ["Émise", 50]],
                 "CA y compris les annulées": [[7170]],
                 "CA par mois": [["2026-01", 100], ["2026-02", 0], ["2026-03", 70]],
-                "délai moyen de paiement": [[20]],
+                "délai moyen de paiement >> 1": [[20]],
             },
         ),
         (

@@ -99,7 +99,7 @@ def test_les_ventes():
         "net HT en 2026 >> et deux ans plus tôt ?": [[10]],
         "net HT en 2026 >> que les cartons": [[170]],
         "net HT + port HT en 2026": [[348]],
-        "net HT et nombre de ventes en 2025": [[200, 1]],
+        "net HT et nombre de ventes en 2025 >> 1": [[200, 1]],
         "net HT 2026 par condit >> 1": [["Carton", 170], ["Palette", 150]],
         "Quel client a fait la plus grosse vente en 2026 ? >> 1": [["Cléo", 150]],
         "Combien de nouveaux clients en 2026 ? >> 1": [[1]],
