@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from agent.lecteur.grammaire import liste
 from agent.lecteur.lien import Cible
@@ -71,6 +72,7 @@ class Appellation:
         self.complements = 0 if any("nombre" in s for s in sens) else choses
         # Common nouns of business, which alone hardly name a value.
         self.banals = self._de_nature(*_BANALES, "evenements")
+        self.oublies = cache(self._oublies)
 
     def _de_nature(self, *natures: str, sauf: str = "") -> int:
         connus = ((rang, sens) for rang, sens in enumerate(self._sens) if sens and sauf not in sens)
@@ -94,7 +96,7 @@ class Appellation:
             trouvees += _raccourcis(mots)
         return trouvees
 
-    def oublies(self, dits: int) -> list[int]:
+    def _oublies(self, dits: int) -> list[int]:
         """The words that count and were not said. In `Encours CRD`, one repeats the other."""
         rangs = range(len(self._mots))
         if self.usage.entier and any(mot[0].isdigit() for mot in self._mots):

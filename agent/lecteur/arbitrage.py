@@ -39,11 +39,14 @@ def departager(liens: list[Lien], connaissance: Connaissance) -> Iterator[Lien]:
         if tous[0].debut in groupes and not moyenne:
             rivaux = [_apres_par(lien, rivaux, connaissance) for lien in rivaux]
         rivaux = [_parmi_ses_soeurs(lien, rivaux, connaissance) for lien in rivaux]
+        fermes = [*filter(_est_ferme, rivaux)]
         for lien in rivaux:
             if _double_une_entite(lien, rivaux, connaissance):
                 continue
             date = not periodes.isdisjoint(range(lien.fin, lien.fin + 3))
-            contre = _d_un_nom(lien, rivaux, date) if lien.table else _d_un_outil(lien, rivaux)
+            contre = (
+                _d_un_nom(lien, rivaux, fermes, date) if lien.table else _d_un_outil(lien, rivaux)
+            )
             if periodes and lien.est("date") and lien.nom not in propres and lien.cout < 0.1:
                 # Bookings may go by when they were taken.
                 contre = min(contre, 0.03 + _BON * (_meilleur(rivaux, "mesure") < 0.1))
@@ -164,16 +167,17 @@ def _est_une_demi_date(lien: Lien) -> bool:
     return lien.est("date") and bool(lien.incomplet)
 
 
-def _d_un_nom(lien: Lien, rivaux: list[Lien], date: bool) -> float:
+def _est_ferme(lien: Lien) -> bool:
+    """A small word is as likely to be part of a name, and a verb to name a filter."""
+    if lien.est("petit", *VERBES, *_POLYVALENTS) or _est_une_demi_date(lien):
+        return False
+    return bool(lien.table) or not lien.est("nombre", "periode", "hausse", "baisse")
+
+
+def _d_un_nom(lien: Lien, rivaux: list[Lien], fermes: list[Lien], date: bool) -> float:
     """Of a column or a value. With `date`, a period follows its words."""
-    # A small word is as likely to be part of a name, and a verb to name a filter.
-    fermes = [
-        a
-        for a in rivaux
-        if not (a.est("petit", *VERBES, *_POLYVALENTS) or _est_une_demi_date(a))
-        if not (lien.est("axe") and a.est("valeur") and _est_entier(lien) and lien.cout < 0.05)
-        if a.table or not a.est("nombre", "periode", "hausse", "baisse")
-    ]
+    if lien.est("axe") and _est_entier(lien) and lien.cout < 0.05:
+        fermes = [a for a in fermes if not a.est("valeur")]
     retard = lien.cout - min((a.cout for a in fermes), default=9)
     litteral = lien.synonyme > 0.03 and any(a.table and a.cout < 0.02 for a in fermes)
     second = _BON if litteral else min(_BON, 3 * max(retard, 0))

@@ -176,7 +176,9 @@ def _par_defaut(phrase: Phrase, axes: Axes, table: str, filtres: list[FiltreLu])
     # `Annulations` are counted, but `impayés` and `honoraires` are sums of money.
     dits = phrase.concepts(*(filtre.lien for filtre in filtres))
     somme = "impaye" in dits or "montants" in natures_de(dits) or faits.est_comptable(phrase, table)
-    somme |= bool(concepts_de(table) & {"depense", "cout"}) and "annulation" not in dits
+    somme |= (
+        bool(concepts_de(table) & {"depense", "cout", "note_frais"}) and "annulation" not in dits
+    )
     # So are people, and the rows that a `motif` explains.
     motifs = any(faits.est_un_motif(phrase, groupe) for groupe in axes.groupes if groupe.est("axe"))
     comptes = faits.est_du_personnel(phrase, table) or ((nommes or motifs) and not somme)

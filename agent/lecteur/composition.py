@@ -307,6 +307,7 @@ def _verifier_les_restes(phrase: Phrase, mesures: list[x.Expression]) -> None:
             lues = (m for m in faits.mesures_lues(phrase, mesures) if m.expression != "COUNT(*)")
             phrase.douter(0.3 * all(m.role == "prix" or faits.est_monetaire(m) for m in lues))
         suivant = phrase.apres(lien, "moyenne", "somme", "mediane")
-        groupe = lien.est("par", "chaque") and "chacun" not in phrase.mots(lien)
+        pronom = "chacun" in phrase.mots(lien) and phrase.dit("axe")
+        groupe = lien.est("par", "chaque") and not pronom
         orphelin = groupe and not suivant.est(*_CRITERES, "quel", "chaque", "reference")
         phrase.douter(_RESTES[lien.sens] + 0.3 * orphelin)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import combinations
+from operator import itemgetter
 
 from agent.connaissance import Connaissance
 from agent.indicateurs import expressions as x
@@ -39,6 +40,7 @@ _MONNAIES = {"€", "$", "£", "eur", "euros"}
 _UN_OU_ZERO = ("un", "une", "one", "once", "zero")
 # A comma before three digits sets thousands apart in English, and decimals in French.
 _MILLIERS = re.compile(r"(?<=[1-9])(,(?=\d{3}\b))|(?<=\d\d)(,(?=\d{3}\b))")
+_Suite = tuple[Lien, ...]
 
 
 def lier(
@@ -335,25 +337,24 @@ def _elaguer(liens: list[Lien]) -> list[Lien]:
     ]
 
 
-def couvertures(
-    liens: Sequence[Lien], longueur: int, nombre: int = COUVERTURES
-) -> list[tuple[Lien, ...]]:
+def couvertures(liens: Sequence[Lien], longueur: int, nombre: int = COUVERTURES) -> list[_Suite]:
     """The cheapest ways to give each word exactly one link."""
     par_debut: dict[int, list[Lien]] = defaultdict(list)
     for lien in liens:
         par_debut[lien.debut].append(lien)
-    suites: dict[int, list[tuple[float, tuple[Lien, ...]]]] = {longueur: [(0, ())]}
+    # From each word on: a cost, its links, and those of them that are no small words.
+    suites: dict[int, list[tuple[float, _Suite, _Suite]]] = {longueur: [(0, (), ())]}
     for debut in reversed(range(longueur)):
         prolongees = (
-            (cout + prix, (lien, *suite))
+            (cout + prix, (lien, *suite), plein + pleins)
             for lien in par_debut[debut]
             for prix in [lien.cout + _PAR_LIEN * (not lien.est("petit"))]
-            for cout, suite in suites[lien.fin]
+            for plein in [() if lien.est("petit", *VERBES) else (lien,)]
+            for cout, suite, pleins in suites[lien.fin]
         )
         # Covers that differ only by how small words are cut up are one.
-        distinctes: dict[tuple[Lien, ...], tuple[float, tuple[Lien, ...]]] = {}
-        for cout, suite in heapq.nsmallest(3 * nombre, prolongees, key=lambda s: s[0]):
-            pleins = tuple(lien for lien in suite if not lien.est("petit", *VERBES))
-            distinctes.setdefault(pleins, (cout, suite))
+        distinctes: dict[_Suite, tuple[float, _Suite, _Suite]] = {}
+        for prolongee in heapq.nsmallest(3 * nombre, prolongees, key=itemgetter(0)):
+            distinctes.setdefault(prolongee[2], prolongee)
         suites[debut] = [*distinctes.values()][:nombre]
-    return [suite for _cout, suite in suites[0]]
+    return [suite for _cout, suite, _pleins in suites[0]]

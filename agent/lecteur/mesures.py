@@ -44,7 +44,10 @@ def _prix_de_l_unite(phrase: Phrase, grandeurs: list[Grandeur], table: str) -> l
     if not (phrase.premier("combien") and mesures and mesures[0].role == "quantite"):
         return grandeurs
     unite, *autres = grandeurs
-    if phrase.est_pluriel(unite.liens[0]) or not phrase.precede_de(unite.liens[0], *liste("unes")):
+    # `Combien pèse le tonnage` asks for no price.
+    tarif = phrase.mots(phrase.premier("combien"))[0] == "a"
+    articles = liste("unes") if tarif else ("un", "une")
+    if phrase.est_pluriel(unite.liens[0]) or not phrase.precede_de(unite.liens[0], *articles):
         return grandeurs
     argent = autres[0].formule if autres else faits.montant(phrase, table)
     phrase.douter(0.1, "suppose")

@@ -83,6 +83,15 @@ VACATIONS = """N° vacation;Date;H payées;Dont H nuit
 V1;13/01/2026;10;3
 V2;14/01/2026;8;2
 """
+ARTICLES = """Code article;CUMP;Tarif vente HT
+A1;10;30
+A2;20;50
+"""
+FRAIS = """Réf;Date;Collaborateur;Type de frais;Justificatif;Total TTC
+R1;13/01/2026;Alba;Hôtel;Oui;100
+R2;14/01/2026;Brio;Hôtel;Non;80
+R3;15/01/2026;Alba;Repas;Oui;20
+"""
 LIVRAISONS = """N° BL;Date BL;Livraison prévue;Date livraison;Montant
 B1;05/01/2026;10/01/2026;14/01/2026;10
 B2;06/01/2026;11/01/2026;11/01/2026;20
@@ -114,6 +123,10 @@ def test_la_reponse_dit_ce_qu_est_une_facture_echue():
     assert "Échéance avant aujourd'hui et avec Reste dû, Reste dû : 60." in texte
 
 
+def test_de_chacun_n_est_pas_lu_comme_de_tous():
+    assert importer(frais=FRAIS).decline("total TTC de chacun en 2026")
+
+
 def test_les_clients_perdus():
     lignes = importer(ventes=VENTES).issue("Quels clients ont acheté en 2025 et rien depuis ? >> 1")
     assert [ligne[0] for ligne in lignes] == ["Brio"]
@@ -138,6 +151,13 @@ def test_les_clients_perdus():
         ({"tickets": TICKETS}, "How many tickets are in progress?", [[1]]),
         ({"parc": ABONNEMENTS}, "combien d'abonnements sans engagement actifs ? >> 1", [[2]]),
         ({"vacations": VACATIONS}, "total des heures de nuit >> 1", [[5]]),
+        ({"articles": ARTICLES}, "average selling price >> 1", [[40]]),
+        ({"notes_de_frais": FRAIS}, "hôtel 2026 >> 1", [[180]]),
+        (
+            {"billetterie": SAISONS},
+            "courbe de la recette sur la saison 2025/26",
+            [["2025-09", 20], ["2025-10", 300]],
+        ),
         ({"placements": PLACEMENTS}, "total fees >> 1", [[12500]]),
         (
             {"billetterie": SAISONS},
