@@ -97,7 +97,8 @@ def _est_un_groupe(phrase: Phrase, lien: Lien, axes: Axes) -> bool:
     if avant.est("entre") and redit.est("repartition") and lien.est("axe"):
         return True  # `réparti entre les agences`
     compose = avant.est("valeur", "date") and avant.fin == lien.debut and avant.nom != lien.nom
-    compose &= not phrase.jetons[redit.debut - 1].mot.endswith("ed")  # `booked by new members`
+    # Not in `booked by new members`.
+    compose = compose and not phrase.jetons[redit.debut - 1].mot.endswith("ed")
     if compose and not axes.sujet and phrase.mots(redit) in (["by"], ["per"], ["each"]):
         phrase.prendre(redit)
         return True  # `by castings vendor`, `by closing month`

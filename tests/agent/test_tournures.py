@@ -127,6 +127,29 @@ def test_de_chacun_n_est_pas_lu_comme_de_tous():
     assert importer(frais=FRAIS).decline("total TTC de chacun en 2026")
 
 
+def test_un_bout_de_question_a_toujours_une_issue():
+    lecteur = importer(ventes=VENTES)
+    mots = [
+        "quels",
+        "clients",
+        "par",
+        "taille",
+        "ont",
+        "une",
+        "vente",
+        "annulée",
+        "sans",
+        "port",
+        "HT",
+        "en",
+        "mars",
+    ]
+    bouts = {" ".join(mots[debut : debut + n]) for debut in range(len(mots)) for n in (1, 2, 3)}
+    issues = lecteur.issues(sorted(bouts))
+    assert all(isinstance(issue, list | str) for issue in issues.values())
+    assert issues["port HT"] == [[31]]
+
+
 def test_les_clients_perdus():
     lignes = importer(ventes=VENTES).issue("Quels clients ont acheté en 2025 et rien depuis ? >> 1")
     assert [ligne[0] for ligne in lignes] == ["Brio"]
