@@ -5,6 +5,7 @@ from dataclasses import replace
 from agent.indicateurs import expressions as x
 from agent.lecteur import faits
 from agent.lecteur.lien import Lien
+from agent.lecteur.notions import se_comptent_en_heures
 from agent.lecteur.phrase import Impasse, Phrase
 from data.catalogue import Mesure
 from data.catalogue.lexique import concepts_de
@@ -79,8 +80,7 @@ def lire_duree(phrase: Phrase, table: str, unite: str = "") -> x.Duree:
     phrase.prendre(dite := phrase.premier(*UNITES))
     if choisie := UNITES.get(unite or dite.sens):
         return x.Duree(choisie, debut, fin)
-    heures = all(axes[nom].type == "horodatage" for nom in noms)
-    if heures and connaissance.structure.dialecte != "sqlite":
+    if se_comptent_en_heures(connaissance, debut, fin):
         return x.Duree(phrase.choisir((0, "heures"), (0.1, "jours")), debut, fin)
     return x.Duree("jours", debut, fin)
 

@@ -135,7 +135,7 @@ def est_negative(phrase: Phrase, mesure: Mesure) -> bool:
 
 def _montants_dus(phrase: Phrase, table: str) -> list[str]:
     """The biggest debtor is the one who owes the most."""
-    dits = concepts_de(" ; ".join(jeton.mot for jeton in phrase.jetons))
+    dits = phrase.concepts_mot_a_mot()
     return restes_dus(phrase.connaissance, table) if dits & {"debiteur", "impaye", "retard"} else []
 
 

@@ -40,13 +40,13 @@ def lire_mesures(phrase: Phrase, axes: Axes, table: str, *, datee: bool) -> list
 
 def _prix_de_l_unite(phrase: Phrase, grandeurs: list[Grandeur], table: str) -> list[Grandeur]:
     """`À combien revient un clic` asks for a sum of money, over the number of clicks."""
-    mesures = faits.mesures_lues(phrase, (g.formule for g in grandeurs))
-    if not (phrase.premier("combien") and mesures and mesures[0].role == "quantite"):
+    combien = phrase.premier("combien")
+    mesures = faits.mesures_lues(phrase, (g.formule for g in grandeurs)) if combien else []
+    if not (mesures and mesures[0].role == "quantite"):
         return grandeurs
     unite, *autres = grandeurs
     # `Combien pèse le tonnage` asks for no price.
-    tarif = phrase.mots(phrase.premier("combien"))[0] == "a"
-    articles = liste("unes") if tarif else ("un", "une")
+    articles = liste("unes") if phrase.mots(combien)[0] == "a" else ("un", "une")
     if phrase.est_pluriel(unite.liens[0]) or not phrase.precede_de(unite.liens[0], *articles):
         return grandeurs
     argent = autres[0].formule if autres else faits.montant(phrase, table)

@@ -89,10 +89,14 @@ def date_reelle(connaissance: Connaissance, table: str) -> str:
     return next((nom for nom, sens in dates if sens & _REELLES and not sens & _PREVUES), "")
 
 
+def se_comptent_en_heures(connaissance: Connaissance, debut: str, fin: str) -> bool:
+    types = {getattr(connaissance.catalogue.axes.get(nom), "type", "") for nom in (debut, fin)}
+    return types == {"horodatage"} and connaissance.structure.dialecte != "sqlite"
+
+
 def ecart_de_dates(connaissance: Connaissance, debut: str, fin: str) -> x.Duree:
     """Between two timestamps, an hour late is late."""
-    types = {getattr(connaissance.catalogue.axes.get(nom), "type", "") for nom in (debut, fin)}
-    fine = types == {"horodatage"} and connaissance.structure.dialecte != "sqlite"
+    fine = se_comptent_en_heures(connaissance, debut, fin)
     return x.Duree("minutes" if fine else "jours", debut, fin)
 
 

@@ -160,6 +160,10 @@ class Phrase:
     def mots(self, *liens: Lien) -> list[str]:
         return [jeton.mot for lien in liens for jeton in self.jetons[lien.debut : lien.fin]]
 
+    def concepts_mot_a_mot(self) -> frozenset[str]:
+        """Of the whole question, with no set phrase."""
+        return concepts_de(" ; ".join(jeton.mot for jeton in self.jetons))
+
     def concepts(self, *liens: Lien) -> frozenset[str]:
         return concepts_de(" ".join(self.mots(*liens)))
 

@@ -72,7 +72,7 @@ def _personnes(phrase: Phrase, qui: Lien, table: str) -> list[tuple[float, Lien]
     """The axes that may name people: by a word of the lexicon, or by a trade's ending."""
     axes, graphe = phrase.catalogue.axes, phrase.graphe
     nommees, options = {axe.cle for axe in axes.values()}, []
-    vendu = concepts_de(" ; ".join(jeton.mot for jeton in phrase.jetons)) & {"vendu", "signature"}
+    vendu = phrase.concepts_mot_a_mot() & {"vendu", "signature"}
     for nom, axe in axes.items():
         sens = concepts_de(f"{axe.colonne} ; {axe.libelle}")
         utile = axe.role in ("", "categorie", "identifiant") and axe.colonne not in nommees

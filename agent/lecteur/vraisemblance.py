@@ -138,16 +138,17 @@ class _Examen:
             if any(sens_de(mot).keys() & {"taux", "ratio"} for mot in phrase.mots(lien))
         )
 
+    def _parts(self) -> list[x.Operation]:
+        return [o for o in faits.noeuds(x.Operation, *self.formules) if o.signe == "pourcent"]
+
     def prend_une_part_negative(self) -> bool:
         """Returns that are stored below zero are no share of what is left after them."""
-        parts = (o for o in faits.noeuds(x.Operation, *self.formules) if o.signe == "pourcent")
-        mesures = faits.mesures_lues(self.phrase, (o.gauche for o in parts))
+        mesures = faits.mesures_lues(self.phrase, (o.gauche for o in self._parts()))
         return any(faits.est_negative(self.phrase, mesure) for mesure in mesures)
 
     def rapporte_des_choses_sans_rapport(self) -> bool:
         """A number of rows is no percentage of a sum of money, nor is a price."""
-        parts = (o for o in faits.noeuds(x.Operation, *self.formules) if o.signe == "pourcent")
-        paires = (faits.mesures_lues(self.phrase, (o.gauche, o.droite)) for o in parts)
+        paires = (faits.mesures_lues(self.phrase, (o.gauche, o.droite)) for o in self._parts())
         return any(len({*map(faits.est_monetaire, paire)}) > 1 for paire in paires)
 
     def compare_des_periodes_inegales(self) -> bool:

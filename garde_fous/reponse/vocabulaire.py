@@ -83,8 +83,8 @@ SENS = parmi(rf"{_SENS}(?<!over)(?<!under)(?<!sous)(?! than $)")
 SENS_APRES = motif(rf"(?: [a-z]+)?? (?:de |d'|en |au-|net )?{_SENS}(?![a-z])(?! (?:de|by) $)")
 BAISSE_AVANT = avant(rf"""(?:{_BAISSE}|{_PERTE})(?: (?:de|d'|by|of|est de|was|is))? ?(?:environ
     |pres de|about|around)?""")
-# The figure is then where things stand, not how far they went.
 MERITE = parmi(r"gain\w*|gagn\w+|perd\w*|lost|mieux|avance|devan\w+|ahead|leads|behind|trail\w*")
+# The figure is then where things stand, not how far they went.
 NIVEAU = motif(r"""\b(?:a|to|at|from|atteindre|reach\w*|avec|with|pour|sur|of the)(?: environ| about
     | pres de)? [+-]?$""")
 FLECHE = motif(r"(?: [a-z]+)? ?(?:→|->) ?")
