@@ -10,7 +10,8 @@ from babel import Locale
 
 from data.catalogue.mots import LIAISONS
 from data.langue import LANGUES
-from garde_fous.reponse.dates import Intervalle, Mentions, mentions, periode_de
+from garde_fous.reponse.dates import Intervalle, periode_de
+from garde_fous.reponse.mentions import Mentions, mentions
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import MOT, racines
 from garde_fous.reponse.verdict import Justification, Preuves

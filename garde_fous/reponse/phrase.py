@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from garde_fous.reponse import vocabulaire as mots
 from garde_fous.reponse.calculs import Cellule, Valeur
-from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, mentions
+from garde_fous.reponse.dates import SANS_ANNEE, Intervalle
 from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.tableau import ColonneDuResultat, ResultatLu
 from garde_fous.reponse.texte import CACHE, FIGURE, TexteLu, racines

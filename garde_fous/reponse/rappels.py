@@ -7,8 +7,8 @@ commandes`.
 import re
 
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.dates import annee, mentions
 from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.mentions import annee, mentions
 from garde_fous.reponse.mesures import marques
 from garde_fous.reponse.nombres import NombreEcrit
 from garde_fous.reponse.phrase import Lecture, designees

@@ -5,8 +5,9 @@ import re
 from data.catalogue.mots import racine
 from garde_fous.reponse import rappels
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.dates import Date, Intervalle, annee, lire_dates
+from garde_fous.reponse.dates import Date, Intervalle, lire_dates
 from garde_fous.reponse.dossier import Dossier
+from garde_fous.reponse.mentions import annee
 from garde_fous.reponse.mesures import cellules_egales, meme_unite
 from garde_fous.reponse.nombres import NombreEcrit, lire_nombres
 from garde_fous.reponse.phrase import Lecture, Repere

@@ -8,8 +8,9 @@ from typing import Any, Literal
 from data.catalogue.lexique import concepts_de, natures_de
 from data.texte import libelle
 from garde_fous.reponse import vocabulaire as mots
-from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, mentions, periode_de
+from garde_fous.reponse.dates import SANS_ANNEE, Intervalle, periode_de
 from garde_fous.reponse.filtres import Conditions, lire_filtres
+from garde_fous.reponse.mentions import mentions
 from garde_fous.reponse.requete import lire_requete
 from garde_fous.reponse.texte import racines
 from garde_fous.reponse.unites import UniteDeMesure, devises_dans, unite_de_mesure, unite_du_nom
