@@ -127,8 +127,7 @@ class _Examen:
     def perd_son_taux(self) -> bool:
         """`Taux de clic` is no number of clicks, and an average has no share."""
         phrase = self.phrase
-        operations = faits.noeuds(x.Operation, *self.formules)
-        parts = (operation.gauche for operation in operations if operation.signe == "pourcent")
+        parts = (operation.gauche for operation in self._parts())
         if any(isinstance(part, x.Si) and not faits.s_additionne(phrase, part) for part in parts):
             return True
         return any(
